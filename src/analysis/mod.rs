@@ -1,0 +1,5 @@
+//! The algorithms. They are pure and deterministic: no I/O, no query engine, no clock.
+
+pub mod anomaly;
+pub mod calibrate;
+pub mod model;

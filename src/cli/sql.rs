@@ -1,0 +1,111 @@
+//! `tracelode sql`: one-shot, from standard input, or at a prompt.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use datafusion::prelude::SessionContext;
+use datafusion::sql::sqlparser::dialect::GenericDialect;
+use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
+use rustyline::DefaultEditor;
+use rustyline::error::ReadlineError;
+
+use super::args::Sql;
+use super::output;
+use super::terminal::{Exit, report, say};
+use crate::Result;
+use crate::engine::{self, statements};
+use crate::error::Context;
+use crate::lake::{Lake, TableStatus};
+
+const HELP: &str = "End a statement with `;`. Try SHOW TABLES, DESCRIBE steps or SHOW FUNCTIONS. Ctrl-C cancels; Ctrl-D or `exit` leaves.";
+
+struct Console<'a> {
+    lake: Lake,
+    session: SessionContext,
+    args: &'a Sql,
+}
+
+pub(super) async fn run(lake: &Path, args: &Sql) -> Result<Exit> {
+    let lake = Lake::open(lake)?;
+    let console = Console { session: engine::session(&lake.snapshot()?)?, lake, args };
+    match &args.statements {
+        Some(sql) => console.execute(sql).await?,
+        None if io::stdin().is_terminal() => console.prompt().await?,
+        None => {
+            console
+                .execute(io::read_to_string(io::stdin()).context("standard input")?.trim_start_matches('\u{feff}'))
+                .await?
+        }
+    }
+    Ok(Exit::Done)
+}
+
+impl Console<'_> {
+    /// Runs statements on the lake as it is now, so a prompt sees what others have committed.
+    async fn execute(&self, sql: &str) -> Result<()> {
+        let snapshot = self.lake.snapshot()?;
+        engine::register_tables(&self.session, &snapshot)?;
+        for statement in statements::parse(sql)? {
+            let prepared = statements::prepare(&self.session, &snapshot, statement).await?;
+            for (table, status) in &prepared.outdated {
+                let state = if *status == TableStatus::Stale {
+                    "was computed from older data"
+                } else {
+                    "has not been computed"
+                };
+                say(&format!("warning: {table} {state}; run `tracelode analyze`, or the pipeline that writes it"));
+            }
+            output::print(prepared.frame.execute_stream().await?, self.args.format, self.args.raw).await?;
+        }
+        Ok(())
+    }
+
+    async fn prompt(&self) -> Result<()> {
+        let mut editor = DefaultEditor::new().context("the terminal")?;
+        // History is a convenience: a read-only lake simply keeps none.
+        let history = self.lake.snapshot()?.folder.internal().join("sql-history.txt");
+        let _ = editor.load_history(&history);
+        say(HELP);
+        let mut pending = String::new();
+        loop {
+            match editor.readline(if pending.is_empty() { "tracelode> " } else { "       ...> " }) {
+                Ok(line) => pending = format!("{pending}{line}\n").trim_start().to_owned(),
+                Err(ReadlineError::Interrupted) => pending.clear(),
+                Err(ReadlineError::Eof) => return Ok(()),
+                Err(error) => return Err(error).context("the terminal"),
+            }
+            match pending.trim_end().trim_end_matches(';').to_lowercase().as_str() {
+                "exit" | "quit" | "\\q" | ".exit" | ".quit" => return Ok(()),
+                "help" | "\\?" | ".help" => say(HELP),
+                _ if is_complete(&pending) => {
+                    let _ = editor.add_history_entry(pending.trim_end()).and_then(|_| editor.save_history(&history));
+                    tokio::select! {
+                        result = self.execute(&pending) => result.unwrap_or_else(|error| report(&error)),
+                        _ = tokio::signal::ctrl_c() => say("cancelled"),
+                    }
+                }
+                _ => continue,
+            }
+            pending.clear();
+        }
+    }
+}
+
+/// Whether the text ends with a `;` that is neither quoted nor in a comment.
+fn is_complete(sql: &str) -> bool {
+    let tokens = Tokenizer::new(&GenericDialect {}, sql).tokenize().unwrap_or_default();
+    tokens.iter().rfind(|token| !matches!(token, Token::Whitespace(_))) == Some(&Token::SemiColon)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_statement_ends_at_a_real_semicolon() {
+        assert_eq!(
+            ["SELECT 1; -- done\n", "SELECT ';\n", "SELECT 1 -- ;\n", ""].map(is_complete),
+            [true, false, false, false]
+        );
+    }
+}

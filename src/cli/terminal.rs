@@ -1,0 +1,77 @@
+//! Progress on standard error, and the exit code.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+
+use crate::{Error, Progress, Result};
+
+/// How a command that did its work ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Exit {
+    Done = 0,
+    Findings = 1,
+}
+
+pub(super) fn exit_code(result: Result<Exit>) -> ExitCode {
+    match result {
+        Ok(exit) => ExitCode::from(exit as u8),
+        Err(error) => {
+            report(&error);
+            ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 3 })
+        }
+    }
+}
+
+pub(super) fn report(error: &Error) {
+    let lines: Vec<String> = error.to_string().lines().map(crate::text::printable).collect();
+    say(&format!("error: {}", lines.join("\n")));
+}
+
+/// Writes to standard error. If that is closed there is nowhere left to complain.
+pub(super) fn say(message: &str) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Treats a closed standard output as success: `tracelode ... | head` has all that it wanted.
+pub(super) fn written(result: io::Result<()>) -> Result<()> {
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::Failed(format!("standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn print(text: &str) -> Result<()> {
+    written(writeln!(io::stdout(), "{text}"))
+}
+
+/// A spinner with a status, drawn only on a terminal, and gone when dropped.
+pub(super) struct Spinner(ProgressBar);
+
+impl Spinner {
+    pub fn new() -> Self {
+        let bar = ProgressBar::new_spinner();
+        bar.enable_steady_tick(Duration::from_millis(100));
+        Spinner(bar)
+    }
+}
+
+impl Progress for Spinner {
+    fn status(&self, message: &str) {
+        self.0.set_message(message.to_owned());
+    }
+
+    fn note(&self, message: &str) {
+        self.0.suspend(|| say(message));
+    }
+}
+
+impl Drop for Spinner {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

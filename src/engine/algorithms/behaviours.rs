@@ -1,0 +1,135 @@
+//! `diff_behaviours`.
+
+use datafusion::arrow::array::RecordBatch;
+use rustc_hash::FxHashMap;
+
+use super::layouts::{MASKS, PLACED_WIDGETS, SCREEN_TYPES, each_screen};
+use crate::Result;
+use crate::analysis::anomaly::{Behaviour, Pair, Screen, Screens, Trail};
+use crate::engine::operator::{Algorithm, Call, Group, Input};
+use crate::lake::ColumnType::{Bool, Int32, Text};
+use crate::lake::{Columns, TableDef, get, row};
+use crate::trace::{Digest, Id, Layout};
+
+pub(super) static DIFF_BEHAVIOURS: Algorithm = Algorithm {
+    name: "diff_behaviours",
+    about: "Fingerprints what each step changed, under every abstraction. Gives the columns of `behaviours`.",
+    keys: &["app"],
+    inputs: &[
+        SCREEN_TYPES,
+        MASKS,
+        PLACED_WIDGETS,
+        Input {
+            name: "moves",
+            columns: &[
+                ("run_id", Text),
+                ("seq", Int32),
+                ("event", Text),
+                ("label", Text),
+                ("target", Int32),
+                ("text", Text),
+                ("gap", Text),
+                ("lifecycle", Text),
+                ("before_layout", Text),
+                ("before_type", Text),
+                ("before_in_app", Bool),
+                ("after_layout", Text),
+                ("after_type", Text),
+            ],
+            order: &["run_id", "seq"],
+        },
+    ],
+    options: &[],
+    output: || TableDef::schema_of("behaviours"),
+    run,
+};
+
+/// Comparisons kept for later steps. Past this many the store is emptied, which costs only time.
+const MAX_REMEMBERED: usize = 500_000;
+
+/// A step that can vote.
+struct Ballot {
+    row: usize,
+    pair: Pair,
+    changed: bool,
+    went_back: bool,
+}
+
+fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
+    let (mut screens, mut layouts) = (Screens::default(), FxHashMap::default());
+    each_screen(group, |group, id, shown| {
+        let held = screens.bytes();
+        // What another app shows is not this app's behaviour; only that it came up is.
+        let layout = if shown.in_app { shown.layout } else { Layout::default() };
+        layouts.insert(id, screens.add(&shown.name, &layout, &shown.masked));
+        group.reserve(screens.bytes().saturating_sub(held) + size_of::<(Id, Screen)>())
+    })?;
+
+    let (app, mut trail) = (group.key(0), Trail::default());
+    let (mut known, mut most_known): (FxHashMap<Pair, Behaviour>, usize) = Default::default();
+    while let Some(batch) = group.next(3)? {
+        let ballots = ballots(&batch, &layouts, &mut trail)?;
+        if known.len() > MAX_REMEMBERED {
+            known.clear();
+        }
+        let mut fresh: Vec<Pair> =
+            ballots.iter().map(|ballot| ballot.pair).filter(|pair| !known.contains_key(pair)).collect();
+        fresh.sort_unstable();
+        fresh.dedup();
+        known.extend(fresh.iter().copied().zip(screens.compare(&fresh)));
+        group.reserve(known.len().saturating_sub(most_known) * size_of::<(Pair, Behaviour)>())?;
+        most_known = most_known.max(known.len());
+
+        let (runs, seqs, types) = (batch.texts("run_id")?, batch.ints("seq")?, batch.texts("before_type")?);
+        let (events, labels, targets, texts) =
+            (batch.texts("event")?, batch.texts("label")?, batch.ints("target")?, batch.texts("text")?);
+        for Ballot { row, pair, changed, went_back } in ballots {
+            let target = get(targets, row).map_or(u64::MAX, |idx| idx.unsigned_abs().into());
+            let mut context = Digest::default();
+            context
+                .text(types.value(row))
+                .number(pair.0.0)
+                .text(events.value(row))
+                .number(target)
+                .text(get(texts, row));
+            let (context_id, behaviour) = (context.finish(), known[&pair]);
+            group.emit(row! {
+                app: &app, run_id: runs.value(row), seq: seqs.value(row), screen_type: types.value(row), event: events.value(row),
+                label: labels.value(row), context_id: context_id, case_id: context_id.then(pair.1.0).then(pair.2.into()),
+                changed: changed, went_back: went_back, distance: behaviour.distance, exact: behaviour.exact,
+                fingerprints: behaviour.fingerprints.to_bytes().as_slice(),
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn ballots(batch: &RecordBatch, layouts: &FxHashMap<Id, Screen>, trail: &mut Trail) -> Result<Vec<Ballot>> {
+    let (seqs, events, in_app) = (batch.ints("seq")?, batch.texts("event")?, batch.bools("before_in_app")?);
+    let (gaps, lifecycles) = (batch.texts("gap")?, batch.texts("lifecycle")?);
+    let sides = [
+        (batch.texts("before_layout")?, batch.texts("before_type")?),
+        (batch.texts("after_layout")?, batch.texts("after_type")?),
+    ];
+    let mut ballots = Vec::new();
+    for row in 0..batch.num_rows() {
+        if seqs.value(row) == 0 || get(gaps, row).is_some() {
+            trail.clear();
+        }
+        let screens = sides.map(|(ids, types)| Some((layouts.get(&Id::of(get(ids, row)?))?, Id::of(types.value(row)))));
+        let ([Some((before, from)), Some((after, to))], None) = (screens, get(lifecycles, row)) else {
+            trail.clear();
+            continue;
+        };
+        let went_back = trail.step(from, to);
+        if get(events, row).is_some() && get(in_app, row) == Some(true) {
+            ballots.push(Ballot {
+                row,
+                pair: (before.key, after.key, from != to),
+                changed: before != after,
+                went_back,
+            });
+        }
+    }
+    Ok(ballots)
+}

@@ -1,0 +1,40 @@
+//! `name_controls`.
+
+use super::layouts::{WIDGETS_OF_ONE, each_layout};
+use crate::Result;
+use crate::analysis::model::controls;
+use crate::engine::operator::{Algorithm, Call, Group, Input};
+use crate::lake::ColumnType::{Int32, Text};
+use crate::lake::{Columns, TableDef, row};
+
+pub(super) static NAME_CONTROLS: Algorithm = Algorithm {
+    name: "name_controls",
+    about: "Names the events that each layout offers and those that were sent to it. Gives the columns of `controls`.",
+    keys: &["layout_id", "app"],
+    inputs: &[
+        WIDGETS_OF_ONE,
+        Input { name: "sent", columns: &[("target", Int32), ("kind", Text)], order: &["target", "kind"] },
+    ],
+    options: &[],
+    output: || TableDef::schema_of("controls"),
+    run,
+};
+
+fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
+    let (app, mut sent) = (group.key(1), Vec::new());
+    while let Some(batch) = group.next(1)? {
+        let events = batch.ints("target")?.iter().zip(batch.texts("kind")?);
+        sent.extend(events.filter_map(|(target, kind)| Some((usize::try_from(target?).ok()?, kind?.to_owned()))));
+        sent.dedup();
+    }
+    each_layout(group, 0, |group, layout_id, layout| {
+        let (controls, signature) = controls(&layout, &sent);
+        let signature = signature.to_string();
+        controls.iter().try_for_each(|control| {
+            group.emit(row! {
+                app: &app, layout_id: layout_id, idx: control.idx, action: control.action, offered: control.offered,
+                selector: &control.selector, label: control.label, action_text: &control.action_text, signature: &signature,
+            })
+        })
+    })
+}

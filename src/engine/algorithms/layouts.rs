@@ -1,0 +1,145 @@
+//! Rebuilds layouts from rows of `widgets`, one at a time.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::anomaly::Shown;
+use crate::engine::operator::{Group, Input};
+use crate::error::Context;
+use crate::lake::ColumnType::{self, Bool, Int32, Text};
+use crate::lake::{Columns, get};
+use crate::trace::{Flags, Id, Layout, Widget, selectors};
+use crate::{Error, Result};
+
+const COLUMNS: &[(&str, ColumnType)] = &[
+    ("x1", Int32),
+    ("y1", Int32),
+    ("x2", Int32),
+    ("y2", Int32),
+    ("focused", Bool),
+    ("layout_id", Text),
+    ("idx", Int32),
+    ("parent", Int32),
+    ("class", Text),
+    ("resource_id", Text),
+    ("text", Text),
+    ("description", Text),
+    ("visible", Bool),
+    ("enabled", Bool),
+    ("clickable", Bool),
+    ("long_clickable", Bool),
+    ("scrollable", Bool),
+    ("checkable", Bool),
+    ("editable", Bool),
+    ("checked", Bool),
+    ("selected", Bool),
+];
+
+const FLAGS: [(&str, Flags); 10] = [
+    ("focused", Flags::FOCUSED),
+    ("visible", Flags::VISIBLE),
+    ("enabled", Flags::ENABLED),
+    ("clickable", Flags::CLICKABLE),
+    ("long_clickable", Flags::LONG_CLICKABLE),
+    ("scrollable", Flags::SCROLLABLE),
+    ("checkable", Flags::CHECKABLE),
+    ("editable", Flags::EDITABLE),
+    ("checked", Flags::CHECKED),
+    ("selected", Flags::SELECTED),
+];
+
+/// The widgets of a group of layouts.
+pub(super) const PLACED_WIDGETS: Input = Input { name: "widgets", columns: COLUMNS, order: &["layout_id", "idx"] };
+/// The same without positions and focus, which are then not sorted along.
+pub(super) const WIDGETS: Input = Input { columns: COLUMNS.split_at(5).1, ..PLACED_WIDGETS };
+/// The same where `layout_id` is a key.
+pub(super) const WIDGETS_OF_ONE: Input = Input { name: "widgets", columns: COLUMNS.split_at(6).1, order: &["idx"] };
+
+pub(super) const SCREEN_TYPES: Input = Input {
+    name: "screen_types",
+    columns: &[("layout_id", Text), ("screen_type", Text), ("screen_name", Text), ("in_app", Bool)],
+    order: &["layout_id"],
+};
+pub(super) const MASKS: Input =
+    Input { name: "masks", columns: &[("selector", Text), ("screen_type", Text)], order: &[] };
+
+/// Calls `each` with every layout in `input`.
+pub(super) fn each_layout(
+    group: &mut Group<'_>,
+    input: usize,
+    mut each: impl FnMut(&mut Group<'_>, &str, Layout) -> Result<()>,
+) -> Result<()> {
+    let (mut current, mut widgets) = (String::new(), Vec::new());
+    let mut finish = |group: &mut Group<'_>, id: &str, widgets: &mut Vec<Widget>| match std::mem::take(widgets) {
+        widgets if widgets.is_empty() => Ok(()),
+        widgets => each(group, id, Layout::new(widgets).context(format_args!("layout {id}"))?),
+    };
+    while let Some(batch) = group.next(input)? {
+        let (ids, positions, parents) = (batch.texts("layout_id")?, batch.ints("idx")?, batch.ints("parent")?);
+        let texts =
+            [batch.texts("class")?, batch.texts("resource_id")?, batch.texts("text")?, batch.texts("description")?];
+        let edges = ["x1", "y1", "x2", "y2"].map(|name| batch.column_by_name(name).and_then(|_| batch.ints(name).ok()));
+        let flags = FLAGS.map(|(name, flag)| (batch.column_by_name(name).and_then(|_| batch.bools(name).ok()), flag));
+        for row in 0..batch.num_rows() {
+            if ids.value(row) != current {
+                finish(group, &current, &mut widgets)?;
+                ids.value(row).clone_into(&mut current);
+            }
+            if usize::try_from(positions.value(row)) != Ok(widgets.len()) {
+                return Err(Error::Failed(format!(
+                    "layout {current} needs each of its widgets once, and has no single widget {}",
+                    widgets.len()
+                )));
+            }
+            let [class, resource_id, text, description] = texts.map(|column| get(column, row).map(str::to_owned));
+            let set =
+                flags.iter().map(|&(column, flag)| flag.when(column.and_then(|column| get(column, row)) == Some(true)));
+            widgets.push(Widget {
+                parent: get(parents, row).and_then(|parent| parent.try_into().ok()),
+                class,
+                resource_id,
+                text,
+                description,
+                bounds: edges.map(|column| column.map_or(0, |column| column.value(row))),
+                flags: set.fold(Flags::default(), |all, flag| all | flag),
+            });
+        }
+    }
+    finish(group, &current, &mut widgets)
+}
+
+/// Calls `each` with every layout of the inputs [`SCREEN_TYPES`], [`MASKS`] and widgets, which come first and in that order.
+pub(super) fn each_screen(
+    group: &mut Group<'_>,
+    mut each: impl FnMut(&mut Group<'_>, Id, Shown) -> Result<()>,
+) -> Result<()> {
+    let types = group.collect(0)?;
+    let mut pending: FxHashMap<Id, (Id, &str, bool)> = FxHashMap::default();
+    for batch in &types {
+        let (ids, types) = (batch.texts("layout_id")?, batch.texts("screen_type")?);
+        let (names, in_app) = (batch.texts("screen_name")?, batch.bools("in_app")?);
+        let entry =
+            |row: usize| (Id::of(ids.value(row)), (Id::of(types.value(row)), names.value(row), in_app.value(row)));
+        pending.extend((0..batch.num_rows()).map(entry));
+    }
+    let mut masks: FxHashSet<(Id, Option<Id>)> = FxHashSet::default();
+    while let Some(batch) = group.next(1)? {
+        let pairs = batch.texts("selector")?.iter().zip(batch.texts("screen_type")?);
+        masks.extend(pairs.filter_map(|(selector, screen_type)| Some((Id::of(selector?), screen_type.map(Id::of)))));
+    }
+    each_layout(group, 2, |group, id, layout| {
+        let Some((screen_type, name, in_app)) = pending.remove(&Id::of(id)) else { return Ok(()) };
+        let is_masked = |selector: &String| {
+            [None, Some(screen_type)].iter().any(|&scope| masks.contains(&(Id::of(selector), scope)))
+        };
+        let masked = if masks.is_empty() {
+            vec![false; layout.widgets().len()]
+        } else {
+            selectors(&layout).iter().map(is_masked).collect()
+        };
+        each(group, Id::of(id), Shown { name: name.to_owned(), in_app, layout, masked })
+    })?;
+    // What is left has no widgets.
+    pending.into_iter().try_for_each(|(id, (_, name, in_app))| {
+        each(group, id, Shown { name: name.to_owned(), in_app, ..Shown::default() })
+    })
+}

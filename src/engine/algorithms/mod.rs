@@ -1,0 +1,60 @@
+//! The algorithms as table functions. Each file only moves rows in and out; the work is in `analysis`.
+
+mod behaviours;
+mod clusters;
+mod controls;
+mod differences;
+mod layouts;
+mod masks;
+mod states;
+mod walks;
+
+use std::sync::Arc;
+
+use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
+use rustc_hash::FxHashMap;
+
+use super::operator::Algorithm;
+use crate::lake::ColumnType;
+
+pub(crate) static ALGORITHMS: [&Algorithm; 8] = [
+    &controls::NAME_CONTROLS,
+    &states::MINE_STATES,
+    &walks::PLAN_WALKS,
+    &masks::LEARN_MASKS,
+    &behaviours::DIFF_BEHAVIOURS,
+    &clusters::CLUSTER_BEHAVIOURS,
+    &differences::DESCRIBE_FINDINGS,
+    &differences::DIFF_LAYOUTS,
+];
+
+/// The schema of an output that is no table of the lake.
+fn schema(columns: &[(&str, ColumnType)]) -> SchemaRef {
+    Arc::new(Schema::new(columns.iter().map(|(name, kind)| Field::new(*name, kind.arrow(), true)).collect::<Vec<_>>()))
+}
+
+/// Numbers texts in the order they are met.
+#[derive(Default)]
+struct Numbering {
+    numbers: FxHashMap<Arc<str>, usize>,
+    texts: Vec<Arc<str>>,
+}
+
+impl Numbering {
+    /// What an entry with a short text costs.
+    const ENTRY_BYTES: usize = 96;
+
+    fn number(&mut self, text: &str) -> usize {
+        if let Some(&number) = self.numbers.get(text) {
+            return number;
+        }
+        let text: Arc<str> = text.into();
+        self.numbers.insert(Arc::clone(&text), self.texts.len());
+        self.texts.push(text);
+        self.texts.len() - 1
+    }
+
+    fn text(&self, number: usize) -> &str {
+        &self.texts[number]
+    }
+}

@@ -1,0 +1,66 @@
+//! `mine_states`.
+
+use super::Numbering;
+use crate::Result;
+use crate::analysis::model::{Options, Step, mine};
+use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
+use crate::lake::ColumnType::{Int32, Text};
+use crate::lake::{Columns, TableDef, get, row};
+use crate::trace::Id;
+
+pub(super) static MINE_STATES: Algorithm = Algorithm {
+    name: "mine_states",
+    about: "Merges each app's similar layouts into states. Gives the columns of `state_layouts`.",
+    keys: &["app"],
+    inputs: &[Input {
+        name: "moves",
+        columns: &[
+            ("run_id", Text),
+            ("seq", Int32),
+            ("event", Text),
+            ("before_layout", Text),
+            ("before_type", Text),
+            ("after_layout", Text),
+            ("after_type", Text),
+        ],
+        order: &["run_id", "seq"],
+    }],
+    options: &[Setting::Count("min_repeats", 2), Setting::Share("rare_share", 0.15)],
+    output: || TableDef::schema_of("state_layouts"),
+    run,
+};
+
+/// A step, its sorted copy and its edge; a layout's name, edges and place in the automaton.
+const STEP_BYTES: usize = 96;
+const LAYOUT_BYTES: usize = Numbering::ENTRY_BYTES + 128;
+
+fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
+    let (mut layouts, mut types, mut events) = (Numbering::default(), Numbering::default(), Numbering::default());
+    let (mut classes, mut steps) = (Vec::new(), Vec::new());
+    while let Some(batch) = group.next(0)? {
+        let known = classes.len();
+        let sides = [
+            (batch.texts("before_layout")?, batch.texts("before_type")?),
+            (batch.texts("after_layout")?, batch.texts("after_type")?),
+        ];
+        for (row, event) in batch.texts("event")?.iter().enumerate() {
+            let [from, to] = sides.map(|(ids, screen_types)| {
+                let layout = layouts.number(get(ids, row)?);
+                if layout == classes.len() {
+                    classes.push(types.number(screen_types.value(row)));
+                }
+                Some(layout)
+            });
+            if let (Some(from), Some(event), Some(to)) = (from, event, to) {
+                steps.push(Step { from, event: events.number(event), to });
+            }
+        }
+        group.reserve(batch.num_rows() * STEP_BYTES + (classes.len() - known) * LAYOUT_BYTES)?;
+    }
+    let options = Options { min_repeats: call.option("min_repeats")?, rare_share: call.option("rare_share")? };
+    let app = group.key(0);
+    mine(&classes, &steps, &options).into_iter().enumerate().try_for_each(|(layout, state)| {
+        let state_id = Id::of(types.text(classes[layout])).then(state as u64);
+        group.emit(row! { app: &app, layout_id: layouts.text(layout), state_id: state_id })
+    })
+}

@@ -1,0 +1,113 @@
+//! The query engine: a DataFusion session over the lake, with the algorithms as table functions, and pipelines.
+//!
+//! ```no_run
+//! # async fn example() -> tracelode::Result<()> {
+//! use tracelode::engine::{Pipeline, session};
+//!
+//! let lake = tracelode::lake::Lake::open("lake")?;
+//! Pipeline::load("anomalies")?.run(&lake, &()).await?;
+//! let findings = session(&lake.snapshot()?)?.sql("SELECT summary FROM findings").await?;
+//! findings.show().await?;
+//! # Ok(())
+//! # }
+//! ```
+
+mod algorithms;
+mod functions;
+mod memory;
+mod operator;
+mod pipeline;
+mod shortcuts;
+mod sql;
+pub(crate) mod statements;
+mod table;
+
+use std::sync::Arc;
+
+use datafusion::arrow::json::ArrayWriter;
+use datafusion::error::DataFusionError;
+use datafusion::execution::SessionStateBuilder;
+use datafusion::execution::runtime_env::RuntimeEnvBuilder;
+use datafusion::prelude::{SessionConfig, SessionContext};
+use serde::de::DeserializeOwned;
+
+use self::operator::Planner;
+pub use self::pipeline::{Pipeline, StageOutcome, StagePlan};
+use self::table::LakeTable;
+use crate::error::Context;
+use crate::lake::{Folder, Manifest, ReadLock, Snapshot};
+use crate::{Error, Result};
+
+/// Adds the algorithms and the SQL functions to a session of your own. It sets the session's query planner.
+pub fn with_operators(session: SessionContext) -> Result<SessionContext> {
+    let state = SessionStateBuilder::new_from_existing(session.state()).with_query_planner(Arc::new(Planner)).build();
+    let session = SessionContext::new_with_state(state);
+    session.register_relation_planner(Arc::new(Planner))?;
+    for function in functions::text_functions() {
+        session.register_udf(function.into());
+    }
+    for shortcut in shortcuts::SHORTCUTS {
+        session.register_udtf(shortcut.name, Arc::new(shortcut));
+    }
+    Ok(session)
+}
+
+/// Registers every table of `lake` in a session, in place of any table of the same name.
+pub fn register_tables(session: &SessionContext, lake: &Snapshot) -> Result<()> {
+    lake.manifest
+        .table_names()
+        .try_for_each(|name| register_table(session, &lake.folder, &lake.manifest, name, &lake.read_lock))
+}
+
+fn register_table(
+    session: &SessionContext,
+    folder: &Folder,
+    manifest: &Manifest,
+    name: &str,
+    lock: &ReadLock,
+) -> Result<()> {
+    session.deregister_table(name)?;
+    session.register_table(name, Arc::new(LakeTable::new(folder, manifest, name, lock.clone())?))?;
+    Ok(())
+}
+
+/// A session with the operators and the tables of `lake`. It uses as many partitions as rayon has threads.
+pub fn session(lake: &Snapshot) -> Result<SessionContext> {
+    let session = empty_session()?;
+    register_tables(&session, lake)?;
+    Ok(session)
+}
+
+fn empty_session() -> Result<SessionContext> {
+    let mut config =
+        SessionConfig::new().with_target_partitions(rayon::current_num_threads()).with_information_schema(true);
+    // One string type throughout: views keep whole pages alive through sorts and spills.
+    config.options_mut().sql_parser.map_string_types_to_utf8view = false;
+    config.options_mut().execution.parquet.schema_force_view_types = false;
+    let runtime = RuntimeEnvBuilder::new().with_memory_pool(Arc::new(memory::SpillingPool::default())).build_arc()?;
+    with_operators(SessionContext::new_with_config_rt(config, runtime))
+}
+
+/// Runs a query with a small result and reads each row as a `T`. Null columns are left out.
+pub(crate) async fn fetch<T: DeserializeOwned>(session: &SessionContext, query: &str) -> Result<Vec<T>> {
+    let mut json = ArrayWriter::new(Vec::new());
+    json.write_batches(&session.sql(query).await?.collect().await?.iter().collect::<Vec<_>>())?;
+    json.finish()?;
+    serde_json::from_slice(&json.into_inner()).context(query)
+}
+
+impl From<DataFusionError> for Error {
+    fn from(error: DataFusionError) -> Self {
+        Error::Failed(match error.find_root() {
+            DataFusionError::External(ours) if ours.is::<Error>() => ours.to_string(),
+            DataFusionError::SQL(syntax, _) => syntax.to_string(),
+            _ => error.strip_backtrace(),
+        })
+    }
+}
+
+impl From<Error> for DataFusionError {
+    fn from(error: Error) -> Self {
+        DataFusionError::External(Box::new(error))
+    }
+}

@@ -1,0 +1,143 @@
+//! What an algorithm declares in order to run in the operator, and a call of one.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use datafusion::arrow::datatypes::SchemaRef;
+use serde::{Deserialize, Serialize};
+
+use super::Group;
+use crate::engine::algorithms::ALGORITHMS;
+use crate::lake::ColumnType;
+use crate::text::suggestion;
+use crate::{Error, Result};
+
+/// An algorithm of the shape "for each group, in order, consume rows and emit rows".
+pub(crate) struct Algorithm {
+    /// Its name as a SQL table function.
+    pub name: &'static str,
+    pub about: &'static str,
+    /// The text columns that form a group. Every input has them.
+    pub keys: &'static [&'static str],
+    pub inputs: &'static [Input],
+    pub options: &'static [Setting],
+    pub output: fn() -> SchemaRef,
+    pub run: fn(&mut Group<'_>, &Call) -> Result<()>,
+}
+
+/// One of an algorithm's input tables.
+pub(crate) struct Input {
+    pub name: &'static str,
+    /// The columns that it reads, besides the keys.
+    pub columns: &'static [(&'static str, ColumnType)],
+    /// The order of rows within a group. It must be total, or results would depend on the threads.
+    pub order: &'static [&'static str],
+}
+
+/// A named option and its default.
+pub(crate) enum Setting {
+    Count(&'static str, u64),
+    Share(&'static str, f64),
+}
+
+impl Setting {
+    fn name(&self) -> &'static str {
+        match self {
+            Setting::Count(name, _) | Setting::Share(name, _) => name,
+        }
+    }
+
+    fn default(&self) -> String {
+        match self {
+            Setting::Count(_, value) => value.to_string(),
+            Setting::Share(_, value) => value.to_string(),
+        }
+    }
+
+    fn check(&self, value: &str) -> Result<(), &'static str> {
+        match self {
+            Setting::Count(..) => value.parse::<u64>().map(drop).map_err(|_| "a whole number from 0 up"),
+            Setting::Share(..) => value
+                .parse()
+                .ok()
+                .filter(|share| (0.0..=1.0).contains(share))
+                .map(drop::<f64>)
+                .ok_or("a number from 0 to 1"),
+        }
+    }
+}
+
+impl Algorithm {
+    pub fn find(name: &str) -> Option<&'static Algorithm> {
+        ALGORITHMS.iter().copied().find(|algorithm| algorithm.name == name)
+    }
+
+    /// How to call it, such as `mine_states((moves), min_repeats => 2)`.
+    pub fn usage(&self) -> String {
+        let inputs = self.inputs.iter().map(|input| format!("({})", input.name));
+        let options = self.options.iter().map(|option| format!("{} => {}", option.name(), option.default()));
+        format!("{}({})", self.name, inputs.chain(options).collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// An algorithm with values for its options. With its inputs this is the whole state of an
+/// operator, so its serde form is the one codec that all algorithms need to travel to another process.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Hash, Serialize, Deserialize)]
+pub(crate) struct Call {
+    algorithm: String,
+    options: BTreeMap<String, String>,
+}
+
+impl Call {
+    pub fn new(algorithm: &Algorithm, given: Vec<(String, String)>) -> Result<Self> {
+        let mut options: BTreeMap<_, _> =
+            algorithm.options.iter().map(|option| (option.name().to_owned(), option.default())).collect();
+        for (name, value) in given {
+            let Some(option) = algorithm.options.iter().find(|option| option.name() == name) else {
+                let hint = suggestion(&name, algorithm.options.iter().map(Setting::name));
+                return Err(Error::Usage(format!("{} has no option `{name}`{hint}", algorithm.usage())));
+            };
+            option
+                .check(&value)
+                .map_err(|wanted| Error::Usage(format!("{}: {name} must be {wanted}, not {value}", algorithm.name)))?;
+            options.insert(name, value);
+        }
+        Ok(Call { algorithm: algorithm.name.to_owned(), options })
+    }
+
+    pub fn algorithm(&self) -> Result<&'static Algorithm> {
+        Algorithm::find(&self.algorithm)
+            .ok_or_else(|| Error::Failed(format!("there is no algorithm {}", self.algorithm)))
+    }
+
+    pub fn option<T: FromStr>(&self, name: &str) -> Result<T> {
+        let value = self.options.get(name).and_then(|value| value.parse().ok());
+        value.ok_or_else(|| Error::Failed(format!("{} has no usable option {name}", self.algorithm)))
+    }
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.algorithm)?;
+        self.options.iter().try_for_each(|(name, value)| write!(f, ", {name}={value}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_of_any_algorithm_survives_the_codec() {
+        for algorithm in ALGORITHMS {
+            let call = Call::new(
+                algorithm,
+                algorithm.options.iter().map(|option| (option.name().into(), "1".into())).collect(),
+            )
+            .unwrap();
+            let decoded: Call = serde_json::from_slice(&serde_json::to_vec(&call).unwrap()).unwrap();
+            assert_eq!((&decoded, decoded.algorithm().unwrap().name), (&call, algorithm.name));
+        }
+    }
+}

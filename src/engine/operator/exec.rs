@@ -1,0 +1,150 @@
+//! The physical operator.
+
+use std::fmt;
+use std::sync::Arc;
+
+use datafusion::common::tree_node::TreeNodeRecursion;
+use datafusion::error::Result;
+use datafusion::execution::memory_pool::MemoryConsumer;
+use datafusion::execution::{SendableRecordBatchStream, TaskContext};
+use datafusion::physical_expr::expressions::col;
+use datafusion::physical_expr::{EquivalenceProperties, LexOrdering, OrderingRequirements, PhysicalSortExpr};
+use datafusion::physical_plan::execution_plan::{Boundedness, EmissionType};
+use datafusion::physical_plan::metrics::{BaselineMetrics, ExecutionPlanMetricsSet, MetricBuilder, MetricsSet};
+use datafusion::physical_plan::stream::RecordBatchReceiverStream;
+use datafusion::physical_plan::{
+    DisplayAs, DisplayFormatType, Distribution, ExecutionPlan, ExecutionPlanProperties, InputDistributionRequirements,
+    Partitioning, PhysicalExpr, PlanProperties,
+};
+use tokio::runtime::Handle;
+
+use super::Call;
+use super::group::Worker;
+use crate::lake::BatchBuilder;
+
+/// Runs an algorithm once for each group of its inputs.
+///
+/// ```text
+///  input 0, by key, sorted     input 1, by key, sorted          output
+///    a | 1                       a | x
+///    a | 2                       c | y           ──►     run([1, 2], [x])
+///    b | 3                                               run([3], [])
+///                                                        run([], [y])
+/// ```
+///
+/// It only states what it needs: equal keys of all inputs in one partition, sorted by key and then in
+/// the algorithm's order. DataFusion plans the repartitioning and the sorts, which spill.
+#[derive(Debug)]
+pub(super) struct GroupwiseExec {
+    call: Call,
+    inputs: Vec<Arc<dyn ExecutionPlan>>,
+    keys: Vec<Vec<Arc<dyn PhysicalExpr>>>,
+    orders: Vec<Option<OrderingRequirements>>,
+    properties: Arc<PlanProperties>,
+    metrics: ExecutionPlanMetricsSet,
+}
+
+impl GroupwiseExec {
+    pub fn try_new(call: Call, inputs: Vec<Arc<dyn ExecutionPlan>>) -> Result<Self> {
+        let algorithm = call.algorithm()?;
+        let (mut keys, mut orders) = (Vec::new(), Vec::new());
+        for (plan, input) in inputs.iter().zip(algorithm.inputs) {
+            let columns =
+                |names: &[&str]| names.iter().map(|name| col(name, &plan.schema())).collect::<Result<Vec<_>>>();
+            let order =
+                columns(&[algorithm.keys, input.order].concat())?.into_iter().map(PhysicalSortExpr::new_default);
+            keys.push(columns(algorithm.keys)?);
+            orders.push(LexOrdering::new(order).map(OrderingRequirements::from));
+        }
+        let partitions = inputs.first().map_or(1, |input| input.output_partitioning().partition_count());
+        let properties = PlanProperties::new(
+            EquivalenceProperties::new((algorithm.output)()),
+            Partitioning::UnknownPartitioning(partitions),
+            EmissionType::Incremental,
+            Boundedness::Bounded,
+        );
+        Ok(GroupwiseExec {
+            call,
+            inputs,
+            keys,
+            orders,
+            properties: Arc::new(properties),
+            metrics: ExecutionPlanMetricsSet::new(),
+        })
+    }
+}
+
+impl DisplayAs for GroupwiseExec {
+    fn fmt_as(&self, format: DisplayFormatType, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let keys = self.call.algorithm().map(|algorithm| algorithm.keys.join(", ")).unwrap_or_default();
+        match format {
+            DisplayFormatType::TreeRender => write!(f, "algorithm={}\ngroups={keys}", self.call),
+            _ => write!(f, "GroupwiseExec: {}, groups=[{keys}]", self.call),
+        }
+    }
+}
+
+impl ExecutionPlan for GroupwiseExec {
+    fn name(&self) -> &'static str {
+        "GroupwiseExec"
+    }
+
+    fn properties(&self) -> &Arc<PlanProperties> {
+        &self.properties
+    }
+
+    fn children(&self) -> Vec<&Arc<dyn ExecutionPlan>> {
+        self.inputs.iter().collect()
+    }
+
+    fn input_distribution_requirements(&self) -> InputDistributionRequirements {
+        let by_key: Vec<Distribution> = self.keys.iter().cloned().map(Distribution::KeyPartitioned).collect();
+        match by_key.len() {
+            1 => InputDistributionRequirements::new(by_key),
+            _ => InputDistributionRequirements::co_partitioned(by_key),
+        }
+    }
+
+    fn required_input_ordering(&self) -> Vec<Option<OrderingRequirements>> {
+        self.orders.clone()
+    }
+
+    fn apply_expressions(
+        &self,
+        _: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> Result<TreeNodeRecursion>,
+    ) -> Result<TreeNodeRecursion> {
+        Ok(TreeNodeRecursion::Continue)
+    }
+
+    fn with_new_children(self: Arc<Self>, children: Vec<Arc<dyn ExecutionPlan>>) -> Result<Arc<dyn ExecutionPlan>> {
+        Ok(Arc::new(GroupwiseExec::try_new(self.call.clone(), children)?))
+    }
+
+    fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
+        let inputs = self
+            .inputs
+            .iter()
+            .map(|input| input.execute(partition, Arc::clone(&context)))
+            .collect::<Result<Vec<_>>>()?;
+        let mut stream = RecordBatchReceiverStream::builder(self.schema(), 2);
+        let metric = || MetricBuilder::new(&self.metrics);
+        let worker = Worker {
+            runtime: Handle::current(),
+            output: stream.tx(),
+            rows: BatchBuilder::new(self.schema()),
+            memory: MemoryConsumer::new(format!("GroupwiseExec[{partition}] {}", self.call))
+                .register(context.memory_pool()),
+            baseline: BaselineMetrics::new(&self.metrics, partition),
+            input_rows: metric().counter("input_rows", partition),
+            groups: metric().counter("groups", partition),
+            peak_memory: metric().gauge("peak_mem_used", partition),
+        };
+        let call = self.call.clone();
+        stream.spawn_blocking(move || Ok(worker.run(&call, inputs)?));
+        Ok(stream.build())
+    }
+
+    fn metrics(&self) -> Option<MetricsSet> {
+        Some(self.metrics.clone_inner())
+    }
+}

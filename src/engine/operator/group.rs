@@ -1,0 +1,161 @@
+//! What an algorithm sees: one group's rows from each input, a place for its output, and a memory account.
+
+use std::cmp::Ordering;
+use std::time::{Duration, Instant};
+
+use datafusion::arrow::array::{Array, AsArray, RecordBatch};
+use datafusion::execution::SendableRecordBatchStream;
+use datafusion::execution::memory_pool::MemoryReservation;
+use datafusion::physical_plan::metrics::{BaselineMetrics, Count, Gauge};
+use futures::StreamExt;
+use tokio::runtime::Handle;
+use tokio::sync::mpsc::Sender;
+
+use super::Call;
+use crate::error::Context;
+use crate::lake::{BatchBuilder, Row};
+use crate::{Error, Result};
+
+/// A sorted input whose first columns are the keys.
+struct Cursor {
+    stream: Option<SendableRecordBatchStream>,
+    /// The rows of the last batch that are still to be read.
+    rest: Option<RecordBatch>,
+}
+
+/// One partition of the operator, run on a blocking thread so that algorithms can be plain loops.
+pub(super) struct Worker {
+    pub runtime: Handle,
+    pub output: Sender<datafusion::error::Result<RecordBatch>>,
+    pub rows: BatchBuilder,
+    pub memory: MemoryReservation,
+    pub baseline: BaselineMetrics,
+    pub input_rows: Count,
+    pub groups: Count,
+    pub peak_memory: Gauge,
+}
+
+/// The rows of every input that share one key.
+pub(crate) struct Group<'a> {
+    worker: &'a mut Worker,
+    cursors: Vec<Cursor>,
+    key: Vec<String>,
+    /// Time spent on inputs and on the consumer, which is not this operator's own.
+    waited: Duration,
+}
+
+impl Worker {
+    pub fn run(mut self, call: &Call, inputs: Vec<SendableRecordBatchStream>) -> Result<()> {
+        let (algorithm, started) = (call.algorithm()?, Instant::now());
+        let cursors = inputs.into_iter().map(|stream| Cursor { stream: Some(stream), rest: None }).collect();
+        let mut group = Group { worker: &mut self, cursors, key: Vec::new(), waited: Duration::ZERO };
+        while group.advance(algorithm.keys.len())? {
+            (algorithm.run)(&mut group, call).context(format_args!(
+                "{} on {}",
+                algorithm.name,
+                group.key.join(", ")
+            ))?;
+            for input in 0..algorithm.inputs.len() {
+                while group.next(input)?.is_some() {}
+            }
+            group.worker.groups.add(1);
+            group.worker.memory.free();
+        }
+        if let Some(batch) = group.worker.rows.take()? {
+            group.send(batch)?;
+        }
+        let own_time = started.elapsed().saturating_sub(group.waited);
+        self.baseline.elapsed_compute().add_duration(own_time);
+        Ok(())
+    }
+}
+
+/// A null key counts as the empty text, which sorts next to it.
+fn key_at(batch: &RecordBatch, keys: usize, row: usize) -> impl Iterator<Item = &str> {
+    let columns = batch.columns()[..keys].iter().map(AsArray::as_string::<i32>);
+    columns.map(move |column| if column.is_valid(row) { column.value(row) } else { "" })
+}
+
+impl Group<'_> {
+    /// The value of the `nth` key column.
+    pub fn key(&self, nth: usize) -> String {
+        self.key[nth].clone()
+    }
+
+    fn peek(&mut self, input: usize) -> Result<Option<&RecordBatch>> {
+        let cursor = &mut self.cursors[input];
+        while let (None, Some(stream)) = (&cursor.rest, &mut cursor.stream) {
+            if self.worker.output.is_closed() {
+                return Err(Error::Failed("the query was cancelled".into()));
+            }
+            let asked = Instant::now();
+            match self.worker.runtime.block_on(stream.next()).transpose()? {
+                Some(batch) => cursor.rest = Some(batch).filter(|batch| batch.num_rows() > 0),
+                None => cursor.stream = None,
+            }
+            self.waited += asked.elapsed();
+        }
+        Ok(cursor.rest.as_ref())
+    }
+
+    /// Moves to the least key that any input still has.
+    fn advance(&mut self, keys: usize) -> Result<bool> {
+        let mut least: Option<Vec<String>> = None;
+        for input in 0..self.cursors.len() {
+            let key = self.peek(input)?.map(|batch| key_at(batch, keys, 0).map(str::to_owned).collect());
+            least = least.into_iter().chain(key).min();
+        }
+        Ok(least.map(|key| self.key = key).is_some())
+    }
+
+    /// The next rows of this group from `input`, in the declared order.
+    pub fn next(&mut self, input: usize) -> Result<Option<RecordBatch>> {
+        self.peek(input)?;
+        let Some(batch) = &self.cursors[input].rest else { return Ok(None) };
+        let (mut inside, mut outside) = (0, batch.num_rows());
+        while inside < outside {
+            let middle = inside.midpoint(outside);
+            match key_at(batch, self.key.len(), middle).cmp(self.key.iter().map(String::as_str)) {
+                Ordering::Greater => outside = middle,
+                _ => inside = middle + 1,
+            }
+        }
+        if inside == 0 {
+            return Ok(None);
+        }
+        let (rows, left) = (batch.slice(0, inside), batch.num_rows() - inside);
+        self.cursors[input].rest = (left > 0).then(|| batch.slice(inside, left));
+        self.worker.input_rows.add(inside);
+        Ok(Some(rows))
+    }
+
+    /// All of this group's rows from a small input, counted against the memory pool.
+    pub fn collect(&mut self, input: usize) -> Result<Vec<RecordBatch>> {
+        let mut batches = Vec::new();
+        while let Some(batch) = self.next(input)? {
+            let sizes = batch.columns().iter().map(|column| column.to_data().get_slice_memory_size());
+            self.reserve(sizes.sum::<Result<usize, _>>()?)?;
+            batches.push(batch);
+        }
+        Ok(batches)
+    }
+
+    /// Counts `bytes` more of the algorithm's state against the memory pool, until the group ends.
+    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
+        self.worker.memory.try_grow(bytes)?;
+        self.worker.peak_memory.set_max(self.worker.memory.size());
+        Ok(())
+    }
+
+    pub fn emit(&mut self, row: &Row<'_>) -> Result<()> {
+        self.worker.rows.push(row)?.map_or(Ok(()), |batch| self.send(batch))
+    }
+
+    fn send(&mut self, batch: RecordBatch) -> Result<()> {
+        self.worker.baseline.record_output(batch.num_rows());
+        let offered = Instant::now();
+        let sent = self.worker.output.blocking_send(Ok(batch));
+        self.waited += offered.elapsed();
+        sent.map_err(|_| Error::Failed("the query was cancelled".into()))
+    }
+}

@@ -1,0 +1,181 @@
+//! Pipelines: stages that each write one table from a SQL query, rerun only when something they depend on changed.
+
+mod file;
+mod parameter;
+mod stage;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use datafusion::prelude::DataFrame;
+use petgraph::algo::tarjan_scc;
+use petgraph::graph::DiGraph;
+
+use self::file::Resolved;
+use self::stage::Stage;
+use crate::error::Context;
+use crate::lake::{Lake, Manifest, Snapshot};
+use crate::text::suggestion;
+use crate::{Error, Progress, Result};
+
+/// Table functions of DataFusion, which a query names as it names a table.
+const SERIES: [&str; 2] = ["generate_series", "range"];
+
+/// A pipeline with its includes and the values of its parameters.
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    name: String,
+    resolved: Resolved,
+}
+
+/// What a stage would do.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StagePlan {
+    /// The table that it writes.
+    pub table: String,
+    /// Why it would run; `None` if its table is up to date.
+    pub reason: Option<String>,
+}
+
+/// What a stage did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StageOutcome {
+    /// The table that it writes.
+    pub table: String,
+    /// Why it ran; `None` if its table was up to date.
+    pub reason: Option<String>,
+    /// Number of rows in the table.
+    pub rows: u64,
+    /// How long it took.
+    pub elapsed: Duration,
+}
+
+impl Pipeline {
+    /// Loads a built-in pipeline by name, or a `.toml` file by path.
+    pub fn load(name: &str) -> Result<Self> {
+        let resolved = file::load(name, Path::new(""), &[])?;
+        if resolved.stages.is_empty() {
+            return Err(Error::Failed(format!("{name}: has no stages; add a [stages] table, or include a pipeline")));
+        }
+        Ok(Pipeline { name: name.to_owned(), resolved })
+    }
+
+    /// The text of a built-in pipeline, to copy and change.
+    pub fn built_in_source(name: &str) -> Option<&'static str> {
+        file::BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
+    }
+
+    /// The parameters and their values.
+    pub fn parameters(&self) -> impl Iterator<Item = (&str, String)> {
+        self.resolved.parameters.iter().map(|(name, value)| (name.as_str(), value.to_string()))
+    }
+
+    /// Sets a parameter. The value must have the type of the default and lie in its range.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        let Some(parameter) = self.resolved.parameters.get_mut(name) else {
+            let names: Vec<&str> = self.parameters().map(|(name, _)| name).collect();
+            let (hint, all) = (
+                suggestion(name, names.iter().copied()),
+                if names.is_empty() { "none".into() } else { names.join(", ") },
+            );
+            return Err(Error::Usage(format!("pipeline {} has no parameter `{name}`{hint}; it has: {all}", self.name)));
+        };
+        *parameter = parameter.set_to(value).map_err(|problem| Error::Usage(format!("parameter {name}: {problem}")))?;
+        Ok(())
+    }
+
+    /// The stages, each after those whose tables it reads.
+    fn stages(&self, lake: &Manifest) -> Result<Vec<Stage>> {
+        let known = || lake.table_names().chain(self.resolved.stages.keys().map(String::as_str));
+        let mut graph: DiGraph<Option<Stage>, ()> = DiGraph::new();
+        for (table, definition) in &self.resolved.stages {
+            let place = format!("{}: stage {table}", definition.origin);
+            let mut stage = Stage::compile(table, definition, &self.resolved.parameters).context(&place)?;
+            stage.inputs.retain(|input| !SERIES.contains(&input.as_str()) || known().any(|table| table == input));
+            if let Some(input) = stage.inputs.iter().find(|input| known().all(|table| table != *input)) {
+                return Err(Error::Failed(format!(
+                    "{place}: there is no table `{input}`{}",
+                    suggestion(input, known())
+                )));
+            }
+            graph.add_node(Some(stage));
+        }
+        let tables: Vec<&String> = self.resolved.stages.keys().collect();
+        for reader in graph.node_indices() {
+            let inputs = graph[reader].iter().flat_map(|stage| &stage.inputs);
+            for writer in inputs.filter_map(|input| tables.binary_search(&input).ok()).collect::<Vec<_>>() {
+                graph.add_edge(reader, petgraph::graph::node_index(writer), ());
+            }
+        }
+        // The components come out with what they depend on first.
+        let mut stages = Vec::new();
+        for component in tarjan_scc(&graph) {
+            if component.len() > 1 || graph.contains_edge(component[0], component[0]) {
+                let circle: BTreeSet<&str> = component.iter().map(|node| tables[node.index()].as_str()).collect();
+                let circle = Vec::from_iter(circle).join(", ");
+                return Err(Error::Failed(format!(
+                    "{}: these stages read their own output, directly or through each other: {circle}",
+                    self.name
+                )));
+            }
+            stages.extend(graph[component[0]].take());
+        }
+        Ok(stages)
+    }
+
+    /// Says which stages would run and why, and changes nothing.
+    pub fn plan(&self, lake: &Snapshot) -> Result<Vec<StagePlan>> {
+        let mut plans: Vec<StagePlan> = Vec::new();
+        for stage in self.stages(&lake.manifest)? {
+            let pending: Vec<&str> = plans
+                .iter()
+                .filter(|plan| plan.reason.is_some() && stage.inputs.contains(&plan.table))
+                .map(|plan| plan.table.as_str())
+                .collect();
+            let reason = stage
+                .reason_to_run(&lake.manifest)
+                .or_else(|| (!pending.is_empty()).then(|| format!("{} may change", pending.join(", "))));
+            plans.push(StagePlan { table: stage.table, reason });
+        }
+        Ok(plans)
+    }
+
+    /// The query of each stage over the lake as it is now, to explain.
+    pub(crate) async fn queries(&self, lake: &Snapshot) -> Result<Vec<(String, Result<DataFrame>)>> {
+        let (state, mut queries) = (super::session(lake)?.state(), Vec::new());
+        for stage in self.stages(&lake.manifest)? {
+            let plan = state.statement_to_plan(super::sql::wrap(stage.statement)).await;
+            queries.push((stage.table, plan.map(|plan| DataFrame::new(state.clone(), plan)).map_err(Error::from)));
+        }
+        Ok(queries)
+    }
+
+    /// Runs the stages that are out of date, and commits their tables together.
+    pub async fn run(&self, lake: &Lake, progress: &dyn Progress) -> Result<Vec<StageOutcome>> {
+        let mut lake = lake.begin(progress)?;
+        let (stages, session) = (self.stages(lake.manifest())?, super::empty_session()?);
+        let mut outcomes = Vec::new();
+        for (nth, stage) in (1..).zip(&stages) {
+            let (started, reason) = (Instant::now(), stage.reason_to_run(lake.manifest()));
+            if reason.is_some() {
+                progress.status(&format!("stage {nth} of {}: {}", stages.len(), stage.table));
+                // A writer needs no read lock: only it could remove files.
+                for input in &stage.inputs {
+                    super::register_table(&session, lake.folder(), lake.manifest(), input, &None)?;
+                }
+                let table = stage
+                    .run(&session, &lake)
+                    .await
+                    .context(format_args!("{}: stage {}", stage.origin, stage.table))?;
+                lake.replace(&stage.table, table);
+            }
+            let rows = lake.manifest().files(&stage.table).iter().map(|file| file.rows).sum();
+            outcomes.push(StageOutcome { table: stage.table.clone(), reason, rows, elapsed: started.elapsed() });
+        }
+        lake.commit()?;
+        Ok(outcomes)
+    }
+}

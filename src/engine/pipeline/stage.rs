@@ -1,0 +1,132 @@
+//! One stage: whether it has to run, and running it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use datafusion::arrow::array::{RecordBatch, new_null_array};
+use datafusion::arrow::compute::{CastOptions, cast_with_options};
+use datafusion::arrow::datatypes::{DataType, Field, Schema};
+use datafusion::arrow::row::{RowConverter, SortField};
+use datafusion::prelude::{DataFrame, SessionContext};
+use datafusion::sql::sqlparser::ast::Statement;
+use futures::TryStreamExt;
+
+use super::file::Definition;
+use super::parameter::Parameter;
+use crate::engine::sql;
+use crate::error::Context;
+use crate::lake::{Manifest, StageRecord, Table, TableDef, Transaction};
+use crate::trace::Id;
+use crate::{Error, Result};
+
+pub(super) struct Stage {
+    pub table: String,
+    pub origin: String,
+    /// The query with its parameters filled in.
+    pub statement: Statement,
+    /// A hash of the query as parsed, so that comments and spacing do not count.
+    query: String,
+    parameters: BTreeMap<String, String>,
+    pub inputs: BTreeSet<String>,
+}
+
+impl Stage {
+    pub fn compile(table: &str, definition: &Definition, values: &BTreeMap<String, Parameter>) -> Result<Self> {
+        let mut statement = sql::parse_query(&definition.sql)?;
+        let query = Id::of(statement.to_string()).to_string();
+        let mut parameters = BTreeMap::new();
+        sql::bind(&mut statement, |name| {
+            let value = values.get(name)?;
+            parameters.insert(name.to_owned(), value.to_string());
+            Some(value.literal())
+        })?;
+        let inputs = sql::tables_read(&sql::wrap(statement.clone()))?;
+        Ok(Stage { table: table.to_owned(), origin: definition.origin.clone(), statement, query, parameters, inputs })
+    }
+
+    /// Why the stored table is not what this stage would write; `None` if it is.
+    pub fn reason_to_run(&self, lake: &Manifest) -> Option<String> {
+        let Some(stored) = lake.stage(&self.table) else { return Some("not computed yet".into()) };
+        if stored.query != self.query {
+            return Some("its query changed".into());
+        }
+        if let Some((name, value)) =
+            self.parameters.iter().find(|(name, value)| stored.parameters.get(*name) != Some(value))
+        {
+            return Some(format!(
+                "{name} changed from {} to {value}",
+                stored.parameters.get(name).map_or("nothing", String::as_str)
+            ));
+        }
+        let changed: Vec<&str> = self
+            .inputs
+            .iter()
+            .filter(|input| stored.inputs.get(*input) != Some(&lake.version(input)))
+            .map(String::as_str)
+            .collect();
+        if !changed.is_empty() {
+            return Some(format!("{} changed", changed.join(", ")));
+        }
+        (stored.engine != crate::BUILD).then(|| "computed by another build of tracelode".into())
+    }
+
+    /// Streams the query's result into new files.
+    pub async fn run(&self, session: &SessionContext, lake: &Transaction) -> Result<Table> {
+        let plan = session.state().statement_to_plan(sql::wrap(self.statement.clone())).await?;
+        let mut stream = DataFrame::new(session.state(), plan).execute_stream().await?;
+        let schema = Arc::new(self.stored_schema(&stream.schema())?);
+        let rows =
+            RowConverter::new(schema.fields().iter().map(|field| SortField::new(field.data_type().clone())).collect())?;
+        let (mut writer, mut sum) = (lake.writer(Arc::clone(&schema)), Id::of(schema.to_string()).0);
+        while let Some(batch) = stream.try_next().await? {
+            let strict = CastOptions { safe: false, ..CastOptions::default() };
+            let column = |field: &Arc<Field>| match batch.column_by_name(field.name()) {
+                Some(column) => cast_with_options(column, field.data_type(), &strict)
+                    .context(format_args!("column {}", field.name())),
+                None => Ok(new_null_array(field.data_type(), batch.num_rows())),
+            };
+            let batch =
+                RecordBatch::try_new(Arc::clone(&schema), schema.fields().iter().map(column).collect::<Result<_>>()?)?;
+            // A sum, because the order of rows depends on the threads and means nothing.
+            sum = rows.convert_columns(batch.columns())?.iter().map(|row| Id::of(row).0).fold(sum, u64::wrapping_add);
+            writer.write(&batch)?;
+        }
+        let record = StageRecord {
+            engine: crate::BUILD.to_owned(),
+            query: self.query.clone(),
+            parameters: self.parameters.clone(),
+            inputs: self.inputs.iter().map(|input| (input.clone(), lake.manifest().version(input))).collect(),
+            content: Id(sum).to_string(),
+        };
+        Ok(Table { files: writer.finish_table()?, stage: Some(record) })
+    }
+
+    /// A built-in table keeps its columns and types, and may gain more; any other is as the query makes it.
+    fn stored_schema(&self, result: &Schema) -> Result<Schema> {
+        let mut fields: Vec<Field> = TableDef::find(&self.table).map(TableDef::fields).unwrap_or_default();
+        if let Some(missing) =
+            fields.iter().find(|field| !field.is_nullable() && result.column_with_name(field.name()).is_none())
+        {
+            return Err(Error::Failed(format!(
+                "the query must give a column {}; see DESCRIBE {}",
+                missing.name(),
+                self.table
+            )));
+        }
+        let mut seen = BTreeSet::new();
+        for field in result.fields() {
+            if !seen.insert(field.name()) {
+                return Err(Error::Failed(format!("the query gives two columns named {}", field.name())));
+            }
+            if fields.iter().all(|known| known.name() != field.name()) {
+                let data_type = if matches!(field.data_type(), DataType::Utf8View | DataType::Null) {
+                    &DataType::Utf8
+                } else {
+                    field.data_type()
+                };
+                fields.push(Field::new(field.name(), data_type.clone(), true));
+            }
+        }
+        Ok(Schema::new(fields))
+    }
+}

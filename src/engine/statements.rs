@@ -1,0 +1,105 @@
+//! Runs what a user types: any DataFusion statement, with `SHOW` and `DESCRIBE` that know the lake.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use datafusion::arrow::array::{ArrayRef, RecordBatch, StringArray, UInt64Array};
+use datafusion::prelude::{DataFrame, SessionContext};
+use datafusion::sql::parser::{DFParser, Statement as EngineStatement};
+use datafusion::sql::sqlparser::ast::Statement;
+
+use super::algorithms::ALGORITHMS;
+use super::functions::text_functions;
+use super::shortcuts::SHORTCUTS;
+use crate::lake::{Snapshot, TableDef, TableStatus};
+use crate::text::suggestion;
+use crate::{Error, Result};
+
+/// A statement that is ready to run.
+pub(crate) struct Prepared {
+    pub frame: DataFrame,
+    /// The tables that it reads and that are stale or were never computed.
+    pub outdated: Vec<(String, TableStatus)>,
+}
+
+pub(crate) fn parse(sql: &str) -> Result<Vec<EngineStatement>> {
+    Ok(DFParser::parse_sql(sql)?.into())
+}
+
+/// Usage and purpose of each function that Tracelode adds to SQL.
+pub(crate) fn function_reference() -> Vec<(String, &'static str)> {
+    let scalars = text_functions().map(|function| (function.usage.to_owned(), function.about));
+    let shortcuts = SHORTCUTS.map(|shortcut| (shortcut.usage(), shortcut.about));
+    scalars
+        .into_iter()
+        .chain(shortcuts)
+        .chain(ALGORITHMS.map(|algorithm| (algorithm.usage(), algorithm.about)))
+        .collect()
+}
+
+fn texts<T: AsRef<str>>(values: impl IntoIterator<Item = T>) -> ArrayRef {
+    Arc::new(StringArray::from_iter_values(values.into_iter().collect::<Vec<_>>()))
+}
+
+pub(crate) async fn prepare(session: &SessionContext, lake: &Snapshot, statement: EngineStatement) -> Result<Prepared> {
+    let listing = |columns: Vec<(&str, ArrayRef)>| {
+        Ok(Prepared { frame: session.read_batch(RecordBatch::try_from_iter(columns)?)?, outdated: Vec::new() })
+    };
+    let read: BTreeSet<String> = super::sql::tables_read(&statement)?;
+    if let EngineStatement::Statement(plain) = &statement {
+        match &**plain {
+            Statement::ShowTables { show_options, .. } if show_options.filter_position.is_none() => {
+                let tables = lake.tables();
+                return listing(vec![
+                    ("table_name", texts(tables.iter().map(|table| &table.name))),
+                    ("rows", Arc::new(UInt64Array::from_iter_values(tables.iter().map(|table| table.rows)))),
+                    (
+                        "description",
+                        texts(tables.iter().map(|table| TableDef::find(&table.name).map_or("", |table| &table.about))),
+                    ),
+                ]);
+            }
+            Statement::ShowFunctions { filter: None } => {
+                let (usages, purposes): (Vec<_>, Vec<_>) = function_reference().into_iter().unzip();
+                return listing(vec![("function", texts(usages)), ("description", texts(purposes))]);
+            }
+            Statement::ExplainTable { .. } => {
+                if let Some(table) = read.first().and_then(|name| TableDef::find(name)) {
+                    let fields = session.table_provider(table.name).await?.schema().fields().clone();
+                    let doc = |name: &String| {
+                        table.columns.iter().find(|column| column.name == *name).map_or("", |column| &column.doc)
+                    };
+                    return listing(vec![
+                        ("column_name", texts(fields.iter().map(|field| field.name()))),
+                        ("data_type", texts(fields.iter().map(|field| field.data_type().to_string()))),
+                        (
+                            "is_nullable",
+                            texts(fields.iter().map(|field| if field.is_nullable() { "YES" } else { "NO" })),
+                        ),
+                        ("description", texts(fields.iter().map(|field| doc(field.name())))),
+                    ]);
+                }
+            }
+            Statement::Insert(_) | Statement::Update { .. } | Statement::Delete(_) | Statement::Truncate { .. } => {
+                return Err(Error::Failed(
+                    "SQL only reads the lake; to store a query's result, make it a stage of a pipeline".into(),
+                ));
+            }
+            _ => {}
+        }
+    }
+    let plan = session.state().statement_to_plan(statement).await.map_err(|error| {
+        let missing = read.iter().find(|name| error.to_string().contains(&format!(".{name}' not found")));
+        match missing {
+            Some(name) => Error::Failed(format!(
+                "there is no table `{name}`{}; SHOW TABLES lists them",
+                suggestion(name, lake.manifest.table_names())
+            )),
+            None => error.into(),
+        }
+    })?;
+    let outdated = (lake.manifest.table_names().filter(|name| read.contains(*name)))
+        .map(|name| (name.to_owned(), lake.manifest.status(name)))
+        .filter(|(_, status)| matches!(status, TableStatus::Stale | TableStatus::NotComputed));
+    Ok(Prepared { frame: session.execute_logical_plan(plan).await?, outdated: outdated.collect() })
+}

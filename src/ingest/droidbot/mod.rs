@@ -1,0 +1,127 @@
+//! Reads the output folders of DroidBot and its forks Kea and Genie.
+
+mod event;
+mod folder;
+mod state;
+mod steps;
+mod subject;
+mod target;
+mod view;
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use self::event::RecordedEvent;
+use self::folder::RunFile;
+pub(super) use self::folder::{RunFolder, is_part_of_run};
+use self::state::RecordedState;
+use self::steps::{Aims, Entry, Saved};
+use super::files::read_image;
+use super::recording::{Capture, Issue, Piece, Run, Screenshot, Severity};
+use crate::Result;
+
+/// Files are parsed in parallel in chunks of at most this size, which bounds the memory in flight.
+const CHUNK_BYTES: u64 = 8 << 20;
+
+/// Reads one run. Screens and images go to `send` as they are read; only its failure is an error.
+pub(super) fn read(
+    folder: &RunFolder,
+    renamed: Option<&str>,
+    send: &impl Fn(Vec<Piece>) -> Result<()>,
+    issues: &mut Vec<Issue>,
+) -> Result<Option<Run>> {
+    let mut entries = Vec::new();
+    read_files(folder, &folder.events, issues, RecordedEvent::read, |events| {
+        entries.extend(events.into_iter().map(|(position, file, recorded)| Entry { file, position, recorded }));
+        Ok(())
+    })?;
+    if entries.is_empty() {
+        let message = "has no readable events/event_*.json, so it is not a run";
+        issues.push(Issue::new(Severity::Skipped, "no_events", &folder.path, message));
+        return Ok(None);
+    }
+    let subject = subject::identify(folder, entries.iter().map(|entry| &entry.recorded), renamed, issues);
+
+    let aims = Aims::of(&entries);
+    let mut saved = Vec::new();
+    let read_state =
+        |path: &Path, issues: &mut Vec<Issue>| RecordedState::read(path, &subject, |state| aims.at(state), issues);
+    read_files(folder, &folder.states, issues, read_state, |states| {
+        let pieces = states.into_iter().map(|(_, file, RecordedState { state_str, screen, targets })| {
+            saved.push(Saved { file, state_str, layout: screen.id, targets, first_use: None });
+            Piece::Screen(screen)
+        });
+        send(pieces.collect())
+    })?;
+    let steps = steps::assemble(folder, &entries, &aims, &mut saved, issues);
+
+    let states: FxHashMap<(&str, &str), &Saved<'_>> = saved.iter().map(|state| (state.file.key(), state)).collect();
+    let mut screenshots = Vec::new();
+    read_files(
+        folder,
+        &folder.screenshots,
+        issues,
+        |path, _| read_image(path),
+        |images| {
+            let pieces = images.into_iter().map(|(_, file, image)| {
+                let state = states.get(&file.key());
+                let (layout, step) = (state.map(|state| state.layout), state.and_then(|state| state.first_use));
+                screenshots.push(Screenshot { file: file.name.clone(), image: image.id, layout, step });
+                Piece::Image(image)
+            });
+            send(pieces.collect())
+        },
+    )?;
+
+    let format = if entries.iter().any(|entry| entry.recorded.from_genie) {
+        "genie"
+    } else if folder.states.iter().any(|file| file.key().0 != "states") {
+        "kea"
+    } else {
+        "droidbot"
+    };
+    let captures = saved.into_iter().map(|state| Capture {
+        file: state.file.name.clone(),
+        recorder_id: state.state_str,
+        layout: state.layout,
+        time: state.file.clock().0,
+    });
+    let event_digests = entries.iter().map(|entry| entry.recorded.digest(&entry.file.name)).collect();
+    Ok(Some(Run { subject, format, steps, event_digests, captures: captures.collect(), screenshots }))
+}
+
+/// Parses `files` in parallel, and gives `consume` the readable ones in order, a chunk at a time,
+/// each with its position.
+fn read_files<'a, T: Send>(
+    folder: &RunFolder,
+    files: &'a [RunFile],
+    issues: &mut Vec<Issue>,
+    parse: impl Fn(&Path, &mut Vec<Issue>) -> Result<T, Issue> + Sync,
+    mut consume: impl FnMut(Vec<(usize, &'a RunFile, T)>) -> Result<()>,
+) -> Result<()> {
+    let mut start = 0;
+    while start < files.len() {
+        let mut bytes = 0;
+        let fits = |file: &&RunFile| {
+            bytes += file.bytes;
+            bytes <= CHUNK_BYTES
+        };
+        let end = start + files[start..].iter().take_while(fits).count().max(1);
+        let parse_one = |file: &RunFile| {
+            let mut issues = Vec::new();
+            let value = parse(&folder.path.join(&file.name), &mut issues).map_err(|issue| issues.push(issue)).ok();
+            (value, issues)
+        };
+        let parsed: Vec<_> = files[start..end].par_iter().map(parse_one).collect();
+        let mut readable = Vec::with_capacity(parsed.len());
+        for (position, (value, found)) in (start..).zip(parsed) {
+            issues.extend(found);
+            readable.extend(value.map(|value| (position, &files[position], value)));
+        }
+        consume(readable)?;
+        start = end;
+    }
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! One `state_<tag>.json`.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::target::{self, Aim};
+use super::view::{self, View};
+use crate::ingest::files::read_json;
+use crate::ingest::recording::{Issue, Screen, Severity, Subject};
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with `state_str` and `views`")]
+struct StateFile {
+    state_str: String,
+    foreground_activity: Option<String>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    views: Option<Vec<View>>,
+}
+
+pub(super) struct RecordedState {
+    pub state_str: String,
+    pub screen: Screen,
+    /// Where each aim at this screen lands in this tree.
+    pub targets: Vec<Option<(usize, &'static str)>>,
+}
+
+impl RecordedState {
+    /// Targets are looked up now, so that the tree need not be kept until the steps are put together.
+    pub fn read<'a>(
+        path: &Path,
+        subject: &Subject,
+        aims_at: impl Fn(&str) -> &'a [Aim],
+        issues: &mut Vec<Issue>,
+    ) -> Result<Self, Issue> {
+        let file: StateFile = read_json(path, "a DroidBot state", issues)?;
+        let views = file.views.unwrap_or_default();
+        let (package, activity) = split_component(file.foreground_activity.as_deref().unwrap_or_default());
+        let package = package.or_else(|| views.first()?.package.clone());
+        let tree =
+            view::link(views).map_err(|error| Issue::new(Severity::Skipped, "too_large", path, error.to_string()))?;
+        if let Some(repair) = &tree.repair {
+            issues.push(Issue::new(Severity::Repaired, "broken_tree", path, format!("{repair}; every view was kept")));
+        }
+        let targets = aims_at(&file.state_str).iter().map(|aim| target::find(&tree, aim)).collect();
+        Ok(RecordedState {
+            state_str: file.state_str,
+            screen: Screen::new(subject, package, activity, tree.layout),
+            targets,
+        })
+    }
+}
+
+/// `a.b/.Main` as the package `a.b` and the class `a.b.Main`.
+fn split_component(component: &str) -> (Option<String>, Option<String>) {
+    match component.trim().split_once('/') {
+        Some((package, class)) if class.starts_with('.') => {
+            (Some(package.to_owned()), Some(format!("{package}{class}")))
+        }
+        Some((package, class)) => (Some(package.to_owned()), Some(class.to_owned())),
+        None => (None, Some(component.trim().to_owned()).filter(|class| !class.is_empty())),
+    }
+}

@@ -1,0 +1,121 @@
+//! Works out which app, and which build of it, a folder recorded. Folder names are not trusted.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::event::RecordedEvent;
+use super::folder::RunFolder;
+use crate::ingest::files::{parse_json, read_bytes};
+use crate::ingest::recording::{Issue, Severity, Subject};
+use crate::text::decode;
+
+const UNKNOWN_APP: &str = "unknown";
+
+pub(super) fn identify<'a>(
+    folder: &RunFolder,
+    events: impl Iterator<Item = &'a RecordedEvent> + Clone,
+    renamed: Option<&str>,
+    issues: &mut Vec<Issue>,
+) -> Subject {
+    let dumped: Vec<(&str, &str)> = (folder.about.iter())
+        .filter_map(|file| {
+            Some((file.name.strip_prefix("dumpsys_package_")?.strip_suffix(".txt")?, file.name.as_str()))
+        })
+        .collect();
+    let commanded =
+        |verb: &str| events.clone().find_map(|event| package_in_command(event.event.detail.as_deref()?, verb));
+    let launched = commanded("start");
+    let graph = folder.about.iter().find(|file| file.name == "utg.js");
+    let from_graph = graph.and_then(|file| {
+        package_in_graph(&folder.path.join(&file.name), issues).map_err(|issue| issues.push(issue)).ok()?
+    });
+    let from_dump =
+        dumped.iter().find(|(package, _)| Some(*package) == launched).or(dumped.first()).map(|(package, _)| *package);
+    let package = from_graph.or_else(|| {
+        from_dump
+            .or(launched)
+            .or_else(|| commanded("force-stop"))
+            .or_else(|| most_touched(events.clone()))
+            .map(str::to_owned)
+    });
+    if package.is_none() && renamed.is_none() {
+        let message =
+            format!("nothing in the folder names the app, so it is called `{UNKNOWN_APP}`; name it with --app");
+        issues.push(Issue::new(Severity::Missing, "unknown_app", &folder.path, message));
+    }
+    let dump = dumped.iter().find(|(dumped, _)| Some(*dumped) == package.as_deref());
+    // The recorder leaves this file empty when the device does not answer; that costs only the build.
+    let build = dump.and_then(|(_, file)| match read_bytes(&folder.path.join(file)) {
+        Ok(bytes) => version_name(&decode(&bytes).0),
+        Err(issue) => {
+            issues.extend((issue.problem != "empty_file").then_some(issue));
+            None
+        }
+    });
+    Subject { app: renamed.or(package.as_deref()).unwrap_or(UNKNOWN_APP).to_owned(), package, build }
+}
+
+/// `utg.js` is `var utg = ` and a JSON object.
+fn package_in_graph(path: &Path, issues: &mut Vec<Issue>) -> Result<Option<String>, Issue> {
+    #[derive(Deserialize)]
+    struct Graph {
+        app_package: Option<String>,
+    }
+    let (text, _) = decode(&read_bytes(path)?);
+    let (prelude, object) = text.split_at(text.find('{').unwrap_or(0));
+    // Keeping the prelude's line ends keeps the line numbers in an error right.
+    let json = "\n".repeat(prelude.matches('\n').count()) + object.trim_end().trim_end_matches(';');
+    let graph: Graph = parse_json(json.as_bytes(), path, "a DroidBot transition graph", issues)?;
+    Ok(graph.app_package.filter(|package| !package.is_empty()))
+}
+
+/// The package in `am start [options] package/activity`, `am start -n package/activity` or `am force-stop package`.
+fn package_in_command<'a>(command: &'a str, verb: &str) -> Option<&'a str> {
+    let words: Vec<&str> = command.split_whitespace().map(|word| word.trim_matches(['\'', '"'])).collect();
+    let named = match words.as_slice() {
+        ["am", used, ..] if *used != verb => return None,
+        ["am", ..] if words.contains(&"-n") => words.iter().skip_while(|word| **word != "-n").nth(1)?,
+        ["am", .., "-a" | "-c" | "-d" | "-t", _] => return None,
+        ["am", _, .., last] => last,
+        _ => return None,
+    };
+    let package = named.split('/').next()?;
+    (!package.is_empty() && package.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '_')))
+        .then_some(package)
+}
+
+fn most_touched<'a>(events: impl Iterator<Item = &'a RecordedEvent>) -> Option<&'a str> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for package in events.filter_map(|event| event.package.as_deref()) {
+        *counts.entry(package).or_default() += 1;
+    }
+    counts.into_iter().max_by_key(|&(_, count)| count).map(|(package, _)| package)
+}
+
+fn version_name(dump: &str) -> Option<String> {
+    let version = dump.lines().find_map(|line| line.trim().strip_prefix("versionName="))?;
+    (!matches!(version, "" | "null")).then(|| version.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_package_is_found_in_each_form_of_command() {
+        assert_eq!(package_in_command("am start a.b/a.b.Main", "start"), Some("a.b"));
+        assert_eq!(package_in_command("am start --start-profiler /data/x a.b/.Main", "start"), Some("a.b"));
+        assert_eq!(package_in_command("am start -n 'a.b/.Main' -d http://x/y", "start"), Some("a.b"));
+        assert_eq!(package_in_command("am start -a android.intent.action.VIEW", "start"), None);
+        assert_eq!(package_in_command("am force-stop a.b", "start"), None);
+        assert_eq!(package_in_command("am force-stop a.b", "force-stop"), Some("a.b"));
+    }
+
+    #[test]
+    fn the_build_keeps_its_spaces_and_drops_line_ends() {
+        assert_eq!(version_name("x\r\r\n    versionName=2.0 beta\r\r\n").as_deref(), Some("2.0 beta"));
+        assert_eq!(version_name("versionName=null"), None);
+    }
+}

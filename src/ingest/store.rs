@@ -1,0 +1,151 @@
+//! The writing end of ingest: stores what is new, replaces what has grown, and ignores the rest.
+
+use datafusion::arrow::array::RecordBatch;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::identity::{Identity, RunIndex, Verdict};
+use super::recording::{Issue, Piece, Run};
+use super::tables::Tables;
+use crate::Result;
+use crate::lake::{Columns, Transaction, get};
+use crate::trace::Id;
+
+/// What became of a run that was read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Outcome {
+    Added,
+    Replaced,
+    Unchanged,
+}
+
+pub(super) struct Store {
+    tables: Tables,
+    runs: RunIndex,
+    /// Hashes of the ids of the layouts and images in the lake.
+    known: FxHashSet<Id>,
+    /// A sum of the stored issues of each owner: a run, or a folder that gave none.
+    issue_sums: FxHashMap<String, u64>,
+    /// Owners whose stored issues no longer hold.
+    outdated_issues: FxHashSet<String>,
+}
+
+fn issue_hash(source: &str, message: &str) -> u64 {
+    Id::of(source).then(Id::of(message).0).0
+}
+
+fn issue_owners(batch: &RecordBatch) -> Result<impl Iterator<Item = &str>> {
+    let (runs, folders) = (batch.texts("run_id")?, batch.texts("folder")?);
+    Ok((0..batch.num_rows()).map(move |row| get(runs, row).unwrap_or(folders.value(row))))
+}
+
+fn ids_in(lake: &Transaction, table: &str, column: &str, ids: &mut FxHashSet<Id>) -> Result<()> {
+    lake.scan(table, &[column], |batch| {
+        ids.extend(batch.texts(column)?.iter().flatten().map(Id::of));
+        Ok(())
+    })
+}
+
+impl Store {
+    pub fn open(lake: Transaction) -> Result<Self> {
+        let mut known = FxHashSet::default();
+        ids_in(&lake, "layouts", "layout_id", &mut known)?;
+        ids_in(&lake, "images", "image_id", &mut known)?;
+        let mut issue_sums: FxHashMap<String, u64> = FxHashMap::default();
+        lake.scan("ingest_issues", &[], |batch| {
+            let (sources, messages) = (batch.texts("source")?, batch.texts("message")?);
+            for (row, owner) in issue_owners(batch)?.enumerate() {
+                let sum = issue_sums.entry(owner.to_owned()).or_default();
+                *sum = sum.wrapping_add(issue_hash(sources.value(row), messages.value(row)));
+            }
+            Ok(())
+        })?;
+        let runs = RunIndex::load(&lake)?;
+        Ok(Store { tables: Tables::new(lake), runs, known, issue_sums, outdated_issues: FxHashSet::default() })
+    }
+
+    pub fn run_ids(&self) -> impl Iterator<Item = &str> {
+        self.runs.run_ids()
+    }
+
+    pub fn add_piece(&mut self, piece: &Piece) -> Result<()> {
+        let mut is_new = |id: Id| self.known.insert(Id::of(id.to_string()));
+        match piece {
+            Piece::Screen(screen) if is_new(screen.id) => self.tables.add_screen(screen),
+            Piece::Image(image) if is_new(image.id) => self.tables.add_image(image),
+            _ => Ok(()),
+        }
+    }
+
+    /// Returns what became of the run, and the id under which the lake has it.
+    pub fn add_run(&mut self, run: &Run, folder: &str, issues: &[Issue]) -> Result<(Outcome, String)> {
+        let identity = Identity::of(run);
+        let owner = Some((identity.run_id.as_str(), run.subject.app.as_str()));
+        match self.runs.admit(&identity, folder)? {
+            Verdict::Known { run_id, source } => {
+                if run_id == identity.run_id && source == folder {
+                    self.set_issues(owner, folder, issues)?;
+                }
+                Ok((Outcome::Unchanged, run_id))
+            }
+            Verdict::Store { replaces } => {
+                self.tables.add_run(run, &identity, folder)?;
+                self.set_issues(owner, folder, issues)?;
+                Ok((if replaces.is_empty() { Outcome::Added } else { Outcome::Replaced }, identity.run_id))
+            }
+        }
+    }
+
+    /// Makes `issues` the stored issues of a run (its id and app), or of a folder that gave none.
+    pub fn set_issues(&mut self, run: Option<(&str, &str)>, folder: &str, issues: &[Issue]) -> Result<()> {
+        let owner = run.map_or(folder, |(run_id, _)| run_id);
+        let sum = issues.iter().map(|issue| issue_hash(&issue.source, &issue.message)).fold(0, u64::wrapping_add);
+        if self.issue_sums.get(owner).copied().unwrap_or(0) == sum {
+            return Ok(());
+        }
+        if self.issue_sums.insert(owner.to_owned(), sum).is_some() {
+            self.outdated_issues.insert(owner.to_owned());
+        }
+        issues.iter().try_for_each(|issue| self.tables.add_issue(issue, run, folder))
+    }
+
+    /// Forgets the issues of paths under `roots` that gave no run before and were not met again.
+    pub fn forget_mended(&mut self, roots: &[std::path::PathBuf], still_failing: &FxHashSet<String>) {
+        let is_mended = |owner: &&String| {
+            !still_failing.contains(*owner) && roots.iter().any(|root| std::path::Path::new(owner).starts_with(root))
+        };
+        self.outdated_issues.extend(self.issue_sums.keys().filter(is_mended).cloned());
+    }
+
+    /// Closes the new files and deletes what they replace.
+    pub fn finish(self) -> Result<Transaction> {
+        let mut lake = self.tables.finish(|lake| {
+            if self.outdated_issues.is_empty() {
+                return Ok(());
+            }
+            lake.delete("ingest_issues", &["run_id", "folder"], |batch| {
+                Ok(issue_owners(batch)?.map(|owner| self.outdated_issues.contains(owner)).collect())
+            })
+        })?;
+        if self.runs.replaced.is_empty() {
+            return Ok(lake);
+        }
+        let delete = |lake: &mut Transaction, table: &'static str, column: &str, doomed: &dyn Fn(&str) -> bool| {
+            lake.delete(table, &[column], |batch| {
+                Ok(batch.texts(column)?.iter().map(|id| id.is_some_and(doomed)).collect())
+            })
+        };
+        for table in ["runs", "run_digests", "steps", "captures", "screenshots", "ingest_issues"] {
+            delete(&mut lake, table, "run_id", &|run_id| self.runs.replaced.contains(run_id))?;
+        }
+        // A run that was edited can leave screens behind that no run has any more.
+        let mut used = FxHashSet::default();
+        ids_in(&lake, "captures", "layout_id", &mut used)?;
+        ids_in(&lake, "screenshots", "image_id", &mut used)?;
+        if used.len() < self.known.len() {
+            for (table, column) in [("layouts", "layout_id"), ("widgets", "layout_id"), ("images", "image_id")] {
+                delete(&mut lake, table, column, &|id| !used.contains(&Id::of(id)))?;
+            }
+        }
+        Ok(lake)
+    }
+}

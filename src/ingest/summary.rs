@@ -1,0 +1,111 @@
+//! What an ingest did, for people.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::recording::{Issue, Severity};
+use super::store::Outcome;
+use crate::text::{count, printable};
+
+/// What an ingest did.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Runs that were new to the lake.
+    pub added: usize,
+    /// Runs that took the place of an older self.
+    pub replaced: usize,
+    /// Runs that the lake already had.
+    pub unchanged: usize,
+    /// Steps in the added and replacing runs.
+    pub steps: usize,
+    /// What was skipped, missing or repaired, by kind, worst first.
+    pub problems: Vec<Problem>,
+}
+
+/// All issues of one kind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Problem {
+    /// How bad it is.
+    pub severity: Severity,
+    /// The name in `ingest_issues.problem`.
+    pub name: String,
+    /// How many there were.
+    pub count: usize,
+    /// The first few, each as `path: message`.
+    pub examples: Vec<String>,
+}
+
+const EXAMPLES: usize = 3;
+
+/// Adds `more` to `problems`, which stay sorted and hold each kind once.
+fn merge(problems: &mut Vec<Problem>, more: Problem) {
+    match problems.binary_search_by(|known| (known.severity, &known.name).cmp(&(more.severity, &more.name))) {
+        Ok(at) => {
+            let known = &mut problems[at];
+            known.count += more.count;
+            known.examples.extend(more.examples.into_iter().take(EXAMPLES.saturating_sub(known.examples.len())));
+        }
+        Err(at) => problems.insert(at, more),
+    }
+}
+
+pub(super) fn tally(issues: &[Issue]) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for Issue { source, severity, problem, message } in issues {
+        let examples = vec![format!("{source}: {message}")];
+        merge(&mut problems, Problem { severity: *severity, name: (*problem).to_owned(), count: 1, examples });
+    }
+    problems
+}
+
+impl Summary {
+    pub(super) fn add_run(&mut self, outcome: Outcome, steps: usize) {
+        match outcome {
+            Outcome::Added => self.added += 1,
+            Outcome::Replaced => self.replaced += 1,
+            Outcome::Unchanged => return self.unchanged += 1,
+        }
+        self.steps += steps;
+    }
+
+    pub(super) fn add_problems(&mut self, problems: &[Problem]) {
+        for problem in problems {
+            merge(&mut self.problems, problem.clone());
+        }
+    }
+
+    /// Number of runs met.
+    pub fn runs(&self) -> usize {
+        self.added + self.replaced + self.unchanged
+    }
+
+    /// Number of inputs that could not be read.
+    pub fn skipped(&self) -> usize {
+        self.problems.iter().filter(|problem| problem.severity == Severity::Skipped).map(|problem| problem.count).sum()
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [(self.added, "new"), (self.replaced, "grown or changed"), (self.unchanged, "already in the lake")];
+        let parts: Vec<String> =
+            parts.iter().filter(|(runs, _)| *runs > 0).map(|(runs, what)| format!("{runs} {what}")).collect();
+        write!(f, "Read {} ({})", count(self.runs(), "run"), parts.join(", "))?;
+        match self.steps {
+            0 => f.write_str("."),
+            steps => write!(f, ", and stored {}.", count(steps, "step")),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {} × {}", self.severity.name(), self.count, self.name.replace('_', " "))?;
+        // Unsaved screens are an everyday matter; one example says enough.
+        let shown = if self.severity == Severity::Missing { 1 } else { EXAMPLES };
+        self.examples.iter().take(shown).try_for_each(|example| write!(f, "\n  {}", printable(example)))
+    }
+}

@@ -1,0 +1,169 @@
+//! The manifest: the one file that says which Parquet files make up the lake.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Context;
+use crate::trace::Digest;
+use crate::{Error, Result};
+
+/// The newest format that this release reads, and the one that it writes.
+pub(crate) const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    pub format_version: u32,
+    /// The release that made the commit, to name in a refusal by an older one.
+    pub written_by: String,
+    pub commit: u64,
+    pub tables: BTreeMap<String, Table>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Table {
+    pub files: Vec<DataFile>,
+    /// Present on a table that a pipeline stage wrote.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage: Option<StageRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct DataFile {
+    pub name: String,
+    pub rows: u64,
+    pub bytes: u64,
+    pub checksum: String,
+}
+
+/// What a stage's table was computed from, and a hash of what came out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct StageRecord {
+    pub engine: String,
+    pub query: String,
+    pub parameters: BTreeMap<String, String>,
+    /// The version of each table that the query read.
+    pub inputs: BTreeMap<String, String>,
+    /// Hash of the rows, whatever their order.
+    pub content: String,
+}
+
+impl Table {
+    pub fn rows(&self) -> u64 {
+        self.files.iter().map(|file| file.rows).sum()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|file| file.bytes).sum()
+    }
+}
+
+impl Manifest {
+    pub fn empty() -> Self {
+        Manifest {
+            format_version: FORMAT_VERSION,
+            written_by: concat!("tracelode ", env!("CARGO_PKG_VERSION")).to_owned(),
+            commit: 0,
+            tables: BTreeMap::new(),
+        }
+    }
+
+    /// Reads the manifest; `None` if there is no such file.
+    pub fn load(path: &Path) -> Result<Option<Self>> {
+        // A later format may change everything but these two fields.
+        #[derive(Deserialize)]
+        struct Header {
+            format_version: u64,
+            written_by: Option<String>,
+        }
+        let bytes = match fs::read(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            other => other.at(path)?,
+        };
+        let damaged = format!("{}: the lake's manifest is damaged", path.display());
+        let header: Header = serde_json::from_slice(&bytes).context(&damaged)?;
+        if header.format_version > FORMAT_VERSION.into() {
+            return Err(Error::Failed(format!(
+                "{}: the lake has format version {}, written by {}; this release reads up to version {FORMAT_VERSION}, so upgrade tracelode",
+                path.display(),
+                header.format_version,
+                header.written_by.as_deref().unwrap_or("a later release"),
+            )));
+        }
+        let manifest: Manifest = serde_json::from_slice(&bytes).context(&damaged)?;
+        // These names become paths, so they must not lead out of the lake.
+        for (name, table) in &manifest.tables {
+            if !is_table_name(name) || !table.files.iter().all(|file| is_part_name(&file.name)) {
+                return Err(Error::Failed(format!("{damaged}: table {name:?} has a name or file that is not allowed")));
+            }
+        }
+        Ok(Some(manifest))
+    }
+
+    /// Replaces the manifest in one step. The rename is the moment of the commit.
+    pub fn store(&self, path: &Path) -> Result<()> {
+        let draft = path.with_extension("draft");
+        let mut file = fs::File::create(&draft).at(&draft)?;
+        file.write_all(&serde_json::to_vec_pretty(self).at(&draft)?).at(&draft)?;
+        file.sync_all().at(&draft)?;
+        fs::rename(&draft, path).at(path)
+    }
+
+    pub fn files(&self, table: &str) -> &[DataFile] {
+        self.tables.get(table).map_or(&[], |table| &table.files)
+    }
+
+    pub fn stage(&self, table: &str) -> Option<&StageRecord> {
+        self.tables.get(table)?.stage.as_ref()
+    }
+
+    /// A hash that changes whenever the table's content does.
+    pub fn version(&self, table: &str) -> String {
+        if let Some(stage) = self.stage(table) {
+            return stage.content.clone();
+        }
+        let mut digest = Digest::default();
+        for file in self.files(table).iter().filter(|file| file.rows > 0) {
+            digest.text(file.checksum.as_str());
+        }
+        digest.finish().to_string()
+    }
+
+    /// Whether a stage wrote the table from data that has changed since, directly or further up.
+    pub fn is_stale(&self, table: &str) -> bool {
+        let mut todo = vec![table];
+        let mut seen = std::collections::BTreeSet::new();
+        while let Some(table) = todo.pop() {
+            for (input, version) in self.stage(table).iter().flat_map(|stage| &stage.inputs) {
+                if self.version(input) != *version {
+                    return true;
+                }
+                if seen.insert(input) {
+                    todo.push(input);
+                }
+            }
+        }
+        false
+    }
+}
+
+/// Table names are folder names and unquoted SQL names. `report` is the report's folder.
+pub(crate) fn is_table_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_')
+        && name.len() <= 64
+        && name != "report"
+}
+
+pub(super) fn part_name(commit: u64, number: u64) -> String {
+    format!("commit-{commit:06}-{number:04}.parquet")
+}
+
+/// Whether the lake named this file. It never moves or deletes any other.
+pub(super) fn is_part_name(name: &str) -> bool {
+    let numbers = name.strip_prefix("commit-").and_then(|rest| rest.strip_suffix(".parquet")?.split_once('-'));
+    numbers.is_some_and(|(commit, number)| commit.parse::<u64>().is_ok() && number.parse::<u64>().is_ok())
+}

@@ -1,0 +1,152 @@
+//! The built-in tables, read from `schemas/`.
+
+use std::sync::{Arc, LazyLock};
+
+use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef, TimeUnit};
+use serde::Deserialize;
+
+macro_rules! definitions {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../schemas/", $name, ".toml")))),*]
+    };
+}
+
+/// Tables that ingest writes. No pipeline may replace them.
+const RECORDED: &[(&str, &str)] = definitions![
+    "runs",
+    "steps",
+    "layouts",
+    "widgets",
+    "captures",
+    "screenshots",
+    "images",
+    "ingest_issues",
+    "run_digests",
+];
+
+/// Tables that the built-in pipelines write.
+const DERIVED: &[(&str, &str)] = definitions![
+    "controls",
+    "screen_types",
+    "moves",
+    "state_layouts",
+    "states",
+    "transitions",
+    "coverage",
+    "plans",
+    "masks",
+    "behaviours",
+    "cluster_members",
+    "clusters",
+    "verdicts",
+    "odd_steps",
+    "finding_examples",
+    "findings",
+    "occurrences",
+    "stuck_spans",
+    "run_health",
+    "control_health",
+    "unstable_events",
+];
+
+/// The definition of a built-in table.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TableDef {
+    #[serde(skip)]
+    pub name: &'static str,
+    #[serde(skip)]
+    pub recorded: bool,
+    pub about: String,
+    pub columns: Vec<ColumnDef>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ColumnDef {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: ColumnType,
+    #[serde(default)]
+    pub nullable: bool,
+    pub doc: String,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ColumnType {
+    Text,
+    Int32,
+    Int64,
+    Float64,
+    Bool,
+    Timestamp,
+    Binary,
+}
+
+impl ColumnType {
+    pub fn arrow(self) -> DataType {
+        match self {
+            ColumnType::Text => DataType::Utf8,
+            ColumnType::Int32 => DataType::Int32,
+            ColumnType::Int64 => DataType::Int64,
+            ColumnType::Float64 => DataType::Float64,
+            ColumnType::Bool => DataType::Boolean,
+            ColumnType::Timestamp => DataType::Timestamp(TimeUnit::Microsecond, None),
+            ColumnType::Binary => DataType::Binary,
+        }
+    }
+}
+
+impl TableDef {
+    /// Every built-in table, in the order that data flows through them.
+    pub fn all() -> &'static [TableDef] {
+        static TABLES: LazyLock<Vec<TableDef>> = LazyLock::new(|| {
+            let parse = |&(name, text): &(&'static str, &str), recorded: bool| TableDef {
+                name,
+                recorded,
+                ..toml::from_str(text).unwrap_or_else(|error| panic!("schemas/{name}.toml: {error}"))
+            };
+            let recorded = RECORDED.iter().map(|definition| parse(definition, true));
+            recorded.chain(DERIVED.iter().map(|definition| parse(definition, false))).collect()
+        });
+        &TABLES
+    }
+
+    pub fn find(name: &str) -> Option<&'static TableDef> {
+        Self::all().iter().find(|table| table.name == name)
+    }
+
+    /// The Arrow schema of a table that the source names.
+    pub fn schema_of(name: &'static str) -> SchemaRef {
+        Self::find(name).unwrap_or_else(|| panic!("schemas/ has no {name}")).schema()
+    }
+
+    pub fn fields(&self) -> Vec<Field> {
+        self.columns.iter().map(|column| Field::new(&column.name, column.kind.arrow(), column.nullable)).collect()
+    }
+
+    pub fn schema(&self) -> SchemaRef {
+        Arc::new(Schema::new(self.fields()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_in_schemas_is_a_table_with_a_sentence_for_each_column() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/schemas")).unwrap();
+        let mut files: Vec<String> = folder.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut tables: Vec<String> = TableDef::all().iter().map(|table| format!("{}.toml", table.name)).collect();
+        files.sort();
+        tables.sort();
+        assert_eq!(files, tables);
+        for table in TableDef::all() {
+            for column in &table.columns {
+                assert!(column.doc.ends_with('.'), "{}.{}", table.name, column.name);
+            }
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Checks a lake's files against its manifest, and its recorded tables against each other.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+
+use walkdir::WalkDir;
+
+use super::manifest::{DataFile, is_part_name};
+use super::parquet_file::Hashing;
+use super::{Columns, Snapshot, TableDef};
+use crate::error::Context;
+use crate::trace::Id;
+use crate::{Error, Result};
+
+/// A table's key, the column that counts its rows in another table, and the columns that refer to it.
+struct Key {
+    table: &'static str,
+    column: &'static str,
+    counts: Option<&'static str>,
+    references: &'static [(&'static str, &'static str)],
+}
+
+const KEYS: [Key; 3] = [
+    Key {
+        table: "runs",
+        column: "run_id",
+        counts: Some("steps"),
+        references: &[
+            ("steps", "run_id"),
+            ("captures", "run_id"),
+            ("screenshots", "run_id"),
+            ("ingest_issues", "run_id"),
+            ("run_digests", "run_id"),
+        ],
+    },
+    Key {
+        table: "layouts",
+        column: "layout_id",
+        counts: Some("widgets"),
+        references: &[
+            ("widgets", "layout_id"),
+            ("steps", "before_layout"),
+            ("steps", "after_layout"),
+            ("captures", "layout_id"),
+            ("screenshots", "layout_id"),
+        ],
+    },
+    Key { table: "images", column: "image_id", counts: None, references: &[("screenshots", "image_id")] },
+];
+
+impl Snapshot {
+    /// Reads the whole lake and returns what is wrong with it, a sentence each.
+    pub fn verify(&self) -> Result<Vec<String>> {
+        let mut problems = Vec::new();
+        for (name, table) in &self.manifest.tables {
+            let failures = table.files.iter().filter_map(|file| self.check_file(name, file).err());
+            problems.extend(failures.map(|error| error.to_string()));
+        }
+        // References mean nothing while files cannot be read.
+        if problems.is_empty() {
+            for key in &KEYS {
+                problems.extend(self.check_key(key)?);
+            }
+        }
+        problems.extend(self.manifest.tables.keys().flat_map(|table| self.strays(table)));
+        Ok(problems)
+    }
+
+    fn check_file(&self, table: &str, file: &DataFile) -> Result<()> {
+        let path = self.folder.root().join(table).join(&file.name);
+        let wrong = |what: String| Err(Error::Failed(format!("{}: {what}", path.display())));
+        let mut hash = Hashing::new(io::sink());
+        let bytes =
+            self.folder.open(table, &file.name).and_then(|mut file| io::copy(&mut file, &mut hash)).at(&path)?;
+        if bytes != file.bytes {
+            return wrong(format!("has {bytes} bytes, and was written with {}", file.bytes));
+        }
+        if hash.checksum() != file.checksum {
+            return wrong("its content has changed since it was written".to_owned());
+        }
+        let schema = self.folder.read_schema(table, file)?;
+        for column in TableDef::find(table).iter().flat_map(|table| &table.columns) {
+            if schema.field_with_name(&column.name).is_ok_and(|field| *field.data_type() != column.kind.arrow()) {
+                return wrong(format!("column {} has the wrong type", column.name));
+            }
+        }
+        Ok(())
+    }
+
+    fn each_value(&self, table: &str, column: &str, mut each: impl FnMut(Id)) -> Result<()> {
+        self.folder.scan(table, self.manifest.files(table), &[column], |batch| {
+            batch.texts(column)?.iter().flatten().map(Id::of).for_each(&mut each);
+            Ok(())
+        })
+    }
+
+    fn check_key(&self, key: &Key) -> Result<Vec<String>> {
+        let mut problems = Vec::new();
+        let mut report = |count: usize, table: &str, what: String| {
+            problems.extend((count > 0).then(|| format!("{table}: {count} rows {what}")));
+        };
+        let (mut known, mut repeated) = (HashSet::new(), 0);
+        self.each_value(key.table, key.column, |id| repeated += usize::from(!known.insert(id)))?;
+        report(repeated, key.table, format!("repeat a {}", key.column));
+
+        let mut children: HashMap<Id, i64> = HashMap::new();
+        for &(table, column) in key.references {
+            let mut dangling = 0;
+            self.each_value(table, column, |id| {
+                dangling += usize::from(!known.contains(&id));
+                if key.counts == Some(table) {
+                    *children.entry(id).or_default() += 1;
+                }
+            })?;
+            report(dangling, table, format!("have a {column} that is not in {}", key.table));
+        }
+
+        if let Some(counted) = key.counts {
+            let mut miscounted = 0;
+            self.folder.scan(key.table, self.manifest.files(key.table), &[key.column, counted], |batch| {
+                let stated: Vec<i64> = match batch.ints(counted) {
+                    Ok(column) => column.values().iter().map(|&count| count.into()).collect(),
+                    Err(_) => batch.counts(counted)?.values().to_vec(),
+                };
+                for (id, stated) in batch.texts(key.column)?.iter().flatten().zip(stated) {
+                    miscounted += usize::from(children.get(&Id::of(id)).copied().unwrap_or(0) != stated);
+                }
+                Ok(())
+            })?;
+            report(miscounted, key.table, format!("state another number of {counted} than the lake holds"));
+        }
+        Ok(problems)
+    }
+
+    /// Parquet files that the lake did not write, and that another tool's glob would take for rows.
+    fn strays(&self, table: &str) -> Vec<String> {
+        let entries = WalkDir::new(self.folder.root().join(table)).sort_by_file_name().into_iter().flatten();
+        entries
+            .filter(|entry| {
+                let name = entry.file_name().to_string_lossy();
+                name.ends_with(".parquet") && !(entry.depth() == 1 && is_part_name(&name))
+            })
+            .map(|entry| {
+                format!("{}: is not part of the lake, but a glob over {table} would read it", entry.path().display())
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,42 @@
+//! Tracelode turns recorded app traces into a Parquet lake and mines it.
+//!
+//! ```no_run
+//! # async fn example() -> tracelode::Result<()> {
+//! use tracelode::{engine::Pipeline, ingest, lake::Lake, report};
+//!
+//! let lake = Lake::open_or_create("lake")?;
+//! ingest::ingest(&lake, &["recordings".into()], &ingest::Options::default(), &())?;
+//! Pipeline::load("default")?.run(&lake, &()).await?;
+//! report::write(&lake.snapshot()?, "report".as_ref(), &report::Options::default()).await?;
+//! # Ok(())
+//! # }
+//! ```
+
+#![warn(missing_docs)]
+
+pub mod analysis;
+#[doc(hidden)]
+pub mod cli;
+pub mod engine;
+mod error;
+pub mod ingest;
+pub mod lake;
+mod progress;
+pub mod report;
+mod text;
+mod trace;
+
+/// The version of DataFusion whose types appear in [`engine`].
+pub use datafusion;
+pub use error::{Error, Result};
+pub use progress::Progress;
+
+/// A hash of this build's source. What another build cached is computed again.
+const BUILD: &str = env!("TRACELODE_BUILD");
+
+/// Property tests draw the same cases every time.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -1,0 +1,86 @@
+//! The HTML report: one file that opens from disk, with no scripts and nothing to fetch.
+
+mod examples;
+mod graph;
+mod overview;
+mod page;
+mod pictures;
+
+use std::collections::HashMap;
+use std::fs;
+use std::hash::Hash;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+pub(crate) use self::overview::{AppOverview, overview};
+use crate::error::Context;
+use crate::lake::{Snapshot, TableDef, TableStatus};
+use crate::text::suggestion;
+use crate::trace::Digest;
+use crate::{Error, Result};
+
+/// Apps past this many get a line in the overview and no section.
+const MAX_DETAILED_APPS: usize = 40;
+
+/// What to report on.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Only these apps. If empty, all.
+    pub apps: Vec<String>,
+}
+
+/// Writes `index.html` in `dir` and returns its path. A report that is up to date is left as it is.
+pub async fn write(lake: &Snapshot, dir: &Path, options: &Options) -> Result<PathBuf> {
+    let mut stamp = Digest::default();
+    let versions = TableDef::all().iter().map(|table| lake.manifest.version(table.name));
+    for part in versions.chain(options.apps.iter().cloned()) {
+        stamp.text(part.as_str());
+    }
+    let outdated = outdated_tables(lake);
+    let (stamp, path) =
+        (stamp.text(crate::BUILD).number(outdated.len() as u64).finish().to_string(), dir.join("index.html"));
+    let mut head = Vec::new();
+    if fs::File::open(&path).and_then(|file| file.take(1024).read_to_end(&mut head)).is_ok()
+        && String::from_utf8_lossy(&head).contains(&stamp)
+    {
+        return Ok(path);
+    }
+
+    let session = crate::engine::session(lake)?;
+    let mut apps = overview(&session).await?;
+    if let Some(unknown) = options.apps.iter().find(|name| apps.iter().all(|app| app.app != **name)) {
+        return Err(Error::Usage(format!(
+            "the lake has no app `{unknown}`{}",
+            suggestion(unknown, apps.iter().map(|app| app.app.as_str()))
+        )));
+    }
+    apps.retain(|app| options.apps.is_empty() || options.apps.contains(&app.app));
+    let detailed = options.apps.len().max(MAX_DETAILED_APPS);
+    let html = page::render(&session, &page::Header { stamp: &stamp, outdated: &outdated }, &apps, detailed).await?;
+
+    // Written aside and renamed, so that a page with a stamp is always whole.
+    fs::create_dir_all(dir).at(dir)?;
+    let draft = dir.join(format!(".index.{}.draft", std::process::id()));
+    let written = fs::write(&draft, html).and_then(|()| fs::rename(&draft, &path));
+    written.inspect_err(|_| drop(fs::remove_file(&draft))).at(&path)?;
+    Ok(path)
+}
+
+/// The built-in tables that are stale or were never computed.
+pub(crate) fn outdated_tables(lake: &Snapshot) -> Vec<String> {
+    let names = TableDef::all().iter().map(|table| table.name);
+    names
+        .filter(|name| matches!(lake.manifest.status(name), TableStatus::Stale | TableStatus::NotComputed))
+        .map(str::to_owned)
+        .collect()
+}
+
+/// Groups rows, keeping their order within each group.
+fn grouped<K: Hash + Eq, T>(rows: Vec<T>, key: impl Fn(&T) -> K) -> HashMap<K, Vec<T>> {
+    let mut groups: HashMap<K, Vec<T>> = HashMap::new();
+    for row in rows {
+        groups.entry(key(&row)).or_default().push(row);
+    }
+    groups
+}

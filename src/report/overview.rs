@@ -1,0 +1,96 @@
+//! Each app in a few lines: its best findings, or why it has none and what to record next.
+
+use datafusion::prelude::SessionContext;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::engine::fetch;
+use crate::text::{count, thousands};
+
+/// Losing this share of events is worth mending before anything else.
+const NOTABLE_LOSS: f64 = 0.25;
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub(crate) struct AppOverview {
+    pub app: String,
+    pub builds: String,
+    pub runs: u64,
+    pub steps: u64,
+    pub lost_steps: u64,
+    pub states: u64,
+    pub findings: u64,
+    /// The summaries of the best findings.
+    pub top_findings: Vec<String>,
+    pub controls: u64,
+    pub untried_controls: u64,
+    pub dead_controls: u64,
+    pub unstable_events: u64,
+    /// Events on a type of screen that were observed at all, and often enough for a verdict.
+    pub observed_events: u64,
+    pub judged_events: u64,
+    pub most_observations: u64,
+    /// The events closest to a verdict, in words.
+    pub nearly_judged: Vec<String>,
+    pub plans: u64,
+}
+
+/// All apps, those with most findings first.
+pub(crate) async fn overview(session: &SessionContext) -> Result<Vec<AppOverview>> {
+    fetch(session, include_str!("overview.sql")).await
+}
+
+impl AppOverview {
+    fn lost_share(&self) -> f64 {
+        self.lost_steps as f64 / self.steps.max(1) as f64
+    }
+
+    pub fn health(&self) -> String {
+        format!(
+            "{:.0}% of events lost to restart loops or other apps; {} of {} never tried; {} never did anything; {} with several outcomes.",
+            100.0 * self.lost_share(),
+            thousands(self.untried_controls),
+            count(self.controls, "control"),
+            thousands(self.dead_controls),
+            count(self.unstable_events, "event"),
+        )
+    }
+
+    /// Why there is no finding.
+    pub fn why_none(&self) -> String {
+        match (self.observed_events, self.judged_events) {
+            (0, _) => {
+                "No step inside the app has both of its screens saved, so there is nothing to compare.".to_owned()
+            }
+            (_, 0) => format!(
+                "Too few repeats: no event was seen more than {} on similar screens.",
+                count(self.most_observations, "time")
+            ),
+            (observed, judged) if judged == observed => format!(
+                "Each of the {} was repeated enough for a vote, and no outcome stands out.",
+                count(observed, "event")
+            ),
+            (observed, judged) => format!(
+                "No outcome stands out, but {} of {} had too few repeats for a vote.",
+                thousands(observed - judged),
+                count(observed, "event"),
+            ),
+        }
+    }
+
+    /// What to record next.
+    pub fn advice(&self) -> String {
+        let mut advice = Vec::new();
+        if self.lost_share() >= NOTABLE_LOSS {
+            advice.push("Keep the explorer inside the app; `stuck_spans` shows where it got lost.".to_owned());
+        }
+        if !self.nearly_judged.is_empty() {
+            advice.push(format!("Closest to a verdict: {}.", self.nearly_judged.join("; ")));
+        }
+        advice.push(match self.plans {
+            0 => "Record a longer run that saves its screens.".to_owned(),
+            plans => format!("`plans` has {} for the least-visited screens.", count(plans, "input")),
+        });
+        advice.join(" ")
+    }
+}

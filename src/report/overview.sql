@@ -1,0 +1,37 @@
+WITH recorded AS (
+    SELECT app, count(*) AS runs, sum(steps) AS steps, string_agg(DISTINCT build, ', ' ORDER BY build) AS builds FROM runs GROUP BY app
+), lost AS (
+    SELECT app, sum(lost_steps) AS lost_steps FROM run_health GROUP BY app
+), modelled AS (
+    SELECT app, count(*) AS states FROM states WHERE in_app GROUP BY app
+), found AS (
+    SELECT app, count(*) AS findings, array_agg(summary ORDER BY rank) FILTER (WHERE rank <= 5) AS top_findings FROM findings GROUP BY app
+), tried AS (
+    SELECT app, count(*) AS controls, count(CASE WHEN status = 'untried' THEN 1 END) AS untried_controls,
+        count(CASE WHEN status = 'no_effect' THEN 1 END) AS dead_controls
+    FROM control_health WHERE offered GROUP BY app
+), unstable AS (
+    SELECT app, count(*) AS unstable_events FROM unstable_events GROUP BY app
+), pools AS (
+    SELECT c.app, s.screen_type, c.event, min(s.name) AS name, min(c.action_text) AS action_text,
+        max(c.pooled_observations) AS observations, max(c.needed) AS needed
+    FROM coverage c JOIN states s ON s.state_id = c.state_id
+    WHERE c.pooled_observations > 0 GROUP BY 1, 2, 3
+), votes AS (
+    SELECT app, count(*) AS observed_events, count(CASE WHEN needed = 0 THEN 1 END) AS judged_events, max(observations) AS most_observations,
+        array_agg(concat(action_text, ' on ', name, ' (', needed, ' more)') ORDER BY nth) FILTER (WHERE needed > 0 AND nth <= 2) AS nearly_judged
+    FROM (SELECT *, row_number() OVER (PARTITION BY app ORDER BY needed = 0, needed, screen_type, event) AS nth FROM pools) GROUP BY app
+), planned AS (
+    SELECT app, count(*) AS plans FROM plans WHERE seq = 0 GROUP BY app
+)
+SELECT r.*, lost_steps, states, findings, top_findings, controls, untried_controls, dead_controls, unstable_events,
+    observed_events, judged_events, most_observations, nearly_judged, plans
+FROM recorded r
+LEFT JOIN lost ON lost.app = r.app
+LEFT JOIN modelled ON modelled.app = r.app
+LEFT JOIN found ON found.app = r.app
+LEFT JOIN tried ON tried.app = r.app
+LEFT JOIN unstable ON unstable.app = r.app
+LEFT JOIN votes ON votes.app = r.app
+LEFT JOIN planned ON planned.app = r.app
+ORDER BY findings DESC NULLS LAST, r.app

@@ -1,0 +1,108 @@
+//! Gathers what the report shows and renders it. The templates escape every value.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use datafusion::arrow::array::{ArrayRef, RecordBatch, StringArray};
+use datafusion::prelude::SessionContext;
+use minijinja::value::Serde;
+use minijinja::{Environment, Value};
+use serde_json::{Value as Json, json};
+
+use super::examples::{self, Figure};
+use super::graph::{self, State, Transition};
+use super::grouped;
+use super::overview::AppOverview;
+use super::pictures::Pictures;
+use crate::Result;
+use crate::engine::{fetch, statements};
+use crate::error::Context;
+use crate::text::{count, thousands};
+
+const TEMPLATES: [(&str, &str); 7] = [
+    ("page.html", include_str!("templates/page.html")),
+    ("style.css", include_str!("templates/style.css")),
+    ("pictures.html", include_str!("templates/pictures.html")),
+    ("findings.html", include_str!("templates/findings.html")),
+    ("model.html", include_str!("templates/model.html")),
+    ("health.html", include_str!("templates/health.html")),
+    ("skipped.html", include_str!("templates/skipped.html")),
+];
+
+/// Tables of `sections.sql` that the templates show as they are: their name there, the column that
+/// they are looked up by, and their order.
+const LISTS: [(&str, &str, &str); 9] = [
+    ("findings", "app", "rank"),
+    ("steps", "finding_id", "seq"),
+    ("occurrences", "finding_id", "source, seq"),
+    ("coverage", "state_id", "state_id"),
+    ("runs", "app", "lost_share DESC, source, run_id"),
+    ("stuck", "app", "steps DESC, source, first_seq"),
+    ("controls", "app", "tries DESC, screen_name, screen_type, event"),
+    ("unstable", "app", "same_screen DESC, observations DESC, screen_type, event"),
+    ("issues", "problem", "source, message"),
+];
+
+/// What the page says of itself.
+pub(super) struct Header<'a> {
+    pub stamp: &'a str,
+    pub outdated: &'a [String],
+}
+
+/// Renders the overview of all `apps` and a section for each of the first `detailed`.
+pub(super) async fn render(
+    session: &SessionContext,
+    header: &Header<'_>,
+    apps: &[AppOverview],
+    detailed: usize,
+) -> Result<String> {
+    let names: ArrayRef = Arc::new(StringArray::from_iter_values(apps.iter().take(detailed).map(|app| &app.app)));
+    session.register_batch("report_apps", RecordBatch::try_from_iter([("app", names)])?)?;
+    for statement in statements::parse(include_str!("sections.sql"))? {
+        session.execute_logical_plan(session.state().statement_to_plan(statement).await?).await?;
+    }
+    let mut lists: HashMap<&str, HashMap<String, Vec<Json>>> = HashMap::new();
+    for (name, key, order) in LISTS {
+        let rows = fetch::<Json>(session, &format!("SELECT * FROM report_{name} ORDER BY {order}")).await?;
+        lists.insert(name, grouped(rows, |row| row[key].as_str().unwrap_or_default().to_owned()));
+    }
+    let pictures = Pictures::load(session).await?;
+    let states = fetch::<State>(session, "SELECT * FROM report_states ORDER BY visits DESC, state_id").await?;
+    let states = grouped(states, |state| state.app.clone());
+    let transitions =
+        fetch::<Transition>(session, "SELECT * FROM report_transitions ORDER BY observations DESC, event, to_state")
+            .await?;
+    let transitions = grouped(transitions, |transition| transition.app.clone());
+
+    let section = |app: &AppOverview| {
+        let graph = graph::lay_out(
+            states.get(&app.app).map_or(&[], Vec::as_slice),
+            transitions.get(&app.app).map_or(&[], Vec::as_slice),
+        );
+        let figures: Vec<_> =
+            graph.nodes.iter().map(|node| Figure::plain(&pictures, &node.state.example_layout, "", 0)).collect();
+        json!({ "health": app.health(), "why_none": app.why_none(), "advice": app.advice(), "graph": graph, "figures": figures })
+    };
+    let context = json!({
+        "stamp": header.stamp,
+        "outdated": header.outdated,
+        "apps": apps,
+        "sections": apps.iter().take(detailed).map(section).collect::<Vec<_>>(),
+        "lists": lists,
+        "examples": examples::load(session, &pictures).await?,
+        "pictures": pictures.by_id.values().collect::<Vec<_>>(),
+    });
+
+    let mut templates = Environment::new();
+    templates.add_filter("thousands", |number: u64| thousands(number));
+    templates.add_filter("counted", |number: u64, noun: &str| count(number, noun));
+    templates.add_filter("percent", |share: f64| format!("{:.0}%", 100.0 * share));
+    templates.add_filter("folder", |path: &str| path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned());
+    for (name, source) in TEMPLATES {
+        templates.add_template(name, source).context(name)?;
+    }
+    templates
+        .get_template("page.html")
+        .and_then(|page| page.render(Value::from(Serde(&context))))
+        .context("the report's template")
+}

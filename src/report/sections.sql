@@ -1,0 +1,98 @@
+-- The rows that the report shows for the apps in `report_apps`. Each table is small: the lake has the rest.
+
+CREATE TABLE report_findings AS
+SELECT * FROM findings WHERE app IN (SELECT app FROM report_apps) AND rank <= 200;
+
+CREATE TABLE report_examples AS
+SELECT e.*, r.source, s.file
+FROM finding_examples e
+JOIN report_findings f ON f.finding_id = e.finding_id AND f.rank <= 20
+JOIN runs r ON r.run_id = e.run_id
+JOIN steps s ON s.run_id = e.run_id AND s.seq = e.seq;
+
+-- The steps since the last launch, at most 60.
+CREATE TABLE report_steps AS
+SELECT e.app, e.finding_id, m.seq, m.action_text, m.text, m.gap, m.lifecycle, t.screen_name,
+    max(CASE WHEN m.lifecycle = 'launch' THEN m.seq ELSE 0 END) OVER (PARTITION BY e.finding_id) AS launched
+FROM report_examples e
+JOIN moves m ON m.run_id = e.run_id AND m.seq BETWEEN e.seq - 59 AND e.seq
+LEFT JOIN screen_types t ON t.layout_id = m.before_layout
+WHERE e.role = 'odd'
+QUALIFY m.seq >= launched;
+
+CREATE TABLE report_occurrences AS
+SELECT o.*, r.source FROM occurrences o JOIN runs r ON r.run_id = o.run_id
+WHERE o.finding_id IN (SELECT finding_id FROM report_examples)
+QUALIFY row_number() OVER (PARTITION BY o.finding_id ORDER BY r.source, o.seq) <= 20;
+
+CREATE TABLE report_states AS
+SELECT s.*, f.screen_type IS NOT NULL AS has_finding
+FROM states s LEFT JOIN (SELECT DISTINCT screen_type FROM report_findings) f ON f.screen_type = s.screen_type
+WHERE s.app IN (SELECT app FROM report_apps)
+QUALIFY row_number() OVER (PARTITION BY s.app ORDER BY f.screen_type IS NULL, s.visits DESC, s.state_id) <= 60;
+
+CREATE TABLE report_transitions AS
+SELECT * FROM transitions
+WHERE from_state IN (SELECT state_id FROM report_states) AND to_state IN (SELECT state_id FROM report_states)
+QUALIFY row_number() OVER (PARTITION BY from_state, to_state ORDER BY observations DESC, event) <= 8;
+
+-- Each screen to draw, with the step that it should show if there is one.
+CREATE TABLE report_screens AS
+SELECT app, before_layout AS layout_id, run_id, seq FROM report_examples
+UNION SELECT app, after_layout, run_id, seq FROM report_examples
+UNION SELECT app, example_layout, '', 0 FROM report_states;
+
+CREATE TABLE report_pictures AS
+SELECT p.app, p.layout_id, p.run_id, p.seq,
+    first_value(s.image_id ORDER BY s.run_id <> p.run_id, abs(s.seq - p.seq) NULLS LAST, s.image_id) AS image_id
+FROM report_screens p LEFT JOIN screenshots s ON s.layout_id = p.layout_id
+GROUP BY 1, 2, 3, 4;
+
+-- A dialog's tree ends with the dialog, so it is drawn on the app's most common screen size if it fits.
+CREATE TABLE report_layouts AS
+WITH sizes AS (
+    SELECT app, width, height FROM layouts WHERE app IN (SELECT app FROM report_apps) GROUP BY 1, 2, 3
+    QUALIFY row_number() OVER (PARTITION BY app ORDER BY count(*) * CAST(width AS DOUBLE) * height DESC, width, height) = 1
+)
+SELECT l.layout_id,
+    CASE WHEN l.width <= s.width THEN s.width ELSE l.width END AS width,
+    CASE WHEN l.width <= s.width THEN greatest(s.height, l.height) ELSE l.height END AS height
+FROM layouts l JOIN sizes s ON s.app = l.app WHERE l.layout_id IN (SELECT layout_id FROM report_screens);
+
+CREATE TABLE report_widgets AS
+SELECT * FROM widgets WHERE layout_id IN (SELECT layout_id FROM report_screens);
+
+CREATE TABLE report_changes AS
+SELECT * FROM diff_layouts(
+    (SELECT * FROM screen_types WHERE layout_id IN (SELECT layout_id FROM report_screens)),
+    (SELECT * FROM masks),
+    (SELECT * FROM report_widgets),
+    (SELECT app, before_layout, after_layout FROM report_examples
+        UNION SELECT u.app, u.after_layout, o.after_layout
+        FROM report_examples u JOIN report_examples o ON o.finding_id = u.finding_id AND u.role = 'usual' AND o.role = 'odd'));
+
+CREATE TABLE report_runs AS
+SELECT h.*, r.source FROM run_health h JOIN runs r ON r.run_id = h.run_id WHERE h.app IN (SELECT app FROM report_apps)
+QUALIFY row_number() OVER (PARTITION BY h.app ORDER BY h.lost_share DESC, r.source, h.run_id) <= 30;
+
+CREATE TABLE report_stuck AS
+SELECT s.*, r.source, count(*) OVER (PARTITION BY s.app) AS total
+FROM stuck_spans s JOIN runs r ON r.run_id = s.run_id WHERE s.app IN (SELECT app FROM report_apps)
+QUALIFY row_number() OVER (PARTITION BY s.app ORDER BY s.steps DESC, r.source, s.run_id, s.first_seq) <= 30;
+
+CREATE TABLE report_controls AS
+SELECT * FROM control_health WHERE offered AND status IN ('untried', 'no_effect') AND app IN (SELECT app FROM report_apps)
+QUALIFY row_number() OVER (PARTITION BY app, status ORDER BY tries DESC, screen_name, screen_type, event) <= 30;
+
+CREATE TABLE report_unstable AS
+SELECT * FROM unstable_events WHERE app IN (SELECT app FROM report_apps)
+QUALIFY row_number() OVER (PARTITION BY app ORDER BY same_screen DESC, observations DESC, screen_type, event) <= 30;
+
+CREATE TABLE report_coverage AS
+SELECT c.app, c.state_id, count(*) AS events, count(CASE WHEN observations > 0 THEN 1 END) AS tried,
+    count(CASE WHEN needed = 0 THEN 1 END) AS judged, sum(needed) AS needed
+FROM coverage c WHERE c.state_id IN (SELECT state_id FROM report_states) GROUP BY 1, 2;
+
+CREATE TABLE report_issues AS
+SELECT *, count(*) OVER (PARTITION BY severity, problem) AS total FROM ingest_issues
+QUALIFY row_number() OVER (PARTITION BY severity, problem ORDER BY source, message) <= 30;

@@ -1,0 +1,66 @@
+//! Small helpers for text that people read and write.
+
+/// `1234567` as `1,234,567`.
+pub(crate) fn thousands(number: impl ToString) -> String {
+    let digits = number.to_string();
+    let mut grouped = String::new();
+    for (at, digit) in digits.chars().enumerate() {
+        if at > 0 && (digits.len() - at).is_multiple_of(3) {
+            grouped.push(',');
+        }
+        grouped.push(digit);
+    }
+    grouped
+}
+
+/// `1 run`, `2 runs`.
+pub(crate) fn count(number: impl ToString, noun: &str) -> String {
+    let number = thousands(number);
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// Text from a trace, with the control characters that would command a terminal written out.
+pub(crate) fn printable(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() { out.extend(c.escape_debug()) } else { out.push(c) }
+    }
+    out
+}
+
+/// ` (did you mean `x`?)` if one of `known` is close to `wrong`, else nothing.
+pub(crate) fn suggestion<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let scored = known.into_iter().map(|name| (strsim::jaro_winkler(wrong, name), name));
+    let best = scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map(|(_, name)| format!(" (did you mean `{name}`?)")).unwrap_or_default()
+}
+
+/// Decodes UTF-8, or UTF-16 with a byte-order mark, and says whether anything had to be replaced.
+pub(crate) fn decode(bytes: &[u8]) -> (String, bool) {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units).map_or_else(|_| (String::from_utf16_lossy(&units), true), |text| (text, false))
+    };
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
+            (String::from_utf8_lossy(rest).into_owned(), std::str::from_utf8(rest).is_err())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_grouped_and_inflected() {
+        assert_eq!([count(1, "run"), count(0, "run"), count(1_234_567, "run")], ["1 run", "0 runs", "1,234,567 runs"]);
+    }
+
+    #[test]
+    fn escape_codes_do_not_reach_the_terminal() {
+        assert_eq!(printable("é\x1b[2J\n"), "é\\u{1b}[2J\\n");
+    }
+}

@@ -1,0 +1,23 @@
+//! Tests of the binaries and the public library, in one executable because linking is slow.
+
+mod anomalies;
+mod browser;
+mod corpora;
+mod crashes;
+mod docs;
+mod duckdb;
+mod health;
+mod ingest;
+mod lake;
+mod library;
+mod model;
+#[path = "../../examples/sample/notes.rs"]
+mod notes;
+mod pipelines;
+mod properties;
+#[path = "../../examples/sample/recorder.rs"]
+mod recorder;
+mod report;
+mod sample;
+mod sql;
+mod support;

@@ -1,0 +1,40 @@
+//! The sample in `data/` and the main job on it.
+
+use crate::support::{Sandbox, files, repo};
+
+#[test]
+fn the_sample_is_what_the_generator_writes() {
+    let sandbox = Sandbox::new();
+    crate::notes::record_sample(&sandbox.path("notes"));
+    assert!(files(&sandbox.path("notes")) == files(&repo("data/notes")), "regenerate data/notes; see data/README.md");
+}
+
+#[test]
+fn analyze_ranks_the_planted_bug_first_and_a_second_one_does_no_work() {
+    let (sandbox, sample) = (Sandbox::new(), repo("data/notes"));
+    let first = sandbox.ok(&["analyze", sample.to_str().unwrap()]);
+    let finding = first.out.lines().find(|line| line.starts_with("  1. ")).unwrap();
+    assert!(
+        finding.contains("tap Button \"Edit\": usually it opens EditorActivity")
+            && finding.ends_with("changed nothing."),
+        "{finding}"
+    );
+    assert!(std::fs::read_to_string(repo("README.md")).unwrap().contains(finding), "the README shows another finding");
+    // The bug needs a cancelled deletion, and the steps that show it are exactly the Edit taps that stay put.
+    assert_eq!(
+        sandbox.rows("SELECT run_id, seq FROM occurrences ORDER BY 1, 2"),
+        sandbox.rows(
+            "SELECT run_id, seq FROM moves WHERE selector = 'Button#edit' AND before_type = after_type ORDER BY 1, 2"
+        ),
+    );
+    assert_eq!(sandbox.value("SELECT count(*), min(evidence) FROM findings"), "1|same_screen");
+    assert_eq!(sandbox.rows("SELECT selector FROM masks"), ["TextView#clock"]);
+
+    let modified = || std::fs::metadata(sandbox.path("lake/report/index.html")).unwrap().modified().unwrap();
+    let before = (files(&sandbox.path("lake")), modified());
+    let second = sandbox.ok(&["analyze", sample.to_str().unwrap()]);
+    assert!(second.err.contains("4 already in the lake") && second.err.contains("Nothing to do"), "{}", second.err);
+    assert!(before == (files(&sandbox.path("lake")), modified()));
+    assert_eq!(second.out, first.out);
+    assert_eq!(sandbox.run(&["analyze", "--fail-on-findings"]).code, 1);
+}

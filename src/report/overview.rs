@@ -63,8 +63,8 @@ impl AppOverview {
                 "No step inside the app has both of its screens saved, so there is nothing to compare.".to_owned()
             }
             (_, 0) => format!(
-                "Too few repeats: no event was seen more than {} on similar screens.",
-                count(self.most_observations, "time")
+                "Too few repeats: the most frequent event has {} on similar screens.",
+                count(self.most_observations, "observation")
             ),
             (observed, judged) if judged == observed => format!(
                 "Each of the {} was repeated enough for a vote, and no outcome stands out.",

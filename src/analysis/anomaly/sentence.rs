@@ -28,8 +28,12 @@ pub(crate) fn describe(usual: (&Shown, &Shown), odd: (&Shown, &Shown)) -> (Strin
     let usually = outcome(usual.0, usual.1, Tense::Present);
     let contrast = changes(usual.1, odd.1);
     let arrives = !are_versions(odd.0, odd.1, &changes(odd.0, odd.1));
-    if !(arrives && are_versions(usual.1, odd.1, &contrast)) || contrast.is_empty() {
+    let sounds_usual = outcome(odd.0, odd.1, Tense::Present) == usually;
+    if !(sounds_usual || arrives && are_versions(usual.1, odd.1, &contrast) && !contrast.is_empty()) {
         return (usually, outcome(odd.0, odd.1, Tense::Past));
+    }
+    if contrast.is_empty() {
+        return (usually, "did so from a screen with other widgets".to_owned());
     }
     let (added, removed, altered) = sort(&contrast);
     let mut clauses: Vec<String> = [("without", usual.1, removed), ("with", odd.1, added)]
@@ -102,10 +106,12 @@ fn list(screen: &Shown, widgets: &[usize]) -> Option<String> {
         noticed.extend(widgets.last());
     }
     noticed.sort_by_key(|&idx| obscurity(idx).0);
-    let names: Vec<String> = noticed.iter().take(NAMED).map(|&idx| name(screen, idx)).collect();
-    match noticed.len() {
+    let mut seen = std::collections::HashSet::new();
+    let names: Vec<String> =
+        noticed.iter().map(|&idx| name(screen, idx)).filter(|name| seen.insert(name.clone())).collect();
+    match names.len() {
         0 => None,
-        count if count > NAMED => Some(format!("{} and {} more", names.join(", "), count - NAMED)),
+        count if count > NAMED => Some(format!("{} and {} more", names[..NAMED].join(", "), count - NAMED)),
         _ => Some(names.join(" and ")),
     }
 }

@@ -68,9 +68,12 @@ pub(super) fn identity(widget: &Widget) -> u32 {
     Digest::default().text(widget.class.as_deref()).text(widget.id()).finish().short()
 }
 
-/// Focus moves with every tap, and whether a list scrolls follows from its length.
+/// Focus moves with every tap, and whether a list scrolls follows from its length. Android's own bars
+/// come and go as windows animate, so they count as invisible.
 pub(super) fn state(widget: &Widget) -> Flags {
-    widget.flags & Flags(!(Flags::FOCUSED | Flags::SCROLLABLE).0)
+    let is_system_bar =
+        matches!(widget.id(), Some("android:id/navigationBarBackground" | "android:id/statusBarBackground"));
+    widget.flags & Flags(!(Flags::FOCUSED | Flags::SCROLLABLE | Flags::VISIBLE.when(is_system_bar)).0)
 }
 
 impl Tree {
@@ -95,7 +98,7 @@ impl Tree {
             interactive: Action::offered(layout, idx).next().is_some(),
             row: is_row[idx],
         }));
-        let shown = (0..is_row.len()).filter(|&idx| layout.widgets()[idx].flags.has(Flags::VISIBLE)).collect();
+        let shown = (0..is_row.len()).filter(|&idx| state(&layout.widgets()[idx]).has(Flags::VISIBLE)).collect();
         (Tree(nodes).keeping(|node| node.depth == 0 || node.state.has(Flags::VISIBLE)), shown)
     }
 

@@ -14,7 +14,7 @@ const MIN_SOURCES: usize = 3;
 const ALWAYS: f64 = 0.9;
 const MIN_STEPS_FOR_ALWAYS: usize = 20;
 /// The event may explain at most this share of the variance in whether the text changes.
-const MAX_EXPLAINED: f64 = 0.25;
+const MAX_EXPLAINED: f64 = 0.1;
 /// Changes between steps must be at least this share of all: a few are just slow redraws.
 const MIN_SPONTANEOUS_SHARE: f64 = 0.1;
 

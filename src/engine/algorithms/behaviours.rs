@@ -35,6 +35,8 @@ pub(super) static DIFF_BEHAVIOURS: Algorithm = Algorithm {
                 ("before_in_app", Bool),
                 ("after_layout", Text),
                 ("after_type", Text),
+                ("after_in_app", Bool),
+                ("kind", Text),
             ],
             order: &["run_id", "seq"],
         },
@@ -65,10 +67,12 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
         group.reserve(screens.bytes().saturating_sub(held) + size_of::<(Id, Screen)>())
     })?;
 
+    let elsewhere = screens.add("", &Layout::default(), &[]);
+
     let (app, mut trail) = (group.key(0), Trail::default());
     let (mut known, mut most_known): (FxHashMap<Pair, Behaviour>, usize) = Default::default();
     while let Some(batch) = group.next(3)? {
-        let ballots = ballots(&batch, &layouts, &mut trail)?;
+        let ballots = ballots(&batch, &layouts, &elsewhere, &mut trail)?;
         if known.len() > MAX_REMEMBERED {
             known.clear();
         }
@@ -83,6 +87,7 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
         let (runs, seqs, types) = (batch.texts("run_id")?, batch.ints("seq")?, batch.texts("before_type")?);
         let (events, labels, targets, texts) =
             (batch.texts("event")?, batch.texts("label")?, batch.ints("target")?, batch.texts("text")?);
+        let after_types = batch.texts("after_type")?;
         for Ballot { row, pair, changed, went_back } in ballots {
             let target = get(targets, row).map_or(u64::MAX, |idx| idx.unsigned_abs().into());
             let mut context = Digest::default();
@@ -95,8 +100,8 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
             let (context_id, behaviour) = (context.finish(), known[&pair]);
             group.emit(row! {
                 app: &app, run_id: runs.value(row), seq: seqs.value(row), screen_type: types.value(row), event: events.value(row),
-                label: labels.value(row), context_id: context_id, case_id: context_id.then(pair.1.0).then(pair.2.into()),
-                changed: changed, went_back: went_back, distance: behaviour.distance, exact: behaviour.exact,
+                label: labels.value(row), context_id: context_id, case_id: context_id.then(pair.1.0).then(Id::of(after_types.value(row)).0),
+                after_type: after_types.value(row), changed: changed, went_back: went_back, distance: behaviour.distance, exact: behaviour.exact,
                 fingerprints: behaviour.fingerprints.to_bytes().as_slice(),
             })?;
         }
@@ -104,9 +109,15 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
     Ok(())
 }
 
-fn ballots(batch: &RecordBatch, layouts: &FxHashMap<Id, Screen>, trail: &mut Trail) -> Result<Vec<Ballot>> {
+fn ballots(
+    batch: &RecordBatch,
+    layouts: &FxHashMap<Id, Screen>,
+    elsewhere: &Screen,
+    trail: &mut Trail,
+) -> Result<Vec<Ballot>> {
     let (seqs, events, in_app) = (batch.ints("seq")?, batch.texts("event")?, batch.bools("before_in_app")?);
     let (gaps, lifecycles) = (batch.texts("gap")?, batch.texts("lifecycle")?);
+    let (kinds, stays_in_app) = (batch.texts("kind")?, batch.bools("after_in_app")?);
     let sides = [
         (batch.texts("before_layout")?, batch.texts("before_type")?),
         (batch.texts("after_layout")?, batch.texts("after_type")?),
@@ -121,6 +132,8 @@ fn ballots(batch: &RecordBatch, layouts: &FxHashMap<Id, Screen>, trail: &mut Tra
             trail.clear();
             continue;
         };
+        // A key that leaves the app uncovers whatever lay beneath it, which the app does not choose.
+        let after = if kinds.value(row) == "key" && get(stays_in_app, row) == Some(false) { elsewhere } else { after };
         let went_back = trail.step(from, to);
         if get(events, row).is_some() && get(in_app, row) == Some(true) {
             ballots.push(Ballot {

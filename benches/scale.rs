@@ -51,7 +51,7 @@ fn measure(folder: &Path, args: &[&str]) -> Cost {
 fn run(steps: usize) -> Cost {
     let scratch = tempfile::tempdir().expect("a scratch folder");
     let folder = scratch.path();
-    notes::record(&folder.join("runs"), "com.example.notes", steps / STEPS_PER_RUN, STEPS_PER_RUN, 0);
+    notes::record(&folder.join("runs"), notes::PACKAGE, steps / STEPS_PER_RUN, STEPS_PER_RUN, 0);
     let repeat = |_| {
         let _ = fs::remove_dir_all(folder.join("lake"));
         [measure(folder, &["ingest", "runs"]), measure(folder, &["run", "default"])]

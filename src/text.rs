@@ -23,7 +23,12 @@ pub(crate) fn count(number: impl ToString, noun: &str) -> String {
 pub(crate) fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() { out.extend(c.escape_debug()) } else { out.push(c) }
+        // The second kind reverses the text that follows.
+        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            out.extend(c.escape_debug())
+        } else {
+            out.push(c)
+        }
     }
     out
 }

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::recorder::{Recorder, Screen, View, back, launch};
 
+pub const PACKAGE: &str = "com.example.notes";
 const TITLES: [&str; 6] = ["Groceries", "Packing list", "Book ideas", "Garden plan", "Recipes", "Gift ideas"];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -155,5 +156,5 @@ pub fn record(folder: &Path, package: &str, runs: usize, steps: usize, seed: u64
 
 /// Records the sample that `data/notes` holds.
 pub fn record_sample(folder: &Path) {
-    record(folder, "com.example.notes", 4, 125, 1);
+    record(folder, PACKAGE, 4, 125, 1);
 }

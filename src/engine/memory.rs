@@ -8,9 +8,9 @@ use datafusion::error::Result;
 use datafusion::execution::memory_pool::{MemoryPool, MemoryReservation};
 
 /// What the operators that can spill may hold together.
-const SPILLABLE_BYTES: usize = 512 << 20;
+const SPILLABLE_BYTES: usize = 256 << 20;
 /// What each may hold in any case, so that none is starved into failing or into tiny spill files.
-const GUARANTEED_BYTES: usize = 64 << 20;
+const GUARANTEED_BYTES: usize = 32 << 20;
 
 /// DataFusion's own pools either never spill, or fail a join that the machine has room for.
 #[derive(Debug, Default)]

@@ -37,8 +37,8 @@ pub(super) const SHORTCUTS: [Shortcut; 4] = [
         name: "subtree",
         arguments: &["layout_id", "idx"],
         about: "The rows of `widgets` for a widget and its descendants.",
-        query: "SELECT w.* FROM widgets w JOIN widgets top ON w.layout_id = top.layout_id AND w.idx BETWEEN top.idx AND top.last_descendant
-                WHERE top.layout_id = $1 AND top.idx = $2 ORDER BY w.idx",
+        query: "SELECT w.* FROM widgets w JOIN widgets r ON w.layout_id = r.layout_id AND w.idx BETWEEN r.idx AND r.last_descendant
+                WHERE r.layout_id = $1 AND r.idx = $2 ORDER BY w.idx",
     },
     Shortcut {
         name: "find_widgets",

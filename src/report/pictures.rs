@@ -84,11 +84,12 @@ impl Widget {
         // A container with nothing of its own to show would only add lines.
         let rect =
             self.rect().filter(|_| self.visible && (self.leaf || self.style != "box" || self.caption.is_some()))?;
-        let font = (screen_side / 22).min(rect.height * 3 / 4).max(1);
-        let caption = self.caption.as_ref().map(|caption| {
-            // A letter is about half as wide as it is high.
-            let room = usize::try_from(2 * rect.width / font).unwrap_or(0).max(3);
-            caption.char_indices().nth(room).map_or_else(|| caption.clone(), |(cut, _)| format!("{}…", &caption[..cut]))
+        let font = (screen_side / 25).min(rect.height * 3 / 4).max(1);
+        // A letter is about 0.6 times as wide as it is high.
+        let room = usize::try_from(5 * rect.width / (3 * font)).unwrap_or(0).max(1);
+        let caption = self.caption.as_ref().map(|caption| match caption.chars().nth(room) {
+            Some(_) => caption.chars().take(room - 1).chain(['…']).collect(),
+            None => caption.clone(),
         });
         Some(Shape { rect, style: self.style.clone(), caption, font })
     }

@@ -73,6 +73,19 @@ fn an_odd_outcome_on_the_same_screen_outranks_a_stronger_one_on_a_similar_screen
 }
 
 #[test]
+fn a_screen_that_differs_only_in_text_cannot_hide_its_odd_outcome_in_a_state_of_its_own() {
+    let with_odd = |times: usize| {
+        analysed(|recorder| {
+            repeat(recorder, 80, &titled("Cart", "full", "pay"), "pay", &screen("Receipt", &[]));
+            repeat(recorder, times, &titled("Cart", "restored", "pay"), "pay", &screen("Error", &[]));
+        })
+    };
+    assert_eq!(with_odd(3).value("SELECT evidence, occurrences FROM findings"), "similar_screen|3");
+    // Seen often and with nothing else to compare, it is a habit of that screen. It still gets its vote.
+    assert_eq!(with_odd(9).rows("SELECT verdict FROM verdicts"), ["own_behaviour"]);
+}
+
+#[test]
 fn a_fault_is_found_when_its_outcome_is_normal_on_a_similar_screen() {
     let sandbox = analysed(|recorder| {
         let (empty, filled) = (titled("Form", "", "send"), titled("Form", "text", "send"));

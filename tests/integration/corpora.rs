@@ -15,9 +15,9 @@ fn corpus(name: &str) -> PathBuf {
 fn the_real_recordings_are_read_whole() {
     let sandbox = Sandbox::new();
     sandbox.ok(&["analyze", corpus("droidbot").to_str().unwrap(), "--strict"]);
-    let per_run = "SELECT regexp_replace(min(source), '.*/', ''), count(*), min(screens),
+    let per_run = "SELECT regexp_replace(min(source), '.*/', '') AS run, count(*), min(screens),
             count(*) FILTER (WHERE before_layout IS NULL OR after_layout IS NULL)
-        FROM steps JOIN runs USING (run_id) GROUP BY run_id ORDER BY 1";
+        FROM steps JOIN runs USING (run_id) GROUP BY run_id ORDER BY run";
     assert_eq!(
         sandbox.rows(per_run),
         [

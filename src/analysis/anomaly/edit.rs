@@ -80,7 +80,7 @@ pub struct Diff {
     pub exact: bool,
 }
 
-/// Finds a cheapest edit from `a` to `b`.
+/// Finds a cheapest edit from `a` to `b`. Ties go to pairing nodes whose labels agree in their upper 32 bits.
 ///
 /// Where the part that differs is too large for that (over 2,000 nodes a side, or fewer if very
 /// deep), its top-level trees are paired in order, identical ones first, and each pair is compared
@@ -234,8 +234,7 @@ impl<'a> Tables<'a> {
             } else {
                 at(x_end, y_end) + self.trees[x * self.width + y]
             };
-            // Among equally cheap edits, keeping an equal node beats deleting it, which beats relabelling.
-            let keep = same_label && matched == at(x, y);
+            let keep = self.labels.0[x] >> 32 == self.labels.1[y] >> 32 && matched == at(x, y);
             if !keep && at(x + 1, y) + 1 == at(x, y) {
                 x += 1;
             } else if !keep && at(x, y + 1) + 1 == at(x, y) {

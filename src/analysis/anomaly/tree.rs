@@ -42,8 +42,9 @@ pub(super) struct Node {
 }
 
 impl Node {
+    /// The identity is in the upper half, which is what ties between edits go by.
     pub fn label(&self) -> u64 {
-        Id(u64::from(self.identity) << 32 | u64::from(self.text)).then(self.state.0.into()).0
+        u64::from(self.identity) << 32 | u64::from(Id(self.text.into()).then(self.state.0.into()).short())
     }
 
     pub fn wordless(self) -> Node {

@@ -21,8 +21,8 @@ pub(super) struct Automaton<'a> {
     spare_work: usize,
 }
 
-/// Work that any attempt may do, whatever has been wasted.
-const FREE_WORK: usize = 256;
+/// Work that any attempt may do, whatever has been wasted. Beyond it, one attempt may use half of what is spare.
+const FREE_WORK: usize = 16;
 
 impl<'a> Automaton<'a> {
     pub fn new(classes: &'a [usize], edges: &[Vec<Edge>], spare_work: usize) -> Self {
@@ -62,7 +62,7 @@ impl<'a> Automaton<'a> {
             if a == b {
                 continue;
             }
-            if self.classes[a] != self.classes[b] || work > self.spare_work + FREE_WORK {
+            if self.classes[a] != self.classes[b] || work > self.spare_work / 2 + FREE_WORK {
                 self.spare_work = self.spare_work.saturating_sub(work);
                 self.roll_back(log);
                 return false;

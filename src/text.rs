@@ -33,6 +33,12 @@ pub(crate) fn printable(text: &str) -> String {
     out
 }
 
+/// A path as text. Bytes that are not UTF-8 are written out, so that two paths stay two.
+pub(crate) fn path_text(path: &std::path::Path) -> String {
+    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
+    chunks.flat_map(|chunk| [chunk.valid().to_owned(), chunk.invalid().escape_ascii().to_string()]).collect()
+}
+
 /// ` (did you mean `x`?)` if one of `known` is close to `wrong`, else nothing.
 pub(crate) fn suggestion<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let scored = known.into_iter().map(|name| (strsim::jaro_winkler(wrong, name), name));

@@ -42,7 +42,7 @@ pub(super) async fn analyze(lake: &Path, args: &Analyze) -> Result<Exit> {
         blocks.push(format!("And {}.", count(apps.len() - APPS_SHOWN, "more app")));
     }
     print(&format!("\n{}\n\nReport: {}", blocks.join("\n\n"), path.display()))?;
-    Ok(pipeline::verdict(&lake, args.tuning.fail_on_findings))
+    pipeline::verdict(&lake, args.tuning.fail_on_findings)
 }
 
 fn describe(app: &AppOverview) -> String {
@@ -75,5 +75,5 @@ pub(super) async fn report(lake: &Path, args: &Report) -> Result<Exit> {
     }
     let path = write_report(&lake, args.out.as_deref(), &report::Options { apps: args.apps.clone() }).await?;
     print(&path.display().to_string())?;
-    Ok(pipeline::verdict(&lake, args.fail_on_findings))
+    pipeline::verdict(&lake, args.fail_on_findings)
 }

@@ -20,7 +20,7 @@ pub(super) fn read(lake: &Path, paths: &[PathBuf], reading: &Reading) -> Result<
         say(&problem.to_string());
     }
     if !summary.problems.is_empty() {
-        say("The table ingest_issues lists each of these.");
+        say("The table ingest_issues lists each of these, but for those in copies of runs that the lake has.");
     }
     Ok(summary)
 }

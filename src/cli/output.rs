@@ -58,6 +58,8 @@ pub(super) async fn print(mut rows: SendableRecordBatchStream, format: Format, r
         }
         (block, first) = (Vec::new(), false);
         out.open &= !done;
+        // Rows that are always ready would otherwise leave no moment to notice Ctrl-C.
+        tokio::task::yield_now().await;
     }
     Ok(())
 }

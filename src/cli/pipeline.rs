@@ -32,12 +32,15 @@ pub(super) fn tally(outcomes: &[StageOutcome]) -> String {
     }
 }
 
-pub(super) fn verdict(lake: &Snapshot, fail_on_findings: bool) -> Exit {
-    if fail_on_findings && lake.manifest.files("findings").iter().any(|file| file.rows > 0) {
-        Exit::Findings
-    } else {
-        Exit::Done
+/// A gate that looked at nothing must not pass.
+pub(super) fn verdict(lake: &Snapshot, fail_on_findings: bool) -> Result<Exit> {
+    if !fail_on_findings {
+        return Ok(Exit::Done);
     }
+    if let Some(problem) = lake.manifest.outdated("findings") {
+        return Err(Error::Failed(format!("--fail-on-findings: {problem}")));
+    }
+    Ok(if lake.manifest.files("findings").iter().any(|file| file.rows > 0) { Exit::Findings } else { Exit::Done })
 }
 
 pub(super) async fn run(lake: &Path, args: &Run) -> Result<Exit> {
@@ -81,7 +84,7 @@ pub(super) async fn run(lake: &Path, args: &Run) -> Result<Exit> {
             let _ = writeln!(text, "{:<18} {:>11} rows  {did}", stage.table, thousands(stage.rows));
         }
         print(&(text + &tally(&outcomes)))?;
-        return Ok(verdict(&lake.snapshot()?, args.tuning.fail_on_findings));
+        return verdict(&lake.snapshot()?, args.tuning.fail_on_findings);
     }
     print(text.trim_end()).map(|()| Exit::Done)
 }

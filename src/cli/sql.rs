@@ -15,7 +15,7 @@ use super::terminal::{Exit, report, say};
 use crate::Result;
 use crate::engine::{self, statements};
 use crate::error::Context;
-use crate::lake::{Lake, TableStatus};
+use crate::lake::Lake;
 
 const HELP: &str = "End a statement with `;`. Try SHOW TABLES, DESCRIBE steps or SHOW FUNCTIONS. Ctrl-C cancels; Ctrl-D or `exit` leaves.";
 
@@ -47,13 +47,8 @@ impl Console<'_> {
         engine::register_tables(&self.session, &snapshot)?;
         for statement in statements::parse(sql)? {
             let prepared = statements::prepare(&self.session, &snapshot, statement).await?;
-            for (table, status) in &prepared.outdated {
-                let state = if *status == TableStatus::Stale {
-                    "was computed from older data"
-                } else {
-                    "has not been computed"
-                };
-                say(&format!("warning: {table} {state}; run `tracelode analyze`, or the pipeline that writes it"));
+            for warning in &prepared.outdated {
+                say(&format!("warning: {warning}"));
             }
             output::print(prepared.frame.execute_stream().await?, self.args.format, self.args.raw).await?;
         }
@@ -79,11 +74,14 @@ impl Console<'_> {
                 "help" | "\\?" | ".help" => say(HELP),
                 _ if is_complete(&pending) => {
                     let _ = editor.add_history_entry(pending.trim_end()).and_then(|_| editor.save_history(&history));
+                    // In this order, so that the handler is in place before the query starts.
                     tokio::select! {
-                        result = self.execute(&pending) => result.unwrap_or_else(|error| report(&error)),
+                        biased;
                         _ = tokio::signal::ctrl_c() => say("cancelled"),
+                        result = self.execute(&pending) => result.unwrap_or_else(|error| report(&error)),
                     }
                 }
+                _ if last_token(&pending) == Some(None) => {}
                 _ => continue,
             }
             pending.clear();
@@ -91,10 +89,14 @@ impl Console<'_> {
     }
 }
 
-/// Whether the text ends with a `;` that is neither quoted nor in a comment.
+/// The last token that is no space or comment; the outer `None` if a quote or a comment is still open.
+fn last_token(sql: &str) -> Option<Option<Token>> {
+    let tokens = Tokenizer::new(&GenericDialect {}, sql).tokenize().ok()?;
+    Some(tokens.into_iter().rfind(|token| !matches!(token, Token::Whitespace(_))))
+}
+
 fn is_complete(sql: &str) -> bool {
-    let tokens = Tokenizer::new(&GenericDialect {}, sql).tokenize().unwrap_or_default();
-    tokens.iter().rfind(|token| !matches!(token, Token::Whitespace(_))) == Some(&Token::SemiColon)
+    last_token(sql) == Some(Some(Token::SemiColon))
 }
 
 #[cfg(test)]

@@ -1,9 +1,12 @@
 //! Runs what a user types: any DataFusion statement, with `SHOW` and `DESCRIBE` that know the lake.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{ArrayRef, RecordBatch, StringArray, UInt64Array};
+use datafusion::common::tree_node::TreeNode;
+use datafusion::logical_expr::{DdlStatement, LogicalPlan};
 use datafusion::prelude::{DataFrame, SessionContext};
 use datafusion::sql::parser::{DFParser, Statement as EngineStatement};
 use datafusion::sql::sqlparser::ast::Statement;
@@ -11,15 +14,17 @@ use datafusion::sql::sqlparser::ast::Statement;
 use super::algorithms::ALGORITHMS;
 use super::functions::text_functions;
 use super::shortcuts::SHORTCUTS;
-use crate::lake::{Snapshot, TableDef, TableStatus};
+use crate::lake::{Snapshot, TableDef};
 use crate::text::suggestion;
 use crate::{Error, Result};
+
+const READ_ONLY: &str = "SQL only reads the lake; to store a query's result there, make it a stage of a pipeline";
 
 /// A statement that is ready to run.
 pub(crate) struct Prepared {
     pub frame: DataFrame,
-    /// The tables that it reads and that are stale or were never computed.
-    pub outdated: Vec<(String, TableStatus)>,
+    /// A warning for each table that it reads and that is stale or was never computed.
+    pub outdated: Vec<String>,
 }
 
 pub(crate) fn parse(sql: &str) -> Result<Vec<EngineStatement>> {
@@ -81,9 +86,7 @@ pub(crate) async fn prepare(session: &SessionContext, lake: &Snapshot, statement
                 }
             }
             Statement::Insert(_) | Statement::Update { .. } | Statement::Delete(_) | Statement::Truncate { .. } => {
-                return Err(Error::Failed(
-                    "SQL only reads the lake; to store a query's result, make it a stage of a pipeline".into(),
-                ));
+                return Err(Error::Failed(READ_ONLY.into()));
             }
             _ => {}
         }
@@ -98,8 +101,28 @@ pub(crate) async fn prepare(session: &SessionContext, lake: &Snapshot, statement
             None => error.into(),
         }
     })?;
-    let outdated = (lake.manifest.table_names().filter(|name| read.contains(*name)))
-        .map(|name| (name.to_owned(), lake.manifest.status(name)))
-        .filter(|(_, status)| matches!(status, TableStatus::Stale | TableStatus::NotComputed));
+    if changes_lake(&plan, lake)? {
+        return Err(Error::Failed(READ_ONLY.into()));
+    }
+    let outdated = lake.manifest.table_names().filter(|name| read.contains(*name));
+    let outdated = outdated.filter_map(|name| lake.manifest.outdated(name));
     Ok(Prepared { frame: session.execute_logical_plan(plan).await?, outdated: outdated.collect() })
+}
+
+/// Whether the plan would write a file in the lake's folder, or take the name of one of its tables.
+fn changes_lake(plan: &LogicalPlan, lake: &Snapshot) -> Result<bool> {
+    let nearest_existing =
+        |path: &Path| std::path::absolute(path).ok()?.ancestors().find_map(|path| path.canonicalize().ok());
+    let is_table = |name: &str| lake.manifest.table_names().any(|table| table == name);
+    Ok(plan.exists(|node| {
+        Ok(match node {
+            LogicalPlan::Copy(copy) => nearest_existing(copy.output_url.trim_start_matches("file://").as_ref())
+                .zip(nearest_existing(lake.folder.root()))
+                .is_some_and(|(target, root)| target.starts_with(root)),
+            LogicalPlan::Ddl(DdlStatement::CreateView(view)) => is_table(view.name.table()),
+            LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(table)) => is_table(table.name.table()),
+            LogicalPlan::Ddl(DdlStatement::DropTable(table)) => is_table(table.name.table()),
+            _ => false,
+        })
+    })?)
 }

@@ -102,8 +102,9 @@ impl ParquetFileReaderFactory for Opener {
     ) -> Result<Box<dyn AsyncFileReader + Send>> {
         let location = &file.object_meta.location;
         let opened = self.folder.open(&self.table, location.filename().unwrap_or_default());
-        let file =
-            opened.map_err(|error| exec_datafusion_err!("{}/{location}: {error}", self.folder.root().display()))?;
+        let file = opened.map_err(|error| {
+            exec_datafusion_err!("{}/{location}: {error}; see `tracelode lake verify`", self.folder.root().display())
+        })?;
         Ok(Box::new(tokio::fs::File::from_std(file)))
     }
 }

@@ -1,5 +1,6 @@
 //! Finds the recordings under the paths that the user gave.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -35,8 +36,12 @@ pub(super) fn roots(paths: &[PathBuf]) -> Vec<PathBuf> {
 
 /// Calls `emit` for each find, in order of path, until it returns false.
 pub(super) fn discover(roots: &[PathBuf], mut emit: impl FnMut(Found) -> bool) {
+    // Links can lead to one run by several paths.
+    let mut seen = HashSet::new();
+    let mut emit_once =
+        |found: Found| matches!(&found, Found::Run(run) if !seen.insert(run.path.clone())) || emit(found);
     for root in roots {
-        if !walk(root, &mut emit) {
+        if !walk(root, &mut emit_once) {
             return;
         }
     }

@@ -13,6 +13,8 @@ use crate::trace::Id;
 
 /// The largest real screen tree is about 2 MB.
 const MAX_FILE_BYTES: u64 = 64 << 20;
+const JPEG_SCAN: [u8; 2] = [0xFF, 0xDA];
+const JPEG_END: [u8; 2] = [0xFF, 0xD9];
 
 fn skipped(problem: &'static str, path: &Path, message: impl Into<String>) -> Issue {
     Issue::new(Severity::Skipped, problem, path, message)
@@ -114,6 +116,13 @@ pub(super) fn read_image(path: &Path) -> Result<Image, Issue> {
     let format = format.ok_or_else(|| damaged(&"it starts like neither"))?;
     let (width, height) =
         ImageReader::with_format(Cursor::new(&data), format).into_dimensions().map_err(|error| damaged(&error))?;
+    // The header says nothing about the rest, and decoding every picture would be slow.
+    let last = |marker: &[u8]| data.windows(marker.len()).rposition(|bytes| bytes == marker);
+    let end = if format == ImageFormat::Png { last(b"IEND") } else { last(&JPEG_END) };
+    // An embedded thumbnail has an end too, but the main picture's data begins after it.
+    if end.is_none_or(|end| format == ImageFormat::Jpeg && data[end..].windows(2).any(|bytes| bytes == JPEG_SCAN)) {
+        return Err(damaged(&"it is cut short"));
+    }
     Ok(Image { id: Id::of(&data), media_type: format.to_mime_type(), width, height, data })
 }
 

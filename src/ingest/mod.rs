@@ -16,21 +16,21 @@ mod store;
 mod summary;
 mod tables;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::thread;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
-use rustc_hash::FxHashSet;
 
 use self::discover::Found;
+use self::identity::Verdict;
 use self::memo::{Memo, Visit};
 pub use self::recording::Severity;
 use self::recording::{Issue, Piece, Run};
-use self::store::{Outcome, Store};
+use self::store::Store;
 pub use self::summary::{Problem, Summary};
 use crate::lake::Lake;
-use crate::text::count;
+use crate::text::{count, path_text};
 use crate::trace::Digest;
 use crate::{Error, Progress, Result};
 
@@ -45,14 +45,27 @@ pub struct Options {
 enum Message {
     Pieces(Vec<Piece>),
     Read { folder: String, stamp: String, run: Option<Box<Run>>, issues: Vec<Issue> },
-    Remembered(Vec<Problem>),
+    Remembered(Visit),
 }
 
-/// Ingests every recording under `paths`, in one commit.
+/// Ingests every recording under `paths`.
 ///
 /// Damaged files are recorded in `ingest_issues` and the rest is kept. It is an error if no run
 /// could be read at all, and the lake is then left as it was.
 pub fn ingest(lake: &Lake, paths: &[PathBuf], options: &Options, progress: &dyn Progress) -> Result<Summary> {
+    let (mut summary, again) = pass(lake, paths, options, progress)?;
+    if again {
+        let (more, _) = pass(lake, paths, options, progress)?;
+        summary.unchanged = summary.unchanged.saturating_sub(more.added);
+        summary.added += more.added;
+        summary.steps += more.steps;
+    }
+    Ok(summary)
+}
+
+/// Also says whether a folder was passed over as a copy of a run that was then replaced. If the
+/// replacement is an edit, that copy is now a run of its own, and takes a second pass.
+fn pass(lake: &Lake, paths: &[PathBuf], options: &Options, progress: &dyn Progress) -> Result<(Summary, bool)> {
     let transaction = lake.begin(progress)?;
     let memo_path = transaction.folder().internal().join("visited.json");
     let mut store = Store::open(transaction)?;
@@ -75,30 +88,28 @@ pub fn ingest(lake: &Lake, paths: &[PathBuf], options: &Options, progress: &dyn 
         let reasons: String = stored.summary.problems.iter().map(|problem| format!("\n{problem}")).collect();
         return Err(Error::Failed(format!("no run could be read{reasons}")));
     }
-    store.forget_mended(&roots, &stored.without_run);
+    let again = stored.copied.iter().any(|run_id| store.is_replaced(run_id));
+    store.forget_mended(&roots);
     store.finish()?.commit()?;
     if !stored.visits.is_empty() {
         memo.extend(stored.visits);
         memo::save(&memo_path, &memo);
     }
-    Ok(stored.summary)
+    Ok((stored.summary, again))
 }
 
 fn read_all(found: Receiver<Found>, messages: &Sender<Message>, memo: &Memo, options: &Options) -> Result<()> {
     let send = |message: Message| messages.send(message).map_err(|_| Error::Failed("ingest has stopped".into()));
     for found in found {
         send(match found {
-            Found::Nothing(path, issue) => Message::Read {
-                folder: path.display().to_string(),
-                stamp: String::new(),
-                run: None,
-                issues: vec![issue],
-            },
+            Found::Nothing(path, issue) => {
+                Message::Read { folder: path_text(&path), stamp: String::new(), run: None, issues: vec![issue] }
+            }
             Found::Run(files) => {
-                let (folder, app) = (files.path.display().to_string(), options.app.as_deref());
+                let (folder, app) = (path_text(&files.path), options.app.as_deref());
                 let stamp = Digest::default().number(files.stamp().0).text(app).text(crate::BUILD).finish().to_string();
                 match memo.get(&folder).filter(|visit| visit.stamp == stamp) {
-                    Some(visit) => Message::Remembered(visit.problems.clone()),
+                    Some(visit) => Message::Remembered(visit.clone()),
                     None => {
                         let mut issues = Vec::new();
                         let run = droidbot::read(&files, app, &|pieces| send(Message::Pieces(pieces)), &mut issues)?;
@@ -115,7 +126,34 @@ fn read_all(found: Receiver<Found>, messages: &Sender<Message>, memo: &Memo, opt
 struct Stored {
     summary: Summary,
     visits: Memo,
-    without_run: FxHashSet<String>,
+    /// The steps of each run stored.
+    steps: HashMap<String, usize>,
+    /// The runs of which a copy was met.
+    copied: HashSet<String>,
+}
+
+impl Stored {
+    /// Counts a run, and returns the id under which the lake has it.
+    fn count(&mut self, own_id: String, verdict: Verdict, steps: usize) -> String {
+        match verdict {
+            Verdict::Known { run_id, .. } => {
+                self.count_copy(&run_id);
+                run_id
+            }
+            Verdict::Store { replaces } => {
+                *if replaces.is_empty() { &mut self.summary.added } else { &mut self.summary.replaced } += 1;
+                self.summary.steps += steps;
+                self.summary.steps -= replaces.iter().filter_map(|older| self.steps.remove(older)).sum::<usize>();
+                self.steps.insert(own_id.clone(), steps);
+                own_id
+            }
+        }
+    }
+
+    fn count_copy(&mut self, run_id: &str) {
+        self.summary.unchanged += 1;
+        self.copied.insert(run_id.to_owned());
+    }
 }
 
 fn store_all(messages: Receiver<Message>, store: &mut Store, progress: &dyn Progress) -> Result<Stored> {
@@ -123,31 +161,27 @@ fn store_all(messages: Receiver<Message>, store: &mut Store, progress: &dyn Prog
     for message in messages {
         match message {
             Message::Pieces(pieces) => pieces.iter().try_for_each(|piece| store.add_piece(piece))?,
-            Message::Remembered(problems) => {
-                stored.summary.add_run(Outcome::Unchanged, 0);
-                stored.summary.add_problems(&problems);
+            Message::Remembered(visit) => {
+                stored.count_copy(&visit.run_id);
+                stored.summary.add_problems(&visit.problems);
             }
-            Message::Read { folder, stamp, run, issues } => {
+            Message::Read { folder, run: None, issues, .. } => {
+                stored.summary.add_problems(&summary::tally(&issues));
+                store.set_issues(None, &folder, &issues)?;
+            }
+            Message::Read { folder, stamp, run: Some(run), issues } => {
                 let problems = summary::tally(&issues);
                 stored.summary.add_problems(&problems);
-                if let Some(run) = run {
-                    let (outcome, run_id) = store.add_run(&run, &folder, &issues)?;
-                    stored.summary.add_run(outcome, run.steps.len());
-                    // Permission can be granted without changing a file's size or time.
-                    if issues.iter().all(|issue| issue.problem != "unreadable_file") {
-                        stored.visits.insert(folder, Visit { stamp, run_id, problems });
-                    }
-                } else {
-                    store.set_issues(None, &folder, &issues)?;
-                    stored.without_run.insert(folder);
+                let (own_id, verdict) = store.add_run(&run, &folder, &issues)?;
+                let run_id = stored.count(own_id, verdict, run.steps.len());
+                // Permission can be granted without changing a file's size or time.
+                if !store.is_failing(&folder) && issues.iter().all(|issue| issue.problem != "unreadable_file") {
+                    stored.visits.insert(folder, Visit { stamp, run_id, problems });
                 }
             }
         }
-        progress.status(&format!(
-            "ingest: {}, {}",
-            count(stored.summary.runs(), "run"),
-            count(stored.summary.steps, "new step")
-        ));
+        let (runs, steps) = (count(stored.summary.runs(), "run"), count(stored.summary.steps, "new step"));
+        progress.status(&format!("ingest: {runs}, {steps}"));
     }
     Ok(stored)
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::path_text;
 use crate::trace::{Digest, Id, Layout, Step};
 
 /// How bad an [`Issue`] is.
@@ -40,7 +41,7 @@ pub(super) struct Issue {
 
 impl Issue {
     pub fn new(severity: Severity, problem: &'static str, source: &Path, message: impl Into<String>) -> Self {
-        Issue { source: source.display().to_string(), severity, problem, message: message.into() }
+        Issue { source: path_text(source), severity, problem, message: message.into() }
     }
 }
 

@@ -1,22 +1,17 @@
 //! The writing end of ingest: stores what is new, replaces what has grown, and ignores the rest.
 
+use std::path::{Path, PathBuf};
+
 use datafusion::arrow::array::RecordBatch;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::identity::{Identity, RunIndex, Verdict};
-use super::recording::{Issue, Piece, Run};
+use super::recording::{Issue, Piece, Run, Severity};
 use super::tables::Tables;
 use crate::Result;
 use crate::lake::{Columns, Transaction, get};
+use crate::text::path_text;
 use crate::trace::Id;
-
-/// What became of a run that was read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Outcome {
-    Added,
-    Replaced,
-    Unchanged,
-}
 
 pub(super) struct Store {
     tables: Tables,
@@ -27,6 +22,8 @@ pub(super) struct Store {
     issue_sums: FxHashMap<String, u64>,
     /// Owners whose stored issues no longer hold.
     outdated_issues: FxHashSet<String>,
+    /// Folders that this ingest gave issues of their own.
+    failing: FxHashSet<String>,
 }
 
 fn issue_hash(source: &str, message: &str) -> u64 {
@@ -60,7 +57,14 @@ impl Store {
             Ok(())
         })?;
         let runs = RunIndex::load(&lake)?;
-        Ok(Store { tables: Tables::new(lake), runs, known, issue_sums, outdated_issues: FxHashSet::default() })
+        Ok(Store {
+            tables: Tables::new(lake),
+            runs,
+            known,
+            issue_sums,
+            outdated_issues: FxHashSet::default(),
+            failing: FxHashSet::default(),
+        })
     }
 
     pub fn run_ids(&self) -> impl Iterator<Item = &str> {
@@ -76,28 +80,40 @@ impl Store {
         }
     }
 
-    /// Returns what became of the run, and the id under which the lake has it.
-    pub fn add_run(&mut self, run: &Run, folder: &str, issues: &[Issue]) -> Result<(Outcome, String)> {
+    /// Returns the run's own id and what became of it.
+    pub fn add_run(&mut self, run: &Run, folder: &str, issues: &[Issue]) -> Result<(String, Verdict)> {
         let identity = Identity::of(run);
         let owner = Some((identity.run_id.as_str(), run.subject.app.as_str()));
-        match self.runs.admit(&identity, folder)? {
-            Verdict::Known { run_id, source } => {
-                if run_id == identity.run_id && source == folder {
-                    self.set_issues(owner, folder, issues)?;
-                }
-                Ok((Outcome::Unchanged, run_id))
-            }
-            Verdict::Store { replaces } => {
+        let verdict = self.runs.admit(&identity, folder)?;
+        match &verdict {
+            Verdict::Store { .. } => {
                 self.tables.add_run(run, &identity, folder)?;
                 self.set_issues(owner, folder, issues)?;
-                Ok((if replaces.is_empty() { Outcome::Added } else { Outcome::Replaced }, identity.run_id))
+            }
+            // A copy changes nothing, whatever state it is in.
+            Verdict::Known { source, .. } if source != folder => {}
+            Verdict::Known { run_id, .. } if *run_id == identity.run_id => self.set_issues(owner, folder, issues)?,
+            // Files were damaged since they were read. The lake keeps the whole run, and notes them.
+            Verdict::Known { .. } => {
+                let skipped = issues.iter().filter(|issue| issue.severity == Severity::Skipped);
+                self.set_issues(None, folder, &skipped.cloned().collect::<Vec<_>>())?;
             }
         }
+        Ok((identity.run_id, verdict))
+    }
+
+    pub fn is_failing(&self, folder: &str) -> bool {
+        self.failing.contains(folder)
+    }
+
+    pub fn is_replaced(&self, run_id: &str) -> bool {
+        self.runs.replaced.contains(run_id)
     }
 
     /// Makes `issues` the stored issues of a run (its id and app), or of a folder that gave none.
     pub fn set_issues(&mut self, run: Option<(&str, &str)>, folder: &str, issues: &[Issue]) -> Result<()> {
         let owner = run.map_or(folder, |(run_id, _)| run_id);
+        self.failing.extend(run.is_none().then(|| folder.to_owned()));
         let sum = issues.iter().map(|issue| issue_hash(&issue.source, &issue.message)).fold(0, u64::wrapping_add);
         if self.issue_sums.get(owner).copied().unwrap_or(0) == sum {
             return Ok(());
@@ -109,9 +125,9 @@ impl Store {
     }
 
     /// Forgets the issues of paths under `roots` that gave no run before and were not met again.
-    pub fn forget_mended(&mut self, roots: &[std::path::PathBuf], still_failing: &FxHashSet<String>) {
+    pub fn forget_mended(&mut self, roots: &[PathBuf]) {
         let is_mended = |owner: &&String| {
-            !still_failing.contains(*owner) && roots.iter().any(|root| std::path::Path::new(owner).starts_with(root))
+            !self.failing.contains(*owner) && roots.iter().any(|root| Path::new(owner).starts_with(path_text(root)))
         };
         self.outdated_issues.extend(self.issue_sums.keys().filter(is_mended).cloned());
     }

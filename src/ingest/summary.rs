@@ -5,7 +5,6 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::recording::{Issue, Severity};
-use super::store::Outcome;
 use crate::text::{count, printable};
 
 /// What an ingest did.
@@ -62,15 +61,6 @@ pub(super) fn tally(issues: &[Issue]) -> Vec<Problem> {
 }
 
 impl Summary {
-    pub(super) fn add_run(&mut self, outcome: Outcome, steps: usize) {
-        match outcome {
-            Outcome::Added => self.added += 1,
-            Outcome::Replaced => self.replaced += 1,
-            Outcome::Unchanged => return self.unchanged += 1,
-        }
-        self.steps += steps;
-    }
-
     pub(super) fn add_problems(&mut self, problems: &[Problem]) {
         for problem in problems {
             merge(&mut self.problems, problem.clone());

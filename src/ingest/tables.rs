@@ -96,7 +96,7 @@ impl Tables {
         )?;
         self.push(
             "run_digests",
-            row! { run_id: run_id, source: source, origin: &identity.origin, parts: identity.parts.as_slice() },
+            row! { run_id: run_id, source: source, anchors: &identity.anchors, parts: identity.parts.as_slice() },
         )?;
         for (seq, step) in run.steps.iter().enumerate() {
             let (event, widget) = (&step.event, step.event.widget.as_ref());

@@ -177,6 +177,16 @@ impl Manifest {
         }
     }
 
+    /// A warning, if the table is stale or was never computed.
+    pub(crate) fn outdated(&self, table: &str) -> Option<String> {
+        let state = match self.status(table) {
+            TableStatus::Stale => "was computed from older data",
+            TableStatus::NotComputed => "has not been computed",
+            TableStatus::Recorded | TableStatus::Current => return None,
+        };
+        Some(format!("{table} {state}; run `tracelode analyze`, or the pipeline that writes it"))
+    }
+
     /// The built-in tables, then those that users' pipelines added.
     pub(crate) fn table_names(&self) -> impl Iterator<Item = &str> {
         let added = self.tables.keys().map(String::as_str).filter(|name| TableDef::find(name).is_none());

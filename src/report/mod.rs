@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::overview::{AppOverview, overview};
 use crate::error::Context;
-use crate::lake::{Snapshot, TableDef, TableStatus};
+use crate::lake::{Snapshot, TableDef};
 use crate::text::suggestion;
 use crate::trace::Digest;
 use crate::{Error, Result};
@@ -70,10 +70,7 @@ pub async fn write(lake: &Snapshot, dir: &Path, options: &Options) -> Result<Pat
 /// The built-in tables that are stale or were never computed.
 pub(crate) fn outdated_tables(lake: &Snapshot) -> Vec<String> {
     let names = TableDef::all().iter().map(|table| table.name);
-    names
-        .filter(|name| matches!(lake.manifest.status(name), TableStatus::Stale | TableStatus::NotComputed))
-        .map(str::to_owned)
-        .collect()
+    names.filter(|name| lake.manifest.outdated(name).is_some()).map(str::to_owned).collect()
 }
 
 /// Groups rows, keeping their order within each group.

@@ -33,6 +33,10 @@ pub(crate) struct AppOverview {
     /// The events closest to a verdict, in words.
     pub nearly_judged: Vec<String>,
     pub plans: u64,
+    /// Events with a cluster that reached the z threshold and was not reported.
+    pub set_aside: u64,
+    /// Steps in the app whose target is not in the saved tree.
+    pub unplaced_steps: u64,
 }
 
 /// All apps, those with most findings first.
@@ -58,24 +62,31 @@ impl AppOverview {
 
     /// Why there is no finding.
     pub fn why_none(&self) -> String {
-        match (self.observed_events, self.judged_events) {
+        let (observed, most) = (count(self.observed_events, "event"), count(self.most_observations, "observation"));
+        let mut reasons = vec![match (self.observed_events, self.judged_events) {
             (0, _) => {
-                "No step inside the app has both of its screens saved, so there is nothing to compare.".to_owned()
+                "No step inside the app has its target and both of its screens saved, so there is nothing to compare."
+                    .to_owned()
             }
-            (_, 0) => format!(
-                "Too few repeats: the most frequent event has {} on similar screens.",
-                count(self.most_observations, "observation")
-            ),
-            (observed, judged) if judged == observed => format!(
-                "Each of the {} was repeated enough for a vote, and no outcome stands out.",
-                count(observed, "event")
-            ),
-            (observed, judged) => format!(
-                "No outcome stands out, but {} of {} had too few repeats for a vote.",
-                thousands(observed - judged),
-                count(observed, "event"),
-            ),
+            (_, 0) => format!("Too few repeats: the most frequent event has {most} on similar screens."),
+            (all, judged) if judged == all => {
+                format!("Repeats are not lacking: each of {observed} has enough for a verdict.")
+            }
+            (all, judged) => format!("{} of {observed} had too few repeats for a verdict.", thousands(all - judged)),
+        }];
+        if self.set_aside > 0 {
+            reasons.push(format!(
+                "Rare outcomes of {} were set aside; `verdicts` says why.",
+                count(self.set_aside, "event")
+            ));
         }
+        if self.unplaced_steps > 0 {
+            reasons.push(format!(
+                "{} could not vote: the saved screen lacks the target.",
+                count(self.unplaced_steps, "step")
+            ));
+        }
+        reasons.join(" ")
     }
 
     /// What to record next.

@@ -21,11 +21,17 @@ WITH recorded AS (
     SELECT app, count(*) AS observed_events, count(CASE WHEN needed = 0 THEN 1 END) AS judged_events, max(observations) AS most_observations,
         array_agg(concat(action_text, ' on ', name, ' (', needed, ' more)') ORDER BY nth) FILTER (WHERE needed > 0 AND nth <= 2) AS nearly_judged
     FROM (SELECT *, row_number() OVER (PARTITION BY app ORDER BY needed = 0, needed, screen_type, event) AS nth FROM pools) GROUP BY app
+), aside AS (
+    SELECT app, count(*) AS set_aside
+    FROM (SELECT DISTINCT c.app, c.screen_type, c.event FROM verdicts v JOIN clusters c ON c.cluster_id = v.cluster_id WHERE v.verdict <> 'odd')
+    GROUP BY app
+), unplaced AS (
+    SELECT app, count(*) AS unplaced_steps FROM moves WHERE event IS NULL AND before_in_app GROUP BY app
 ), planned AS (
     SELECT app, count(*) AS plans FROM plans WHERE seq = 0 GROUP BY app
 )
 SELECT r.*, lost_steps, states, findings, top_findings, controls, untried_controls, dead_controls, unstable_events,
-    observed_events, judged_events, most_observations, nearly_judged, plans
+    observed_events, judged_events, most_observations, nearly_judged, plans, set_aside, unplaced_steps
 FROM recorded r
 LEFT JOIN lost ON lost.app = r.app
 LEFT JOIN modelled ON modelled.app = r.app
@@ -33,5 +39,7 @@ LEFT JOIN found ON found.app = r.app
 LEFT JOIN tried ON tried.app = r.app
 LEFT JOIN unstable ON unstable.app = r.app
 LEFT JOIN votes ON votes.app = r.app
+LEFT JOIN aside ON aside.app = r.app
+LEFT JOIN unplaced ON unplaced.app = r.app
 LEFT JOIN planned ON planned.app = r.app
 ORDER BY findings DESC NULLS LAST, r.app

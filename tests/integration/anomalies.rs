@@ -86,6 +86,20 @@ fn a_screen_that_differs_only_in_text_cannot_hide_its_odd_outcome_in_a_state_of_
 }
 
 #[test]
+fn a_title_that_changes_with_every_screen_is_no_clock() {
+    let sandbox = analysed(|recorder| {
+        let notes = titled("Notes", "Notes", "settings");
+        for visit in 0..60 {
+            let settings = titled("Settings", if visit == 30 { "null" } else { "Settings" }, "up");
+            repeat(recorder, 1, &notes, "settings", &settings);
+            recorder.step(&settings, if visit % 2 == 0 { back() } else { settings.tap("up", 0) }, &notes);
+        }
+    });
+    assert_eq!(sandbox.value("SELECT count(*) FROM masks"), "0");
+    assert_eq!(sandbox.value("SELECT difference, seq FROM findings JOIN occurrences USING (finding_id)"), "wording|60");
+}
+
+#[test]
 fn a_fault_is_found_when_its_outcome_is_normal_on_a_similar_screen() {
     let sandbox = analysed(|recorder| {
         let (empty, filled) = (titled("Form", "", "send"), titled("Form", "text", "send"));
@@ -155,6 +169,7 @@ fn what_an_app_does_by_design_is_not_reported() {
         repeat(recorder, 1, &screen("Start", &["inbox"]), "inbox", &inbox(3));
     });
     assert_eq!(summaries(&sandbox), [""; 0]);
+    assert!(sandbox.ok(&["analyze"]).out.contains("Rare outcomes of 3 events were set aside"));
     assert_eq!(
         sandbox.rows("SELECT DISTINCT verdict FROM verdicts ORDER BY 1"),
         ["back_navigation", "own_behaviour", "too_common"]

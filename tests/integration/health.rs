@@ -46,3 +46,13 @@ fn lost_events_and_idle_controls_are_counted() {
         "touch Button#either|2|0.5|true"
     );
 }
+
+#[test]
+fn a_lost_event_ends_a_stuck_span() {
+    let sandbox = Sandbox::new();
+    let (mut recorder, browser) = (sandbox.recorder(0), Screen::new("com.example.browser", "Page", vec![]));
+    let events: Vec<_> = (0..50).map(|_| recorder.step(&browser, back(), &browser)).collect();
+    std::fs::write(&events[25], "").unwrap();
+    sandbox.ok(&["analyze", "runs"]);
+    assert_eq!(sandbox.rows("SELECT first_seq, last_seq FROM stuck_spans ORDER BY 1"), ["0|24", "25|48"]);
+}

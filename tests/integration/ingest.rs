@@ -121,6 +121,56 @@ fn a_copy_changes_nothing_and_a_grown_run_replaces_its_older_self() {
 }
 
 #[test]
+fn a_run_is_the_same_run_whichever_of_its_files_are_damaged() {
+    let sandbox = Sandbox::new();
+    let events = ping_pong(&mut sandbox.recorder(0), 30);
+    let ingested = || {
+        sandbox.ok(&["ingest", "runs"]);
+        sandbox.value("SELECT count(*), sum(steps), (SELECT count(*) FROM ingest_issues) AS issues FROM runs")
+    };
+    events[..10].iter().for_each(|event| fs::write(event, "").unwrap());
+    assert_eq!(ingested(), "1|20|10");
+    ping_pong(&mut sandbox.recorder(0), 30);
+    assert_eq!(ingested(), "1|30|0");
+    fs::write(&events[0], "{").unwrap();
+    assert_eq!([ingested(), ingested()], ["1|30|1"; 2]);
+
+    // The folder is cleared and used for another recording.
+    fs::remove_dir_all(sandbox.path("runs/0")).unwrap();
+    ping_pong(&mut Recorder::new(&sandbox.path("runs/0"), APP, 1), 2);
+    assert_eq!(ingested(), "2|32|0");
+}
+
+#[test]
+fn the_copy_of_a_run_that_was_then_edited_is_a_run_of_its_own_at_once() {
+    let sandbox = Sandbox::new();
+    let events = ping_pong(&mut sandbox.recorder(0), 4);
+    copy_folder(&sandbox.path("runs/0"), &sandbox.path("runs/copy"));
+    sandbox.ok(&["ingest", "runs"]);
+    fs::write(&events[3], fs::read_to_string(&events[3]).unwrap().replace("BACK", "HOME")).unwrap();
+    assert_eq!(sandbox.ok(&["ingest", "runs"]).out, "Read 2 runs (1 new, 1 grown or changed), and stored 8 steps.\n");
+    assert!(sandbox.ok(&["ingest", "runs"]).out.contains("2 already"));
+}
+
+#[test]
+fn a_screenshot_that_is_cut_short_is_reported() {
+    let sandbox = Sandbox::new();
+    ping_pong(&mut sandbox.recorder(0), 1);
+    for name in ["whole.png", "whole.jpg", "cut.png", "cut.jpg"] {
+        let path = sandbox.path(&format!("runs/0/states/screen_{name}"));
+        image::RgbImage::from_fn(99, 99, |x, y| image::Rgb([(x * y) as u8, 0, 0])).save(&path).unwrap();
+        let bytes = fs::read(&path).unwrap();
+        fs::write(path, &bytes[..bytes.len() - if name.starts_with("cut") { 40 } else { 0 }]).unwrap();
+    }
+    sandbox.ok(&["ingest", "runs"]);
+    assert_eq!(
+        sandbox.rows("SELECT file FROM screenshots ORDER BY 1"),
+        ["states/screen_whole.jpg", "states/screen_whole.png"]
+    );
+    assert_eq!(sandbox.value("SELECT count(*) FROM ingest_issues WHERE message LIKE '%cut short'"), "2");
+}
+
+#[test]
 fn runs_that_only_start_alike_are_both_kept() {
     let sandbox = Sandbox::new();
     for (folder, last) in [("one", "A"), ("two", "C")] {
@@ -149,7 +199,9 @@ fn runs_are_found_at_any_depth_and_inside_each_other() {
         ping_pong(&mut Recorder::new(&sandbox.path(&format!("all/{folder}")), APP, nth), 2);
     }
     #[cfg(unix)]
-    std::os::unix::fs::symlink(sandbox.path("all"), sandbox.path("all/a/loop")).unwrap();
+    for (target, link) in [("all", "all/a/loop"), ("all/states", "all/latest")] {
+        std::os::unix::fs::symlink(sandbox.path(target), sandbox.path(link)).unwrap();
+    }
     assert!(sandbox.ok(&["ingest", "all", "all/a", "--strict"]).out.starts_with("Read 3 runs (3 new)"));
     assert!(sandbox.ok(&["ingest", "all/states/events"]).out.contains("1 already"));
 }

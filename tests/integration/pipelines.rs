@@ -101,6 +101,17 @@ fn a_faulty_pipeline_says_where_and_commits_nothing() {
 }
 
 #[test]
+fn a_lost_table_is_computed_again_and_an_uncomputed_input_is_warned_of() {
+    let sandbox = ingested();
+    sandbox.write("mine.toml", "[stages]\nmine = 'SELECT count(*) AS n FROM states'");
+    assert!(sandbox.ok(&["run", "mine.toml"]).err.contains("stage mine: states has not been computed"));
+    sandbox.ok(&["run", "model"]);
+    std::fs::remove_dir_all(sandbox.path("lake/moves")).unwrap();
+    assert_eq!(stages(&sandbox, &["run", "model"], " ran in "), ["moves"]);
+    sandbox.ok(&["lake", "verify"]);
+}
+
+#[test]
 fn wrong_names_and_values_are_usage_errors() {
     let sandbox = ingested();
     sandbox.fails(&["run", "anomaly"], 2, "did you mean `anomalies`?");

@@ -55,7 +55,8 @@ fn a_report_with_nothing_to_show_says_why() {
     let html = || fs::read_to_string(sandbox.path("lake/report/index.html")).unwrap();
     sandbox.ok(&["ingest", "runs"]);
     assert!(sandbox.ok(&["report"]).err.contains("not up to date"));
-    assert!(html().contains("missing or out of date"));
+    assert!(html().contains("missing or out of date") && !html().contains("No findings"));
+    sandbox.fails(&["report", "--fail-on-findings"], 3, "findings has not been computed");
     sandbox.ok(&["analyze", "--fail-on-findings"]);
     assert!(html().contains("Too few repeats") && html().contains("(11 more)") && !html().contains("out of date"));
     sandbox.fails(&["report", "--app", "com.example.ap"], 2, "did you mean `com.example.app`?");

@@ -101,6 +101,8 @@ fn mistakes_get_errors_that_help() {
         ("SELECT * FROM step", "there is no table `step` (did you mean `steps`?)"),
         ("SELEC 1", "Line: 1, Column: 1"),
         ("DELETE FROM steps", "SQL only reads the lake"),
+        ("COPY runs TO 'lake/runs/x.parquet'", "SQL only reads the lake"),
+        ("CREATE OR REPLACE VIEW steps AS SELECT 1", "SQL only reads the lake"),
         ("SELECT * FROM mine_states('moves')", "expected mine_states((moves), min_repeats => 2"),
         ("SELECT * FROM mine_states((SELECT * FROM steps))", "needs one column `event`"),
         (

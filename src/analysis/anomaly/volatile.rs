@@ -143,24 +143,42 @@ pub(crate) fn learn<'a>(sightings: impl Iterator<Item = &'a Sighting<'a>> + Clon
     masks
 }
 
-/// Whether the old text and the event mostly tell the new text, and better than the old text alone:
-/// true of a calculator's display, false of a seconds hand.
+/// Whether the event mostly tells the new text, as with a title. Or whether it does together with the
+/// old text, and better than the old text alone: true of a calculator's display, false of a seconds hand.
 fn is_foreseeable<'a>(selector: u32, sightings: impl Iterator<Item = &'a Sighting<'a>>) -> bool {
-    let mut by_input: FxHashMap<(Id, Id, u32), u32> = FxHashMap::default();
-    let mut by_old_text: FxHashMap<u32, u32> = FxHashMap::default();
-    let (mut repeats, mut foreseen, mut without_event) = (0, 0, 0);
+    let (mut by_event, mut by_both) = (Guesses::default(), Guesses::default());
+    let (mut by_old_text, mut right_without_event) = (FxHashMap::default(), 0);
     for sighting in sightings {
         let shared = sighting.before.shared(sighting.after).find(|(slot, ..)| *slot == selector);
         if let Some((event, (_, old, new))) = sighting.event.zip(shared) {
-            let blind_guess = by_old_text.insert(old, new);
-            if let Some(guess) = by_input.insert((event, sighting.label, old), new) {
-                repeats += 1;
-                foreseen += usize::from(guess == new);
-                without_event += usize::from(blind_guess == Some(new));
-            }
+            let (input, blind_guess) = (event.then(sighting.label.0), by_old_text.insert(old, new));
+            by_event.guess(input, new);
+            right_without_event += usize::from(by_both.guess(input.then(old.into()), new) && blind_guess == Some(new));
         }
     }
-    2 * foreseen > repeats && foreseen > without_event
+    by_event.mostly_right() || by_both.mostly_right() && by_both.right > right_without_event
+}
+
+/// Guesses that a cause gives the text that it gave last time.
+#[derive(Default)]
+struct Guesses {
+    last: FxHashMap<Id, u32>,
+    made: usize,
+    right: usize,
+}
+
+impl Guesses {
+    /// Returns whether there was a last time to guess from.
+    fn guess(&mut self, cause: Id, text: u32) -> bool {
+        let guess = self.last.insert(cause, text);
+        self.made += usize::from(guess.is_some());
+        self.right += usize::from(guess == Some(text));
+        guess.is_some()
+    }
+
+    fn mostly_right(&self) -> bool {
+        2 * self.right > self.made
+    }
 }
 
 #[cfg(test)]

@@ -136,7 +136,7 @@ impl Pipeline {
                 .map(|plan| plan.table.as_str())
                 .collect();
             let reason = stage
-                .reason_to_run(&lake.manifest)
+                .reason_to_run(&lake.folder, &lake.manifest)
                 .or_else(|| (!pending.is_empty()).then(|| format!("{} may change", pending.join(", "))));
             plans.push(StagePlan { table: stage.table, reason });
         }
@@ -159,11 +159,14 @@ impl Pipeline {
         let (stages, session) = (self.stages(lake.manifest())?, super::empty_session()?);
         let mut outcomes = Vec::new();
         for (nth, stage) in (1..).zip(&stages) {
-            let (started, reason) = (Instant::now(), stage.reason_to_run(lake.manifest()));
+            let (started, reason) = (Instant::now(), stage.reason_to_run(lake.folder(), lake.manifest()));
             if reason.is_some() {
                 progress.status(&format!("stage {nth} of {}: {}", stages.len(), stage.table));
                 // A writer needs no read lock: only it could remove files.
                 for input in &stage.inputs {
+                    if let Some(warning) = lake.manifest().outdated(input) {
+                        progress.note(&format!("warning: stage {}: {warning}", stage.table));
+                    }
                     super::register_table(&session, lake.folder(), lake.manifest(), input, &None)?;
                 }
                 let table = stage

@@ -15,7 +15,7 @@ use super::file::Definition;
 use super::parameter::Parameter;
 use crate::engine::sql;
 use crate::error::Context;
-use crate::lake::{Manifest, StageRecord, Table, TableDef, Transaction};
+use crate::lake::{DataFile, Folder, Manifest, StageRecord, Table, TableDef, Transaction};
 use crate::trace::Id;
 use crate::{Error, Result};
 
@@ -45,8 +45,17 @@ impl Stage {
     }
 
     /// Why the stored table is not what this stage would write; `None` if it is.
-    pub fn reason_to_run(&self, lake: &Manifest) -> Option<String> {
+    pub fn reason_to_run(&self, folder: &Folder, lake: &Manifest) -> Option<String> {
         let Some(stored) = lake.stage(&self.table) else { return Some("not computed yet".into()) };
+        let is_whole = |file: &DataFile| {
+            folder
+                .open(&self.table, &file.name)
+                .and_then(|opened| opened.metadata())
+                .is_ok_and(|found| found.len() == file.bytes)
+        };
+        if !lake.files(&self.table).iter().all(is_whole) {
+            return Some("a file of its table is missing or damaged".into());
+        }
         if stored.query != self.query {
             return Some("its query changed".into());
         }

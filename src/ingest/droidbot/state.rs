@@ -36,7 +36,7 @@ impl RecordedState {
         let file: StateFile = read_json(path, "a DroidBot state", issues)?;
         let views = file.views.unwrap_or_default();
         let (package, activity) = split_component(file.foreground_activity.as_deref().unwrap_or_default());
-        let package = package.or_else(|| views.first()?.package.clone());
+        let package = package.or_else(|| views.first()?.package.clone().filter(|package| !package.is_empty()));
         let tree =
             view::link(views).map_err(|error| Issue::new(Severity::Skipped, "too_large", path, error.to_string()))?;
         if let Some(repair) = &tree.repair {
@@ -53,11 +53,7 @@ impl RecordedState {
 
 /// `a.b/.Main` as the package `a.b` and the class `a.b.Main`.
 fn split_component(component: &str) -> (Option<String>, Option<String>) {
-    match component.trim().split_once('/') {
-        Some((package, class)) if class.starts_with('.') => {
-            (Some(package.to_owned()), Some(format!("{package}{class}")))
-        }
-        Some((package, class)) => (Some(package.to_owned()), Some(class.to_owned())),
-        None => (None, Some(component.trim().to_owned()).filter(|class| !class.is_empty())),
-    }
+    let (package, class) = component.trim().split_once('/').unwrap_or(("", component.trim()));
+    let class = if class.starts_with('.') { format!("{package}{class}") } else { class.to_owned() };
+    [package.to_owned(), class].map(|name| Some(name).filter(|name| !name.is_empty())).into()
 }

@@ -98,11 +98,8 @@ pub(super) fn assemble(
     issues: &mut Vec<Issue>,
 ) -> Vec<Step> {
     // Kea's states carry no time; it saves one before each event and counts them from 1.
-    let timed = entries
-        .iter()
-        .map(|entry| entry.file)
-        .chain(saved.iter().map(|state| state.file))
-        .all(|file| file.clock().0.is_some());
+    let has_time = |file: &RunFile| file.clock().0.is_some();
+    let timed = entries.iter().any(|entry| has_time(entry.file)) && saved.iter().any(|state| has_time(state.file));
     let moment = |file: &RunFile, count: u64| file.clock().0.filter(|_| timed).unwrap_or(count.cast_signed());
     let moments: Vec<i64> = entries.iter().map(|entry| moment(entry.file, entry.position as u64 + 1)).collect();
     let mut candidates: FxHashMap<String, Candidates> = FxHashMap::default();

@@ -75,10 +75,19 @@ pub(crate) fn selectors(layout: &Layout) -> Vec<String> {
     names
 }
 
+/// Whether a selector names a row or something inside one.
+pub(crate) fn is_in_row(selector: &str) -> bool {
+    selector.contains("/*")
+}
+
 /// Trees without ids, as from Compose, would give paths as long as they are deep.
 fn abridged(path: &str) -> std::borrow::Cow<'_, str> {
     const MAX_PREFIX_BYTES: usize = 160;
-    if path.len() > MAX_PREFIX_BYTES { format!("~{:08x}", Id::of(path).short()).into() } else { path.into() }
+    if path.len() > MAX_PREFIX_BYTES {
+        format!("~{:08x}{}", Id::of(path).short(), if is_in_row(path) { "/*" } else { "" }).into()
+    } else {
+        path.into()
+    }
 }
 
 #[cfg(test)]

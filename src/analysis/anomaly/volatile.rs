@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tree::text_hash;
-use crate::trace::{Flags, Id, Layout, selectors};
+use crate::trace::{Flags, Id, Layout, is_in_row, selectors};
 
 /// Evidence must come from this many gaps or distinct events. One event's fault cannot supply it.
 const MIN_SOURCES: usize = 3;
@@ -14,9 +14,11 @@ const MIN_SOURCES: usize = 3;
 const ALWAYS: f64 = 0.9;
 const MIN_STEPS_FOR_ALWAYS: usize = 20;
 /// The event may explain at most this share of the variance in whether the text changes.
-const MAX_EXPLAINED: f64 = 0.1;
+const MAX_EXPLAINED: f64 = 0.25;
 /// Changes between steps must be at least this share of all: a few are just slow redraws.
 const MIN_SPONTANEOUS_SHARE: f64 = 0.1;
+/// The bit of a selector's hash that says it names something in the rows of a list.
+const IN_ROW: u32 = 1;
 
 /// The hashes of each selector and of the texts under it, sorted by selector.
 #[derive(Debug, Default)]
@@ -28,7 +30,7 @@ impl Texts {
         let mut texts = Vec::new();
         for (widget, selector) in layout.widgets().iter().zip(selectors(layout)) {
             if widget.flags.has(Flags::VISIBLE) && !widget.flags.has(Flags::EDITABLE) && widget.caption().is_some() {
-                let slot = Id::of(&selector).short();
+                let slot = Id::of(&selector).short() & !IN_ROW | if is_in_row(&selector) { IN_ROW } else { 0 };
                 names.entry(slot).or_insert(selector);
                 texts.push((slot, text_hash(widget)));
             }
@@ -136,7 +138,9 @@ pub(crate) fn learn<'a>(sightings: impl Iterator<Item = &'a Sighting<'a>> + Clon
         let mixed = history.by_event.values().filter(|tally| 0 < tally.changes && tally.changes < tally.steps).count();
         // A tiny app has no three events to offer.
         let enough = mixed >= MIN_SOURCES || mixed >= 2 && 2 * mixed >= events;
-        (enough && history.explained_by_event() <= MAX_EXPLAINED).then(|| mask("changes_unpredictably", mixed))
+        // Whether an event changes a list depends on what the list holds, which looks like chance.
+        (enough && selector & IN_ROW == 0 && history.explained_by_event() <= MAX_EXPLAINED)
+            .then(|| mask("changes_unpredictably", mixed))
     };
     let mut masks: Vec<Mask> = histories.iter().filter_map(judge).collect();
     masks.sort_unstable_by_key(|mask| mask.selector);
@@ -186,13 +190,13 @@ mod tests {
     use super::*;
 
     /// The reason for masking a text that goes from `old` to `new` under each of 600 events, four kinds in no pattern.
-    fn verdict(mut next: impl FnMut(u32, u64, u32) -> (bool, u32)) -> Option<&'static str> {
-        let (mut texts, mut events, mut value) = (vec![Texts([(7, 0)].into())], Vec::new(), 0);
+    fn verdict(slot: u32, mut next: impl FnMut(u32, u64, u32) -> (bool, u32)) -> Option<&'static str> {
+        let (mut texts, mut events, mut value) = (vec![Texts([(slot, 0)].into())], Vec::new(), 0);
         for step in 0..600 {
             let event = Id(step.into()).then(0).0 % 4;
             let (acted, new) = next(step, event, value);
             value = new;
-            texts.push(Texts([(7, value)].into()));
+            texts.push(Texts([(slot, value)].into()));
             events.push(acted.then_some(Id(event)));
         }
         let sightings: Vec<_> = (events.into_iter().enumerate())
@@ -203,15 +207,20 @@ mod tests {
 
     #[test]
     fn clocks_are_masked() {
-        assert_eq!(verdict(|step, _, _| (true, step / 20)), Some("changes_unpredictably"));
-        assert_eq!(verdict(|step, _, _| (true, step + 1)), Some("changes_at_every_step"));
-        assert_eq!(verdict(|step, _, _| (true, (step + 1) % 60)), Some("changes_at_every_step"));
-        assert_eq!(verdict(|step, _, _| (step % 50 != 0, step / 50)), Some("changes_between_steps"));
+        assert_eq!(verdict(2, |step, _, _| (true, step / 20)), Some("changes_unpredictably"));
+        assert_eq!(verdict(2, |step, _, _| (true, step + 1)), Some("changes_at_every_step"));
+        assert_eq!(verdict(2, |step, _, _| (true, (step + 1) % 60)), Some("changes_at_every_step"));
+        assert_eq!(verdict(2, |step, _, _| (step % 50 != 0, step / 50)), Some("changes_between_steps"));
+    }
+
+    #[test]
+    fn rows_that_change_now_and_then_are_data() {
+        assert_eq!(verdict(2 | IN_ROW, |step, _, _| (true, step / 20)), None);
     }
 
     #[test]
     fn text_that_events_drive_is_not_masked_even_when_it_sometimes_fails() {
-        assert_eq!(verdict(|step, event, old| (true, old + u32::from(event == 0 && step % 30 != 0))), None);
-        assert_eq!(verdict(|_, event, old| (true, (old + event as u32 + 1) % 10)), None);
+        assert_eq!(verdict(2, |step, event, old| (true, old + u32::from(event == 0 && step % 30 != 0))), None);
+        assert_eq!(verdict(2, |_, event, old| (true, (old + event as u32 + 1) % 10)), None);
     }
 }

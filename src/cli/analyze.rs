@@ -25,7 +25,7 @@ pub(super) async fn analyze(lake: &Path, args: &Analyze) -> Result<Exit> {
         ));
     }
     let lake = Lake::open(lake)?;
-    if lake.snapshot()?.manifest.files("runs").iter().all(|file| file.rows == 0) {
+    if lake.snapshot()?.manifest.rows("runs") == 0 {
         return Err(Error::Failed(format!(
             "{}: the lake has no runs; give the folder of a recording",
             lake.path().display()

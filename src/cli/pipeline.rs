@@ -40,7 +40,7 @@ pub(super) fn verdict(lake: &Snapshot, fail_on_findings: bool) -> Result<Exit> {
     if let Some(problem) = lake.manifest.outdated("findings") {
         return Err(Error::Failed(format!("--fail-on-findings: {problem}")));
     }
-    Ok(if lake.manifest.files("findings").iter().any(|file| file.rows > 0) { Exit::Findings } else { Exit::Done })
+    Ok(if lake.manifest.rows("findings") > 0 { Exit::Findings } else { Exit::Done })
 }
 
 pub(super) async fn run(lake: &Path, args: &Run) -> Result<Exit> {

@@ -51,16 +51,6 @@ pub(crate) struct StageRecord {
     pub content: String,
 }
 
-impl Table {
-    pub fn rows(&self) -> u64 {
-        self.files.iter().map(|file| file.rows).sum()
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.files.iter().map(|file| file.bytes).sum()
-    }
-}
-
 impl Manifest {
     pub fn empty() -> Self {
         Manifest {
@@ -114,6 +104,10 @@ impl Manifest {
 
     pub fn files(&self, table: &str) -> &[DataFile] {
         self.tables.get(table).map_or(&[], |table| &table.files)
+    }
+
+    pub fn rows(&self, table: &str) -> u64 {
+        self.files(table).iter().map(|file| file.rows).sum()
     }
 
     pub fn stage(&self, table: &str) -> Option<&StageRecord> {

@@ -208,12 +208,12 @@ impl Snapshot {
     /// Every table: the built-in ones, then those that users' pipelines added.
     pub fn tables(&self) -> Vec<TableInfo> {
         let info = |name: &str| {
-            let table = self.manifest.tables.get(name);
+            let files = self.manifest.files(name);
             TableInfo {
                 name: name.to_owned(),
-                rows: table.map_or(0, Table::rows),
-                files: self.manifest.files(name).len(),
-                bytes: table.map_or(0, Table::bytes),
+                rows: self.manifest.rows(name),
+                files: files.len(),
+                bytes: files.iter().map(|file| file.bytes).sum(),
                 status: self.manifest.status(name),
             }
         };

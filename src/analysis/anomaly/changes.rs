@@ -2,7 +2,7 @@
 
 use super::edit::diff;
 use super::tree::Tree;
-use crate::trace::Layout;
+use crate::trace::{Layout, widget_name};
 
 /// A layout with what is known about it.
 #[derive(Debug, Default)]
@@ -13,6 +13,13 @@ pub(crate) struct Shown {
     pub layout: Layout,
     /// The widgets whose text is ignored.
     pub masked: Vec<bool>,
+}
+
+impl Shown {
+    pub fn widget_name(&self, idx: usize) -> String {
+        let widget = &self.layout.widgets()[idx];
+        widget_name(widget.class.as_deref(), widget.id(), widget.caption())
+    }
 }
 
 /// A difference, with positions in the layouts before and after.

@@ -2,7 +2,7 @@
 
 use super::changes::{Change, Shown, are_versions, changes};
 use super::tree::text_hash;
-use crate::trace::{Action, Flags, widget_name};
+use crate::trace::{Action, Flags};
 
 /// Widgets named in one clause; the rest are counted.
 const NAMED: usize = 2;
@@ -43,8 +43,8 @@ pub(crate) fn describe(usual: (&Shown, &Shown), odd: (&Shown, &Shown)) -> (Strin
     // Another title or date is beside the point when a widget is missing.
     if clauses.is_empty() {
         clauses.extend(altered.iter().take(NAMED).map(|&(old, new)| match flipped_state(usual.1, odd.1, old, new) {
-            Some(state) => format!("with {} {state}", name(odd.1, new)),
-            None => format!("with {} in place of {}", name(odd.1, new), name(usual.1, old)),
+            Some(state) => format!("with {} {state}", odd.1.widget_name(new)),
+            None => format!("with {} in place of {}", odd.1.widget_name(new), usual.1.widget_name(old)),
         }));
     }
     (usually, format!("did so {}", clauses.join(" and ")))
@@ -71,8 +71,8 @@ fn outcome(before: &Shown, after: &Shown, tense: Tense) -> String {
             .collect();
     let room = NAMED.saturating_sub(clauses.len());
     clauses.extend(altered.iter().take(room).map(|&(old, new)| match flipped_state(before, after, old, new) {
-        Some(state) => format!("{} {} {state}", tense.of("makes", "made"), name(after, new)),
-        None => format!("{} {} to {}", tense.of("changes", "changed"), name(before, old), name(after, new)),
+        Some(state) => format!("{} {} {state}", tense.of("makes", "made"), after.widget_name(new)),
+        None => format!("{} {} to {}", tense.of("changes", "changed"), before.widget_name(old), after.widget_name(new)),
     }));
     if clauses.is_empty() { format!("{} nothing", tense.of("changes", "changed")) } else { clauses.join(" and ") }
 }
@@ -90,11 +90,6 @@ fn sort(changes: &[Change]) -> (Vec<usize>, Vec<usize>, Vec<(usize, usize)>) {
     sorted
 }
 
-fn name(screen: &Shown, idx: usize) -> String {
-    let widget = &screen.layout.widgets()[idx];
-    widget_name(widget.class.as_deref(), widget.id(), widget.caption())
-}
-
 /// Names the widgets that a person would notice: those with words first, then controls.
 fn list(screen: &Shown, widgets: &[usize]) -> Option<String> {
     let obscurity = |idx: usize| {
@@ -108,7 +103,7 @@ fn list(screen: &Shown, widgets: &[usize]) -> Option<String> {
     noticed.sort_by_key(|&idx| obscurity(idx).0);
     let mut seen = std::collections::HashSet::new();
     let names: Vec<String> =
-        noticed.iter().map(|&idx| name(screen, idx)).filter(|name| seen.insert(name.clone())).collect();
+        noticed.iter().map(|&idx| screen.widget_name(idx)).filter(|name| seen.insert(name.clone())).collect();
     match names.len() {
         0 => None,
         count if count > NAMED => Some(format!("{} and {} more", names[..NAMED].join(", "), count - NAMED)),

@@ -137,7 +137,7 @@ mod tests {
 
     #[test]
     fn a_long_chain_that_fails_at_its_end_does_not_take_quadratic_time() {
-        // Quadratic work here would be over 10^9 unions, and the test would not end.
+        // Quadratic work here would be over 10^9 unions. That shows only as a very slow test.
         let length = 10_000;
         let classes: Vec<usize> = (0..=length).map(|layout| usize::from(layout >= length - 1)).collect();
         let mut edges: Vec<_> = (0..length - 1).map(|layout| (layout, 0, layout + 1, 2)).collect();

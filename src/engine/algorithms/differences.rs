@@ -8,7 +8,7 @@ use crate::analysis::anomaly::{Change, Shown, are_versions, changes, describe};
 use crate::engine::operator::{Algorithm, Call, Group, Input};
 use crate::lake::ColumnType::{Bool, Int32, Text};
 use crate::lake::{Columns, row};
-use crate::trace::{Id, widget_name};
+use crate::trace::Id;
 use crate::{Error, Result};
 
 pub(super) static DESCRIBE_FINDINGS: Algorithm = Algorithm {
@@ -108,10 +108,6 @@ fn describe_findings(group: &mut Group<'_>, _: &Call) -> Result<()> {
 
 fn diff_layouts(group: &mut Group<'_>, _: &Call) -> Result<()> {
     let (app, screens) = (group.key(0), Loaded::from(group)?);
-    let name = |screen: &Shown, idx: usize| {
-        let widget = &screen.layout.widgets()[idx];
-        widget_name(widget.class.as_deref(), widget.id(), widget.caption())
-    };
     while let Some(batch) = group.next(3)? {
         for (before_id, after_id) in batch.texts("before_layout")?.iter().zip(batch.texts("after_layout")?) {
             let (Some(before_id), Some(after_id)) = (before_id, after_id) else { continue };
@@ -126,7 +122,7 @@ fn diff_layouts(group: &mut Group<'_>, _: &Call) -> Result<()> {
                 };
                 group.emit(row! {
                     app: &app, before_layout: before_id, after_layout: after_id, change: change, before_idx: old, after_idx: new,
-                    before_widget: &old.map(|idx| name(before, idx)), after_widget: &new.map(|idx| name(after, idx)), alike: alike,
+                    before_widget: &old.map(|idx| before.widget_name(idx)), after_widget: &new.map(|idx| after.widget_name(idx)), alike: alike,
                 })?;
             }
         }

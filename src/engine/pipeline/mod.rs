@@ -175,7 +175,7 @@ impl Pipeline {
                     .context(format_args!("{}: stage {}", stage.origin, stage.table))?;
                 lake.replace(&stage.table, table);
             }
-            let rows = lake.manifest().files(&stage.table).iter().map(|file| file.rows).sum();
+            let rows = lake.manifest().rows(&stage.table);
             outcomes.push(StageOutcome { table: stage.table.clone(), reason, rows, elapsed: started.elapsed() });
         }
         lake.commit()?;

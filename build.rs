@@ -19,6 +19,8 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={folder}");
         hash_folder(Path::new(folder), &mut hasher)?;
     }
+    println!("cargo::rerun-if-changed=data/base.models");
+    hasher.write(&fs::read("data/base.models")?);
     println!("cargo::rustc-env=TRACELODE_BUILD={:016x}", hasher.finish());
     Ok(())
 }

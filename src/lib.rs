@@ -23,6 +23,7 @@ pub mod ingest;
 pub mod lake;
 mod progress;
 pub mod report;
+mod specs;
 mod text;
 mod trace;
 

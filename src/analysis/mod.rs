@@ -3,3 +3,4 @@
 pub mod anomaly;
 pub mod calibrate;
 pub mod model;
+pub(crate) mod modelgen;

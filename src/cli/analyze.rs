@@ -5,18 +5,19 @@ use std::path::{Path, PathBuf};
 use super::args::{Analyze, Report};
 use super::terminal::{Exit, Spinner, print, say};
 use super::{ingest, pipeline};
-use crate::lake::{Lake, Snapshot};
-use crate::report::{self, AppOverview};
-use crate::text::{count, printable};
+use crate::engine::Pipeline;
+use crate::lake::{Family, Lake, Snapshot};
+use crate::report::{self, AppOverview, SpecsOverview};
+use crate::text::{count, printable, thousands};
 use crate::{Error, Progress, Result, engine};
 
 /// Apps described on the terminal; the report has them all.
 const APPS_SHOWN: usize = 20;
 
 pub(super) async fn analyze(lake: &Path, args: &Analyze) -> Result<Exit> {
-    let pipeline = pipeline::load("default", &args.tuning)?;
+    let mut pipeline = pipeline::tuned(Pipeline::load("default")?.and(Pipeline::load("modelgen")?), &args.tuning)?;
     if !args.paths.is_empty() {
-        let summary = ingest::read(lake, &args.paths, &args.reading)?;
+        let summary = ingest::read(lake, &args.paths, &args.reading, None)?;
         say(&summary.to_string());
         ingest::check_strict(&summary, &args.reading)?;
     } else if args.reading.app.is_some() {
@@ -25,21 +26,29 @@ pub(super) async fn analyze(lake: &Path, args: &Analyze) -> Result<Exit> {
         ));
     }
     let lake = Lake::open(lake)?;
-    if lake.snapshot()?.manifest.rows("runs") == 0 {
+    let before = lake.snapshot()?;
+    if !before.manifest.holds(Family::Gui) && !before.manifest.holds(Family::Calls) {
         return Err(Error::Failed(format!(
             "{}: the lake has no runs; give the folder of a recording",
             lake.path().display()
         )));
     }
+    pipeline.fit_to(&before);
+    // A snapshot keeps replaced files on disk for as long as it lives.
+    drop(before);
     let outcomes = pipeline.run(&lake, &Spinner::new()).await?;
     say(&pipeline::tally(&outcomes));
 
     let lake = lake.snapshot()?;
     let path = write_report(&lake, args.out.as_deref(), &report::Options::default()).await?;
-    let apps = report::overview(&engine::session(&lake)?).await?;
+    let session = engine::session(&lake)?;
+    let apps = report::overview(&session).await?;
     let mut blocks: Vec<String> = apps.iter().take(APPS_SHOWN).map(describe).collect();
     if apps.len() > APPS_SHOWN {
         blocks.push(format!("And {}.", count(apps.len() - APPS_SHOWN, "more app")));
+    }
+    if lake.manifest.holds(Family::Calls) {
+        blocks.push(describe_specs(&report::specs_overview(&session).await?));
     }
     print(&format!("\n{}\n\nReport: {}", blocks.join("\n\n"), path.display()))?;
     pipeline::verdict(&lake, args.tuning.fail_on_findings)
@@ -59,6 +68,24 @@ fn describe(app: &AppOverview) -> String {
     }
     lines.push(format!("  Health: {}", app.health()));
     lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+}
+
+fn describe_specs(specs: &SpecsOverview) -> String {
+    let mut lines = vec![format!(
+        "Specifications: {} in {} of {} ({})",
+        count(specs.flows, "flow"),
+        thousands(specs.methods_with_flows),
+        count(specs.methods, "method"),
+        count(specs.events, "event")
+    )];
+    let mut note = |many: u64, noun: &str, what: &str| {
+        lines.extend((many > 0).then(|| format!("  {} {what}", count(many, noun))));
+    };
+    note(specs.assumed_flows, "flow", "assumed of code that was not recorded; --include it, or give it a base model");
+    note(specs.methods_with_gaps, "method", "with branches that no run took; see branch_gaps");
+    note(specs.skipped_invocations, "invocation", "not lifted; see lifted_invocations.outcome");
+    lines.push("  Next: `tracelode explain Class.method`, or `tracelode export specs --format codeql`".into());
+    lines.join("\n")
 }
 
 async fn write_report(lake: &Snapshot, out: Option<&Path>, options: &report::Options) -> Result<PathBuf> {

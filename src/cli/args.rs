@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::builder::NonEmptyStringValueParser;
+use clap::builder::{NonEmptyStringValueParser, PossibleValue};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 /// Turns recorded app traces into a Parquet lake, and mines it for bugs that do not crash.
@@ -19,9 +19,9 @@ pub(super) struct Cli {
     pub common: Common,
 }
 
-/// Reads GUI recordings into a lake, as `tracelode ingest` does.
+/// A stage binary.
 #[derive(Parser)]
-#[command(name = "tracelode-ingest-gui", version)]
+#[command(version)]
 pub(super) struct IngestCli {
     #[command(flatten)]
     pub ingest: Ingest,
@@ -41,9 +41,9 @@ pub(super) struct Common {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// Ingest recordings, run the default pipeline and write the report
+    /// Ingest recordings, run the pipelines for them and write the report
     Analyze(Analyze),
-    /// Read DroidBot, Kea and Genie output folders into the lake
+    /// Read DroidBot, Kea and Genie output folders, instruction traces and base models into the lake
     Ingest(Ingest),
     /// Run a pipeline's stages that are out of date
     Run(Run),
@@ -51,6 +51,13 @@ pub(super) enum Command {
     Sql(Sql),
     /// Write the HTML report
     Report(Report),
+    /// Show the chain of instructions behind the flows of a method
+    Explain(Explain),
+    /// Write the flow specifications for a static analyser
+    Export(Export),
+    /// Compare the flow specifications with other models
+    #[command(subcommand)]
+    Specs(SpecsCommand),
     /// Inspect the lake
     #[command(subcommand)]
     Lake(LakeCommand),
@@ -108,7 +115,7 @@ pub(super) struct Ingest {
 
 #[derive(Args)]
 pub(super) struct Run {
-    /// A .toml file, or one of: default, model, calibrate, behaviours, anomalies, health
+    /// A .toml file, or one of: default, model, calibrate, behaviours, anomalies, health, modelgen
     pub pipeline: String,
     #[command(flatten)]
     pub tuning: Tuning,
@@ -165,4 +172,87 @@ pub(super) enum LakeCommand {
     Info,
     /// Check every file against its checksum, and the recorded tables against each other
     Verify,
+}
+
+const PORTS: &str = "expected this, return, arg#1, arg#2, ...";
+
+fn port(text: &str) -> Result<String, &'static str> {
+    let is_argument = text.strip_prefix("arg#").is_some_and(|nth| nth.parse::<std::num::NonZeroU8>().is_ok());
+    (is_argument || ["this", "return"].contains(&text)).then(|| text.to_owned()).ok_or(PORTS)
+}
+
+#[derive(Args)]
+pub(super) struct Explain {
+    /// Class.method, with or without the package, and perhaps the start of its descriptor: ArrayList.add(I
+    pub method: String,
+    /// Only the flows from here: this, arg#1, ...
+    #[arg(value_parser = port)]
+    pub source: Option<String>,
+    /// Only the flow to here: this, arg#1, ..., return
+    #[arg(value_parser = port)]
+    pub sink: Option<String>,
+    /// Show every step of a long chain
+    #[arg(long)]
+    pub all: bool,
+    /// How to print the chains
+    #[arg(long, value_enum, default_value_t = TextOrJson::Text)]
+    pub format: TextOrJson,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum TextOrJson {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub(super) struct Export {
+    /// What to export
+    #[arg(value_parser = [PossibleValue::new("specs").alias("flow_specs").alias("flow-specs")])]
+    pub what: String,
+    /// STAMP annotations, a CodeQL data extension, FlowDroid summaries, or base models for tracelode itself
+    #[arg(long, value_parser = ["stamp", "codeql", "flowdroid", "models"])]
+    pub format: String,
+    /// The folder to write to [default: standard output for codeql and models, else ./specs-FORMAT]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Private, package-private and synthetic methods too
+    #[arg(long)]
+    pub all: bool,
+    /// Leave out the flows that rest on the worst case of unrecorded code
+    #[arg(long)]
+    pub without_assumed: bool,
+    /// For codeql: declare the methods without flows neutral
+    #[arg(long)]
+    pub neutral: bool,
+    /// For stamp: refer to parameters by name, as STAMP's own model files do, and not as arg#1
+    #[arg(long)]
+    pub parameter_names: bool,
+}
+
+#[derive(Subcommand)]
+pub(super) enum SpecsCommand {
+    /// List the flows that both have, that they lack, and that the lake lacks
+    Compare(Compare),
+    /// Print the built-in base models. A .models file of your own goes in with `tracelode ingest`
+    BaseModels,
+}
+
+#[derive(Args)]
+pub(super) struct Compare {
+    /// Files or folders of STAMP sources or tables, CodeQL YAML, FlowDroid XML or base models
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// Only their classes whose names start with this; may be repeated
+    #[arg(long = "class", value_name = "PREFIX")]
+    pub classes: Vec<String>,
+    /// Do not let the methods that override an abstract one stand for it
+    #[arg(long)]
+    pub no_overrides: bool,
+    /// Leave out our flows that rest on the worst case of unrecorded code
+    #[arg(long)]
+    pub without_assumed: bool,
+    /// How to print the flows
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    pub format: Format,
 }

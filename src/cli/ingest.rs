@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use super::args::Reading;
 use super::terminal::{Exit, Spinner, print, say};
 use crate::ingest::{Options, Summary, ingest};
-use crate::lake::Lake;
+use crate::lake::{Family, Lake};
 use crate::text::count;
 use crate::{Error, Result};
 
 /// Ingests, and warns of what was skipped.
-pub(super) fn read(lake: &Path, paths: &[PathBuf], reading: &Reading) -> Result<Summary> {
+pub(super) fn read(lake: &Path, paths: &[PathBuf], reading: &Reading, only: Option<Family>) -> Result<Summary> {
     // A mistyped path should not leave an empty lake behind.
     if let (false, Some(path)) = (paths.iter().any(|path| path.exists()), paths.first()) {
         return Err(Error::Failed(format!("{}: no such file or folder", path.display())));
     }
-    let summary = ingest(&Lake::open_or_create(lake)?, paths, &Options { app: reading.app.clone() }, &Spinner::new())?;
+    let summary =
+        ingest(&Lake::open_or_create(lake)?, paths, &Options { app: reading.app.clone(), only }, &Spinner::new())?;
     for problem in &summary.problems {
         say(&problem.to_string());
     }
@@ -34,8 +35,8 @@ pub(super) fn check_strict(summary: &Summary, reading: &Reading) -> Result<()> {
     }
 }
 
-pub(super) fn run(lake: &Path, paths: &[PathBuf], reading: &Reading) -> Result<Exit> {
-    let summary = read(lake, paths, reading)?;
+pub(super) fn run(lake: &Path, paths: &[PathBuf], reading: &Reading, only: Option<Family>) -> Result<Exit> {
+    let summary = read(lake, paths, reading, only)?;
     print(&summary.to_string())?;
     check_strict(&summary, reading).map(|()| Exit::Done)
 }

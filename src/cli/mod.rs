@@ -2,39 +2,58 @@
 
 mod analyze;
 mod args;
+mod explain;
 mod ingest;
 mod lake;
 mod output;
 mod pipeline;
+mod specs;
 mod sql;
 mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use self::args::{Cli, Command, Common, IngestCli};
 use self::terminal::{Exit, exit_code};
 use crate::Result;
 use crate::error::Context;
+use crate::lake::Family;
 
 /// Runs `tracelode`.
 pub fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
     exit_code(set_threads(&common).and_then(|()| match &command {
         Command::Analyze(args) => block_on(analyze::analyze(&common.lake, args)),
-        Command::Ingest(args) => ingest::run(&common.lake, &args.paths, &args.reading),
+        Command::Ingest(args) => ingest::run(&common.lake, &args.paths, &args.reading, None),
         Command::Run(args) => block_on(pipeline::run(&common.lake, args)),
         Command::Sql(args) => block_on(sql::run(&common.lake, args)),
         Command::Report(args) => block_on(analyze::report(&common.lake, args)),
+        Command::Explain(args) => block_on(explain::run(&common.lake, args)),
+        Command::Export(args) => block_on(specs::export(&common.lake, args)),
+        Command::Specs(command) => block_on(specs::run(&common.lake, command)),
         Command::Lake(command) => lake::run(&common.lake, command),
     }))
 }
 
 /// Runs `tracelode-ingest-gui`.
 pub fn ingest_gui() -> ExitCode {
-    let IngestCli { ingest, common } = IngestCli::parse();
-    exit_code(set_threads(&common).and_then(|()| ingest::run(&common.lake, &ingest.paths, &ingest.reading)))
+    ingest_only(Family::Gui, "tracelode-ingest-gui", "Reads GUI recordings into a lake, as `tracelode ingest` does")
+}
+
+/// Runs `tracelode-ingest-calls`.
+pub fn ingest_calls() -> ExitCode {
+    let about = "Reads instruction traces and base models into a lake, as `tracelode ingest` does";
+    ingest_only(Family::Calls, "tracelode-ingest-calls", about)
+}
+
+fn ingest_only(family: Family, name: &'static str, about: &'static str) -> ExitCode {
+    let matches = IngestCli::command().name(name).about(about).get_matches();
+    let IngestCli { ingest, common } = IngestCli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    exit_code(
+        set_threads(&common).and_then(|()| ingest::run(&common.lake, &ingest.paths, &ingest.reading, Some(family))),
+    )
 }
 
 /// Rayon's pool is the one setting: the engine sizes itself by it.

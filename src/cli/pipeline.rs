@@ -12,8 +12,7 @@ use crate::lake::{Lake, Snapshot};
 use crate::text::{count, thousands};
 use crate::{Error, Result};
 
-pub(super) fn load(name: &str, tuning: &Tuning) -> Result<Pipeline> {
-    let mut pipeline = Pipeline::load(name)?;
+pub(super) fn tuned(mut pipeline: Pipeline, tuning: &Tuning) -> Result<Pipeline> {
     // A pipeline that makes no random choice has no seed to set.
     if let Some(seed) = tuning.seed.filter(|_| pipeline.parameters().any(|(name, _)| name == "seed")) {
         pipeline.set("seed", &seed.to_string())?;
@@ -44,7 +43,7 @@ pub(super) fn verdict(lake: &Snapshot, fail_on_findings: bool) -> Result<Exit> {
 }
 
 pub(super) async fn run(lake: &Path, args: &Run) -> Result<Exit> {
-    let pipeline = load(&args.pipeline, &args.tuning)?;
+    let pipeline = tuned(Pipeline::load(&args.pipeline)?, &args.tuning)?;
     if args.print {
         let source = Pipeline::built_in_source(&args.pipeline);
         print(source.ok_or_else(|| Error::Usage("--print is for built-in pipelines".into()))?.trim_end())?;

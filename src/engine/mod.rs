@@ -21,6 +21,7 @@ mod shortcuts;
 mod sql;
 pub(crate) mod statements;
 mod table;
+mod thread_scan;
 
 use std::sync::Arc;
 

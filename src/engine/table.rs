@@ -22,11 +22,12 @@ use datafusion::physical_plan::metrics::ExecutionPlanMetricsSet;
 
 use crate::lake::{DataFile, Folder, Manifest, ReadLock, TableDef};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct LakeTable {
     schema: SchemaRef,
     files: Vec<DataFile>,
     opener: Arc<Opener>,
+    by_thread: bool,
 }
 
 /// Opens files through the lake, which finds them even if a later commit has moved them.
@@ -49,7 +50,17 @@ impl LakeTable {
             }
         };
         let opener = Arc::new(Opener { folder: folder.clone(), table: name.to_owned(), _read_lock: read_lock });
-        Ok(LakeTable { schema, files: files.iter().filter(|file| file.rows > 0).cloned().collect(), opener })
+        Ok(LakeTable {
+            schema,
+            files: files.iter().filter(|file| file.rows > 0).cloned().collect(),
+            opener,
+            by_thread: false,
+        })
+    }
+
+    /// The same table, scanned a thread at a time, if each of its files holds one.
+    pub fn by_thread(&self) -> Option<Self> {
+        self.files.iter().all(|file| file.thread.is_some()).then(|| LakeTable { by_thread: true, ..self.clone() })
     }
 }
 
@@ -82,8 +93,14 @@ impl TableProvider for LakeTable {
         let source = ParquetSource::new(self.schema())
             .with_table_parquet_options(session.table_options().parquet.clone())
             .with_parquet_file_reader_factory(Arc::clone(&self.opener) as _);
-        let config = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), Arc::new(source))
-            .with_file_group(FileGroup::new(files.collect()))
+        let config = FileScanConfigBuilder::new(ObjectStoreUrl::local_filesystem(), Arc::new(source));
+        let config = if self.by_thread {
+            let partitions = session.config().target_partitions();
+            super::thread_scan::lay_out(config, &self.schema, self.files.iter().zip(files).collect(), partitions)?
+        } else {
+            config.with_file_group(FileGroup::new(files.collect()))
+        };
+        let config = config
             .with_statistics(Statistics::new_unknown(&self.schema).with_num_rows(rows))
             .with_projection_indices(projection.cloned())?
             .with_limit(limit)

@@ -4,8 +4,10 @@
 //! discover ──folders──► read (files in parallel) ──screens, runs──► store ──► Parquet
 //! ```
 //!
-//! The three parts run at once, joined by bounded channels, and the whole ingest is one commit.
+//! The three parts run at once, joined by bounded channels, and the whole ingest is one commit. Instruction traces
+//! are too large to pass through a channel: `store` streams each thread's log to a file, several at a time.
 
+mod calls;
 mod discover;
 mod droidbot;
 mod files;
@@ -28,8 +30,8 @@ use self::memo::{Memo, Visit};
 pub use self::recording::Severity;
 use self::recording::{Issue, Piece, Run};
 use self::store::Store;
-pub use self::summary::{Problem, Summary};
-use crate::lake::Lake;
+pub use self::summary::{CallSummary, Problem, Summary};
+use crate::lake::{Family, Lake};
 use crate::text::{count, path_text};
 use crate::trace::Digest;
 use crate::{Error, Progress, Result};
@@ -40,12 +42,15 @@ use crate::{Error, Progress, Result};
 pub struct Options {
     /// Files the runs under this name instead of the package that they recorded.
     pub app: Option<String>,
+    /// A stage binary reads one kind of trace.
+    pub(crate) only: Option<Family>,
 }
 
 enum Message {
     Pieces(Vec<Piece>),
     Read { folder: String, stamp: String, run: Option<Box<Run>>, issues: Vec<Issue> },
     Remembered(Visit),
+    Calls(calls::Source),
 }
 
 /// Ingests every recording under `paths`.
@@ -78,13 +83,13 @@ fn pass(lake: &Lake, paths: &[PathBuf], options: &Options, progress: &dyn Progre
     let (message_tx, message_rx) = bounded(4);
     let stored = thread::scope(|scope| {
         let (roots, memo) = (&roots, &memo);
-        scope.spawn(move || discover::discover(roots, |found| found_tx.send(found).is_ok()));
+        scope.spawn(move || discover::discover(roots, options.only, |found| found_tx.send(found).is_ok()));
         // Reading fails only when storing has stopped, and that failure is the one to report.
         scope.spawn(move || read_all(found_rx, &message_tx, memo, options).ok());
         store_all(message_rx, &mut store, progress)
     })?;
 
-    if stored.summary.runs() == 0 {
+    if stored.summary.runs() == 0 && stored.summary.calls.is_empty() {
         let reasons: String = stored.summary.problems.iter().map(|problem| format!("\n{problem}")).collect();
         return Err(Error::Failed(format!("no run could be read{reasons}")));
     }
@@ -105,6 +110,7 @@ fn read_all(found: Receiver<Found>, messages: &Sender<Message>, memo: &Memo, opt
             Found::Nothing(path, issue) => {
                 Message::Read { folder: path_text(&path), stamp: String::new(), run: None, issues: vec![issue] }
             }
+            Found::Calls(source) => Message::Calls(source),
             Found::Run(files) => {
                 let (folder, app) = (path_text(&files.path), options.app.as_deref());
                 let stamp = Digest::default().number(files.stamp().0).text(app).text(crate::BUILD).finish().to_string();
@@ -161,6 +167,10 @@ fn store_all(messages: Receiver<Message>, store: &mut Store, progress: &dyn Prog
     for message in messages {
         match message {
             Message::Pieces(pieces) => pieces.iter().try_for_each(|piece| store.add_piece(piece))?,
+            Message::Calls(source) => {
+                progress.status(&format!("ingest: {}", source.path().display()));
+                store.add_calls(&source, &mut stored.summary)?;
+            }
             Message::Remembered(visit) => {
                 stored.count_copy(&visit.run_id);
                 stored.summary.add_problems(&visit.problems);

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use datafusion::arrow::array::RecordBatch;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::calls::{Calls, Source};
 use super::identity::{Identity, RunIndex, Verdict};
 use super::recording::{Issue, Piece, Run, Severity};
+use super::summary::{Summary, tally};
 use super::tables::Tables;
 use crate::Result;
 use crate::lake::{Columns, Transaction, get};
@@ -16,6 +18,7 @@ use crate::trace::Id;
 pub(super) struct Store {
     tables: Tables,
     runs: RunIndex,
+    calls: Calls,
     /// Hashes of the ids of the layouts and images in the lake.
     known: FxHashSet<Id>,
     /// A sum of the stored issues of each owner: a run, or a folder that gave none.
@@ -56,10 +59,11 @@ impl Store {
             }
             Ok(())
         })?;
-        let runs = RunIndex::load(&lake)?;
+        let (runs, calls) = (RunIndex::load(&lake)?, Calls::load(&lake)?);
         Ok(Store {
             tables: Tables::new(lake),
             runs,
+            calls,
             known,
             issue_sums,
             outdated_issues: FxHashSet::default(),
@@ -102,6 +106,14 @@ impl Store {
         Ok((identity.run_id, verdict))
     }
 
+    pub fn add_calls(&mut self, source: &Source, summary: &mut Summary) -> Result<()> {
+        let issues = self.calls.add(&mut self.tables, source, summary)?;
+        summary.add_problems(&tally(&issues));
+        // A folder can hold a GUI run as well, whose issues are kept under the folder's own name.
+        let owner = if matches!(source, Source::Binary { .. }) { source.path().join("") } else { source.path().into() };
+        self.set_issues(None, &path_text(&owner), &issues)
+    }
+
     pub fn is_failing(&self, folder: &str) -> bool {
         self.failing.contains(folder)
     }
@@ -142,6 +154,7 @@ impl Store {
                 Ok(issue_owners(batch)?.map(|owner| self.outdated_issues.contains(owner)).collect())
             })
         })?;
+        self.calls.finish(&mut lake)?;
         if self.runs.replaced.is_empty() {
             return Ok(lake);
         }

@@ -21,6 +21,32 @@ pub struct Summary {
     pub steps: usize,
     /// What was skipped, missing or repaired, by kind, worst first.
     pub problems: Vec<Problem>,
+    /// The same for instruction traces.
+    pub calls: CallSummary,
+}
+
+/// What an ingest did with instruction traces and base models.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CallSummary {
+    /// Recordings that were new to the lake.
+    pub added: usize,
+    /// Recordings that took the place of an older self.
+    pub replaced: usize,
+    /// Recordings that the lake already had.
+    pub unchanged: usize,
+    /// Events in the added and replacing recordings.
+    pub events: usize,
+    /// Files of base models read.
+    pub model_files: usize,
+    /// Base models in them.
+    pub models: usize,
+}
+
+impl CallSummary {
+    pub(super) fn is_empty(&self) -> bool {
+        self.added + self.replaced + self.unchanged + self.model_files == 0
+    }
 }
 
 /// All issues of one kind.
@@ -78,16 +104,25 @@ impl Summary {
     }
 }
 
+/// A sentence on the recordings of one kind, if there were any.
+fn sentence(noun: &str, recordings: [usize; 3], stored: usize, unit: &str) -> Option<String> {
+    let parts = recordings.iter().zip(["new", "grown or changed", "already in the lake"]);
+    let parts: Vec<String> =
+        parts.filter(|(many, _)| **many > 0).map(|(many, what)| format!("{many} {what}")).collect();
+    let ending = if stored == 0 { String::new() } else { format!(", and stored {}", count(stored, unit)) };
+    let all = count(recordings.iter().sum::<usize>(), noun);
+    (!parts.is_empty()).then(|| format!("Read {all} ({}){ending}.", parts.join(", ")))
+}
+
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = [(self.added, "new"), (self.replaced, "grown or changed"), (self.unchanged, "already in the lake")];
-        let parts: Vec<String> =
-            parts.iter().filter(|(runs, _)| *runs > 0).map(|(runs, what)| format!("{runs} {what}")).collect();
-        write!(f, "Read {} ({})", count(self.runs(), "run"), parts.join(", "))?;
-        match self.steps {
-            0 => f.write_str("."),
-            steps => write!(f, ", and stored {}.", count(steps, "step")),
-        }
+        let calls = &self.calls;
+        let sentences = [
+            sentence("run", [self.added, self.replaced, self.unchanged], self.steps, "step"),
+            sentence("instruction trace", [calls.added, calls.replaced, calls.unchanged], calls.events, "event"),
+            (calls.model_files > 0).then(|| format!("Read {}.", count(calls.models, "base model"))),
+        ];
+        f.write_str(&sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::trace::{Flags, Gap, Lifecycle};
 
 /// Appends rows to the tables of a transaction.
 pub(super) struct Tables {
-    lake: Transaction,
+    pub lake: Transaction,
     open: BTreeMap<&'static str, (BatchBuilder, TableWriter)>,
 }
 
@@ -20,7 +20,7 @@ impl Tables {
         Tables { lake, open: BTreeMap::new() }
     }
 
-    fn push(&mut self, table: &'static str, row: &Row<'_>) -> Result<()> {
+    pub fn push(&mut self, table: &'static str, row: &Row<'_>) -> Result<()> {
         let (rows, writer) = match self.open.entry(table) {
             Entry::Occupied(open) => open.into_mut(),
             Entry::Vacant(slot) => {

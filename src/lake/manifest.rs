@@ -37,6 +37,9 @@ pub(crate) struct DataFile {
     pub rows: u64,
     pub bytes: u64,
     pub checksum: String,
+    /// Present if the file holds all of one thread's events and no others, in order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thread: Option<String>,
 }
 
 /// What a stage's table was computed from, and a hash of what came out.

@@ -24,7 +24,7 @@ pub(crate) use folder::Folder;
 pub(crate) use manifest::{DataFile, Manifest, StageRecord, Table, is_table_name};
 pub(crate) use parquet_file::TableWriter;
 pub(crate) use rows::{BatchBuilder, Cell, Columns, Row, get, row};
-pub(crate) use schema::{ColumnType, TableDef};
+pub(crate) use schema::{ColumnType, Family, TableDef};
 pub(crate) use transaction::Transaction;
 
 use crate::error::Context;
@@ -175,6 +175,11 @@ impl Manifest {
             None if TableDef::find(table).is_some_and(|table| table.recorded) => TableStatus::Recorded,
             None => TableStatus::NotComputed,
         }
+    }
+
+    /// Whether the lake has any recording of this kind.
+    pub(crate) fn holds(&self, family: Family) -> bool {
+        self.rows(family.recordings()) > 0 && self.stage(family.recordings()).is_none()
     }
 
     /// A warning, if the table is stale or was never computed.

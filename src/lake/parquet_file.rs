@@ -10,7 +10,7 @@ use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::SchemaRef;
 use datafusion::parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use datafusion::parquet::arrow::{ArrowWriter, ProjectionMask};
-use datafusion::parquet::basic::{Compression, ZstdLevel};
+use datafusion::parquet::basic::{Compression, Encoding, ZstdLevel};
 use datafusion::parquet::file::properties::{EnabledStatistics, WriterProperties};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -22,6 +22,7 @@ use crate::trace::Id;
 
 /// A row group is held in memory until it is complete, so these bound the writer's memory.
 const ROW_GROUP_ROWS: usize = 128 * 1024;
+const EVENT_ROW_GROUP_ROWS: usize = 1 << 20;
 const ROW_GROUP_BYTES: usize = 16 << 20;
 /// Replacing a run rewrites the files that hold it, so files stay moderate.
 const FILE_BYTES: usize = 128 << 20;
@@ -74,13 +75,19 @@ struct OpenFile {
 pub(crate) struct TableWriter {
     names: Arc<PartNames>,
     schema: SchemaRef,
+    thread: Option<String>,
     open: Option<OpenFile>,
     done: Vec<DataFile>,
 }
 
 impl TableWriter {
     pub(super) fn new(names: Arc<PartNames>, schema: SchemaRef) -> Self {
-        TableWriter { names, schema, open: None, done: Vec::new() }
+        TableWriter { names, schema, thread: None, open: None, done: Vec::new() }
+    }
+
+    /// Writes the events of one thread, in order, to a file of their own. Lifting then needs no sort.
+    pub fn for_thread(self, thread_id: &str) -> Self {
+        TableWriter { thread: Some(thread_id.to_owned()), ..self }
     }
 
     pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
@@ -92,7 +99,7 @@ impl TableWriter {
         if file.writer.memory_size() >= ROW_GROUP_BYTES {
             file.writer.flush().at(&file.path)?;
         }
-        if file.writer.bytes_written() >= FILE_BYTES {
+        if file.writer.bytes_written() >= FILE_BYTES && self.thread.is_none() {
             return self.close(file);
         }
         self.open = Some(file);
@@ -118,13 +125,22 @@ impl TableWriter {
     fn create(&self) -> Result<OpenFile> {
         let name = part_name(self.names.commit, self.names.next.fetch_add(1, Ordering::Relaxed));
         let path = self.names.spare.join(&name);
-        let properties = WriterProperties::builder()
+        let mut properties = WriterProperties::builder()
             .set_compression(Compression::ZSTD(ZstdLevel::try_new(3).at(&path)?))
             .set_max_row_group_row_count(Some(ROW_GROUP_ROWS))
-            .set_statistics_enabled(EnabledStatistics::Chunk)
-            .build();
+            .set_statistics_enabled(EnabledStatistics::Chunk);
+        if self.thread.is_some() {
+            // Events repeat in long runs. zstd finds them only in large pages of whole bytes, not among packed bits.
+            properties = properties
+                .set_max_row_group_row_count(Some(EVENT_ROW_GROUP_ROWS))
+                .set_data_page_row_count_limit(EVENT_ROW_GROUP_ROWS)
+                .set_column_encoding("seq".into(), Encoding::DELTA_BINARY_PACKED);
+            for column in ["seq", "site", "object", "element"] {
+                properties = properties.set_column_dictionary_enabled(column.into(), false);
+            }
+        }
         let file = Hashing::new(File::create(&path).at(&path)?);
-        let writer = ArrowWriter::try_new(file, Arc::clone(&self.schema), Some(properties)).at(&path)?;
+        let writer = ArrowWriter::try_new(file, Arc::clone(&self.schema), Some(properties.build())).at(&path)?;
         Ok(OpenFile { name, path, writer })
     }
 
@@ -132,7 +148,13 @@ impl TableWriter {
         let rows = writer.finish().at(&path)?.file_metadata().num_rows().cast_unsigned();
         let file = writer.inner();
         file.inner.sync_all().at(&path)?;
-        self.done.push(DataFile { name, rows, bytes: file.bytes, checksum: file.checksum() });
+        self.done.push(DataFile {
+            name,
+            rows,
+            bytes: file.bytes,
+            checksum: file.checksum(),
+            thread: self.thread.clone(),
+        });
         Ok(())
     }
 }

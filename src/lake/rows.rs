@@ -44,6 +44,7 @@ cell_from! {
     i32 => |value| Cell::Int(value.into()),
     i64 => |value| Cell::Int(value),
     usize => |value| Cell::Int(i64::try_from(value).unwrap_or(i64::MAX)),
+    u64 => |value| Cell::Int(i64::try_from(value).unwrap_or(i64::MAX)),
     f64 => |value| Cell::Float(value),
     bool => |value| Cell::Bool(value),
     &'a [u8] => |value| Cell::Bytes(value),

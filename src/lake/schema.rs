@@ -49,6 +49,30 @@ const DERIVED: &[(&str, &str)] = definitions![
     "unstable_events",
 ];
 
+/// The same two kinds, for instruction traces.
+const RECORDED_CALLS: &[(&str, &str)] =
+    definitions!["call_recordings", "call_threads", "classes", "methods", "sites", "exec_events", "base_models"];
+const DERIVED_CALLS: &[(&str, &str)] =
+    definitions!["lifted_invocations", "flow_specs", "flow_paths", "spec_methods", "spec_convergence", "branch_gaps"];
+
+/// The kind of trace that a table is about. A lake may hold either or both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Family {
+    #[default]
+    Gui,
+    Calls,
+}
+
+impl Family {
+    /// The table that has a row for each recording.
+    pub fn recordings(self) -> &'static str {
+        match self {
+            Family::Gui => "runs",
+            Family::Calls => "call_recordings",
+        }
+    }
+}
+
 /// The definition of a built-in table.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -57,6 +81,8 @@ pub(crate) struct TableDef {
     pub name: &'static str,
     #[serde(skip)]
     pub recorded: bool,
+    #[serde(skip)]
+    pub family: Family,
     pub about: String,
     pub columns: Vec<ColumnDef>,
 }
@@ -102,13 +128,21 @@ impl TableDef {
     /// Every built-in table, in the order that data flows through them.
     pub fn all() -> &'static [TableDef] {
         static TABLES: LazyLock<Vec<TableDef>> = LazyLock::new(|| {
-            let parse = |&(name, text): &(&'static str, &str), recorded: bool| TableDef {
-                name,
-                recorded,
-                ..toml::from_str(text).unwrap_or_else(|error| panic!("schemas/{name}.toml: {error}"))
+            let groups = [
+                (RECORDED, true, Family::Gui),
+                (DERIVED, false, Family::Gui),
+                (RECORDED_CALLS, true, Family::Calls),
+                (DERIVED_CALLS, false, Family::Calls),
+            ];
+            let parse = |(definitions, recorded, family): (&'static [(&str, &str)], bool, Family)| {
+                definitions.iter().map(move |&(name, text)| TableDef {
+                    name,
+                    recorded,
+                    family,
+                    ..toml::from_str(text).unwrap_or_else(|error| panic!("schemas/{name}.toml: {error}"))
+                })
             };
-            let recorded = RECORDED.iter().map(|definition| parse(definition, true));
-            recorded.chain(DERIVED.iter().map(|definition| parse(definition, false))).collect()
+            groups.into_iter().flat_map(parse).collect()
         });
         &TABLES
     }
@@ -136,10 +170,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_file_in_schemas_is_a_table_with_a_sentence_for_each_column() {
+    fn every_toml_file_in_schemas_is_a_table_with_a_sentence_for_each_column() {
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/schemas")).unwrap();
         let mut files: Vec<String> = folder.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         let mut tables: Vec<String> = TableDef::all().iter().map(|table| format!("{}.toml", table.name)).collect();
+        files.retain(|name| name.ends_with("toml"));
         files.sort();
         tables.sort();
         assert_eq!(files, tables);

@@ -86,6 +86,13 @@ impl Transaction {
         Ok(())
     }
 
+    /// Deletes whole files, without reading them.
+    pub fn drop_files(&mut self, table: &str, doomed: impl Fn(&DataFile) -> bool) {
+        if let Some(table) = self.manifest.tables.get_mut(table) {
+            table.files.retain(|file| !doomed(file));
+        }
+    }
+
     /// Publishes the changes, if there are any.
     pub fn commit(mut self) -> Result<()> {
         for table in TableDef::all() {

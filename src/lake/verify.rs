@@ -7,24 +7,24 @@ use walkdir::WalkDir;
 
 use super::manifest::{DataFile, is_part_name};
 use super::parquet_file::Hashing;
-use super::{Columns, Snapshot, TableDef};
+use super::{Columns, Family, Snapshot, TableDef};
 use crate::error::Context;
 use crate::trace::Id;
 use crate::{Error, Result};
 
-/// A table's key, the column that counts its rows in another table, and the columns that refer to it.
+/// A table's key, another table with the column here that counts its rows, and the columns that refer to it.
 struct Key {
     table: &'static str,
     column: &'static str,
-    counts: Option<&'static str>,
+    counts: Option<(&'static str, &'static str)>,
     references: &'static [(&'static str, &'static str)],
 }
 
-const KEYS: [Key; 3] = [
+const KEYS: [Key; 5] = [
     Key {
         table: "runs",
         column: "run_id",
-        counts: Some("steps"),
+        counts: Some(("steps", "steps")),
         references: &[
             ("steps", "run_id"),
             ("captures", "run_id"),
@@ -36,7 +36,7 @@ const KEYS: [Key; 3] = [
     Key {
         table: "layouts",
         column: "layout_id",
-        counts: Some("widgets"),
+        counts: Some(("widgets", "widgets")),
         references: &[
             ("widgets", "layout_id"),
             ("steps", "before_layout"),
@@ -46,6 +46,23 @@ const KEYS: [Key; 3] = [
         ],
     },
     Key { table: "images", column: "image_id", counts: None, references: &[("screenshots", "image_id")] },
+    Key {
+        table: "call_recordings",
+        column: "recording_id",
+        counts: Some(("call_threads", "threads")),
+        references: &[
+            ("call_threads", "recording_id"),
+            ("classes", "recording_id"),
+            ("methods", "recording_id"),
+            ("sites", "recording_id"),
+        ],
+    },
+    Key {
+        table: "call_threads",
+        column: "thread_id",
+        counts: Some(("exec_events", "events")),
+        references: &[("exec_events", "thread_id")],
+    },
 ];
 
 impl Snapshot {
@@ -58,7 +75,8 @@ impl Snapshot {
         }
         // References mean nothing while files cannot be read.
         if problems.is_empty() {
-            for key in &KEYS {
+            // A lake without instruction traces may have a user's own `methods` or `sites`.
+            for key in KEYS.iter().filter(|key| !key.table.starts_with("call_") || self.manifest.holds(Family::Calls)) {
                 problems.extend(self.check_key(key)?);
             }
         }
@@ -79,7 +97,9 @@ impl Snapshot {
             return wrong("its content has changed since it was written".to_owned());
         }
         let schema = self.folder.read_schema(table, file)?;
-        for column in TableDef::find(table).iter().flat_map(|table| &table.columns) {
+        let built_in =
+            TableDef::find(table).filter(|built_in| !built_in.recorded || self.manifest.stage(table).is_none());
+        for column in built_in.iter().flat_map(|table| &table.columns) {
             if schema.field_with_name(&column.name).is_ok_and(|field| *field.data_type() != column.kind.arrow()) {
                 return wrong(format!("column {} has the wrong type", column.name));
             }
@@ -108,14 +128,14 @@ impl Snapshot {
             let mut dangling = 0;
             self.each_value(table, column, |id| {
                 dangling += usize::from(!known.contains(&id));
-                if key.counts == Some(table) {
+                if key.counts.is_some_and(|(counted, _)| counted == table) {
                     *children.entry(id).or_default() += 1;
                 }
             })?;
             report(dangling, table, format!("have a {column} that is not in {}", key.table));
         }
 
-        if let Some(counted) = key.counts {
+        if let Some((_, counted)) = key.counts {
             let mut miscounted = 0;
             self.folder.scan(key.table, self.manifest.files(key.table), &[key.column, counted], |batch| {
                 let stated: Vec<i64> = match batch.ints(counted) {

@@ -14,12 +14,16 @@ use super::graph::{self, State, Transition};
 use super::grouped;
 use super::overview::AppOverview;
 use super::pictures::Pictures;
+use super::specs_page::SpecsOverview;
 use crate::Result;
 use crate::engine::{fetch, statements};
 use crate::error::Context;
 use crate::text::{count, thousands};
 
-const TEMPLATES: [(&str, &str); 7] = [
+const TEMPLATES: [(&str, &str); 10] = [
+    ("head.html", include_str!("templates/head.html")),
+    ("specs.html", include_str!("templates/specs.html")),
+    ("spec_tiles.html", include_str!("templates/spec_tiles.html")),
     ("page.html", include_str!("templates/page.html")),
     ("style.css", include_str!("templates/style.css")),
     ("pictures.html", include_str!("templates/pictures.html")),
@@ -55,6 +59,7 @@ pub(super) async fn render(
     header: &Header<'_>,
     apps: &[AppOverview],
     detailed: usize,
+    specs: Option<&SpecsOverview>,
 ) -> Result<String> {
     let names: ArrayRef = Arc::new(StringArray::from_iter_values(apps.iter().take(detailed).map(|app| &app.app)));
     session.register_batch("report_apps", RecordBatch::try_from_iter([("app", names)])?)?;
@@ -87,12 +92,16 @@ pub(super) async fn render(
         "stamp": header.stamp,
         "outdated": header.outdated,
         "apps": apps,
+        "specs": specs,
         "sections": apps.iter().take(detailed).map(section).collect::<Vec<_>>(),
         "lists": lists,
         "examples": examples::load(session, &pictures).await?,
         "pictures": pictures.by_id.values().collect::<Vec<_>>(),
     });
+    fill("page.html", &context)
+}
 
+pub(super) fn fill(template: &str, context: &Json) -> Result<String> {
     let mut templates = Environment::new();
     templates.add_filter("thousands", |number: u64| thousands(number));
     templates.add_filter("counted", |number: u64, noun: &str| count(number, noun));
@@ -102,7 +111,7 @@ pub(super) async fn render(
         templates.add_template(name, source).context(name)?;
     }
     templates
-        .get_template("page.html")
-        .and_then(|page| page.render(Value::from(Serde(&context))))
+        .get_template(template)
+        .and_then(|page| page.render(Value::from(Serde(context))))
         .context("the report's template")
 }

@@ -24,9 +24,10 @@ mod testing;
 
 use serde::Deserialize;
 
-pub(crate) use compare::{CompareOptions, compare};
+pub(crate) use compare::{CompareOptions, Comparison, Outcome, Row, compare};
 pub(crate) use export::{ExportOptions, Format, export};
 pub(crate) use read::read;
+pub(crate) use signature::short_parameters;
 
 /// What the lake holds. A lifted method may have no flows.
 #[derive(Clone, Debug, Default)]

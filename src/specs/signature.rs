@@ -38,6 +38,13 @@ impl Signature {
     }
 }
 
+/// `(int, Map$Entry[])`, for people. A descriptor that is not the JVM's stays as it is.
+pub(crate) fn short_parameters(descriptor: &str) -> String {
+    let Some(signature) = Signature::parse(descriptor) else { return descriptor.to_owned() };
+    let names: Vec<&str> = signature.parameters.iter().filter_map(|name| name.rsplit('.').next()).collect();
+    format!("({})", names.join(", "))
+}
+
 fn take_type(rest: &mut &str) -> Option<String> {
     let element = rest.trim_start_matches('[');
     let dimensions = rest.len() - element.len();

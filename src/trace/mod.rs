@@ -1,15 +1,21 @@
-//! The vocabulary of a recording: widgets, layouts, events and the names they go by.
+//! The vocabulary of a recording: widgets, layouts, events, instructions and the names they go by.
 
 mod action;
+mod base_model;
 mod event;
 mod id;
+mod instruction;
 mod layout;
 mod selector;
 mod wording;
 
 pub(crate) use action::{Action, receiver};
+pub(crate) use base_model::{BaseModel, Port, Relation};
 pub(crate) use event::{Event, Gap, Lifecycle, Step};
 pub(crate) use id::{Digest, Id};
+pub(crate) use instruction::{
+    Entry, Execution, Instruction, MAX_DEPTH, MAX_SITES, Member, MethodName, VALUE, unescape,
+};
 pub(crate) use layout::{Flags, Layout, LayoutError, Widget};
 pub(crate) use selector::{is_in_row, rows, selectors};
 pub(crate) use wording::{label, short_class, short_id, widget_name};

@@ -41,6 +41,7 @@ pub(super) static DIFF_BEHAVIOURS: Algorithm = Algorithm {
             order: &["run_id", "seq"],
         },
     ],
+    lookups: None,
     options: &[],
     output: || TableDef::schema_of("behaviours"),
     run,

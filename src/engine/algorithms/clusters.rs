@@ -23,6 +23,7 @@ pub(super) static CLUSTER_BEHAVIOURS: Algorithm = Algorithm {
         ],
         order: &["label", "context_id", "case_id"],
     }],
+    lookups: None,
     options: &[],
     output: || TableDef::schema_of("cluster_members"),
     run,

@@ -15,6 +15,7 @@ pub(super) static NAME_CONTROLS: Algorithm = Algorithm {
         WIDGETS_OF_ONE,
         Input { name: "sent", columns: &[("target", Int32), ("kind", Text)], order: &["target", "kind"] },
     ],
+    lookups: None,
     options: &[],
     output: || TableDef::schema_of("controls"),
     run,

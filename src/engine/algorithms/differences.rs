@@ -31,6 +31,7 @@ pub(super) static DESCRIBE_FINDINGS: Algorithm = Algorithm {
             order: &["finding_id"],
         },
     ],
+    lookups: None,
     options: &[],
     output: || schema(&[("app", Text), ("finding_id", Text), ("usually", Text), ("instead", Text)]),
     run: describe_findings,
@@ -51,6 +52,7 @@ pub(super) static DIFF_LAYOUTS: Algorithm = Algorithm {
             order: &["before_layout", "after_layout"],
         },
     ],
+    lookups: None,
     options: &[],
     output: || {
         schema(&[

@@ -33,6 +33,7 @@ pub(super) static LEARN_MASKS: Algorithm = Algorithm {
             order: &["run_id", "seq"],
         },
     ],
+    lookups: None,
     options: &[],
     output: || TableDef::schema_of("masks"),
     run,

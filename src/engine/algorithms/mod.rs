@@ -3,9 +3,12 @@
 mod behaviours;
 mod clusters;
 mod controls;
+mod convergence;
 mod differences;
+mod flows;
 mod layouts;
 mod masks;
+mod programs;
 mod states;
 mod walks;
 
@@ -17,7 +20,7 @@ use rustc_hash::FxHashMap;
 use super::operator::Algorithm;
 use crate::lake::ColumnType;
 
-pub(crate) static ALGORITHMS: [&Algorithm; 8] = [
+pub(crate) static ALGORITHMS: [&Algorithm; 11] = [
     &controls::NAME_CONTROLS,
     &states::MINE_STATES,
     &walks::PLAN_WALKS,
@@ -26,6 +29,9 @@ pub(crate) static ALGORITHMS: [&Algorithm; 8] = [
     &clusters::CLUSTER_BEHAVIOURS,
     &differences::DESCRIBE_FINDINGS,
     &differences::DIFF_LAYOUTS,
+    &flows::LIFT_FLOWS,
+    &flows::EXPLAIN_FLOWS,
+    &convergence::SAMPLE_CONVERGENCE,
 ];
 
 /// The schema of an output that is no table of the lake.

@@ -25,6 +25,7 @@ pub(super) static MINE_STATES: Algorithm = Algorithm {
         ],
         order: &["run_id", "seq"],
     }],
+    lookups: None,
     options: &[Setting::Count("min_repeats", 2), Setting::Share("rare_share", 0.15)],
     output: || TableDef::schema_of("state_layouts"),
     run,

@@ -38,6 +38,7 @@ pub(super) static PLAN_WALKS: Algorithm = Algorithm {
         MOVES,
         Input { name: "extensions", ..MOVES },
     ],
+    lookups: None,
     options: &[Setting::Count("walks", 50), Setting::Count("max_length", 20), Setting::Count("seed", 0)],
     output: || TableDef::schema_of("plans"),
     run,

@@ -1,8 +1,10 @@
 //! What an algorithm declares in order to run in the operator, and a call of one.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use datafusion::arrow::datatypes::SchemaRef;
 use serde::{Deserialize, Serialize};
@@ -21,6 +23,7 @@ pub(crate) struct Algorithm {
     /// The text columns that form a group. Every input has them.
     pub keys: &'static [&'static str],
     pub inputs: &'static [Input],
+    pub lookups: Option<Lookups>,
     pub options: &'static [Setting],
     pub output: fn() -> SchemaRef,
     pub run: fn(&mut Group<'_>, &Call) -> Result<()>,
@@ -35,16 +38,28 @@ pub(crate) struct Input {
     pub order: &'static [&'static str],
 }
 
+/// Further inputs, which have no keys: all groups need all of them. They are read once and made into one value.
+///
+/// That leaves the grouped input free to stay in the partitions that its files are in.
+pub(crate) struct Lookups {
+    pub inputs: &'static [Input],
+    pub prepare: fn(&mut Group<'_>) -> Result<Shared>,
+}
+
+pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
+
 /// A named option and its default.
 pub(crate) enum Setting {
     Count(&'static str, u64),
     Share(&'static str, f64),
+    /// Off by default.
+    Flag(&'static str),
 }
 
 impl Setting {
     fn name(&self) -> &'static str {
         match self {
-            Setting::Count(name, _) | Setting::Share(name, _) => name,
+            Setting::Count(name, _) | Setting::Share(name, _) | Setting::Flag(name) => name,
         }
     }
 
@@ -52,12 +67,14 @@ impl Setting {
         match self {
             Setting::Count(_, value) => value.to_string(),
             Setting::Share(_, value) => value.to_string(),
+            Setting::Flag(_) => false.to_string(),
         }
     }
 
     fn check(&self, value: &str) -> Result<(), &'static str> {
         match self {
             Setting::Count(..) => value.parse::<u64>().map(drop).map_err(|_| "a whole number from 0 up"),
+            Setting::Flag(_) => value.parse::<bool>().map(drop).map_err(|_| "true or false"),
             Setting::Share(..) => value
                 .parse()
                 .ok()
@@ -73,9 +90,15 @@ impl Algorithm {
         ALGORITHMS.iter().copied().find(|algorithm| algorithm.name == name)
     }
 
+    /// The grouped inputs and then the lookups, each with its keys.
+    pub fn all_inputs(&self) -> impl Iterator<Item = (&'static Input, &'static [&'static str])> {
+        let lookups = self.lookups.iter().flat_map(|lookups| lookups.inputs);
+        self.inputs.iter().map(|input| (input, self.keys)).chain(lookups.map(|input| (input, &[][..])))
+    }
+
     /// How to call it, such as `mine_states((moves), min_repeats => 2)`.
     pub fn usage(&self) -> String {
-        let inputs = self.inputs.iter().map(|input| format!("({})", input.name));
+        let inputs = self.all_inputs().map(|(input, _)| format!("({})", input.name));
         let options = self.options.iter().map(|option| format!("{} => {}", option.name(), option.default()));
         format!("{}({})", self.name, inputs.chain(options).collect::<Vec<_>>().join(", "))
     }
@@ -133,7 +156,7 @@ mod tests {
         for algorithm in ALGORITHMS {
             let call = Call::new(
                 algorithm,
-                algorithm.options.iter().map(|option| (option.name().into(), "1".into())).collect(),
+                algorithm.options.iter().map(|option| (option.name().into(), option.default())).collect(),
             )
             .unwrap();
             let decoded: Call = serde_json::from_slice(&serde_json::to_vec(&call).unwrap()).unwrap();

@@ -19,7 +19,7 @@ use datafusion::physical_plan::{
 use tokio::runtime::Handle;
 
 use super::Call;
-use super::group::Worker;
+use super::group::{Prepared, Worker};
 use crate::lake::BatchBuilder;
 
 /// Runs an algorithm once for each group of its inputs.
@@ -33,13 +33,15 @@ use crate::lake::BatchBuilder;
 /// ```
 ///
 /// It only states what it needs: equal keys of all inputs in one partition, sorted by key and then in
-/// the algorithm's order. DataFusion plans the repartitioning and the sorts, which spill.
+/// the algorithm's order. DataFusion plans the repartitioning and the sorts, which spill. An algorithm
+/// with one such input may also have lookups, which every partition shares.
 #[derive(Debug)]
 pub(super) struct GroupwiseExec {
     call: Call,
     inputs: Vec<Arc<dyn ExecutionPlan>>,
     keys: Vec<Vec<Arc<dyn PhysicalExpr>>>,
     orders: Vec<Option<OrderingRequirements>>,
+    shared: Arc<Prepared>,
     properties: Arc<PlanProperties>,
     metrics: ExecutionPlanMetricsSet,
 }
@@ -48,12 +50,11 @@ impl GroupwiseExec {
     pub fn try_new(call: Call, inputs: Vec<Arc<dyn ExecutionPlan>>) -> Result<Self> {
         let algorithm = call.algorithm()?;
         let (mut keys, mut orders) = (Vec::new(), Vec::new());
-        for (plan, input) in inputs.iter().zip(algorithm.inputs) {
+        for (plan, (input, own_keys)) in inputs.iter().zip(algorithm.all_inputs()) {
             let columns =
                 |names: &[&str]| names.iter().map(|name| col(name, &plan.schema())).collect::<Result<Vec<_>>>();
-            let order =
-                columns(&[algorithm.keys, input.order].concat())?.into_iter().map(PhysicalSortExpr::new_default);
-            keys.push(columns(algorithm.keys)?);
+            let order = columns(&[own_keys, input.order].concat())?.into_iter().map(PhysicalSortExpr::new_default);
+            keys.push(columns(own_keys)?);
             orders.push(LexOrdering::new(order).map(OrderingRequirements::from));
         }
         let partitions = inputs.first().map_or(1, |input| input.output_partitioning().partition_count());
@@ -68,9 +69,15 @@ impl GroupwiseExec {
             inputs,
             keys,
             orders,
+            shared: Arc::default(),
             properties: Arc::new(properties),
             metrics: ExecutionPlanMetricsSet::new(),
         })
+    }
+
+    /// The number of inputs that are not lookups.
+    fn grouped(&self) -> usize {
+        self.keys.iter().filter(|keys| !keys.is_empty()).count()
     }
 }
 
@@ -98,10 +105,14 @@ impl ExecutionPlan for GroupwiseExec {
     }
 
     fn input_distribution_requirements(&self) -> InputDistributionRequirements {
-        let by_key: Vec<Distribution> = self.keys.iter().cloned().map(Distribution::KeyPartitioned).collect();
-        match by_key.len() {
-            1 => InputDistributionRequirements::new(by_key),
-            _ => InputDistributionRequirements::co_partitioned(by_key),
+        let distribution = |keys: &Vec<_>| match keys.len() {
+            0 => Distribution::SinglePartition,
+            _ => Distribution::KeyPartitioned(keys.clone()),
+        };
+        let distributions = self.keys.iter().map(distribution).collect();
+        match self.grouped() {
+            1 => InputDistributionRequirements::new(distributions),
+            _ => InputDistributionRequirements::co_partitioned(distributions),
         }
     }
 
@@ -121,11 +132,9 @@ impl ExecutionPlan for GroupwiseExec {
     }
 
     fn execute(&self, partition: usize, context: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
-        let inputs = self
-            .inputs
-            .iter()
-            .map(|input| input.execute(partition, Arc::clone(&context)))
-            .collect::<Result<Vec<_>>>()?;
+        let (grouped, lookups) = self.inputs.split_at(self.grouped());
+        let inputs =
+            grouped.iter().map(|input| input.execute(partition, Arc::clone(&context))).collect::<Result<Vec<_>>>()?;
         let mut stream = RecordBatchReceiverStream::builder(self.schema(), 2);
         let metric = || MetricBuilder::new(&self.metrics);
         let worker = Worker {
@@ -139,8 +148,9 @@ impl ExecutionPlan for GroupwiseExec {
             groups: metric().counter("groups", partition),
             peak_memory: metric().gauge("peak_mem_used", partition),
         };
-        let call = self.call.clone();
-        stream.spawn_blocking(move || Ok(worker.run(&call, inputs)?));
+        let (call, lookups, shared) = (self.call.clone(), lookups.to_vec(), Arc::clone(&self.shared));
+        let lookups = move || lookups.iter().map(|input| Ok(input.execute(0, Arc::clone(&context))?)).collect();
+        stream.spawn_blocking(move || Ok(worker.run(&call, inputs, &shared, lookups)?));
         Ok(stream.build())
     }
 

@@ -1,20 +1,24 @@
 //! What an algorithm sees: one group's rows from each input, a place for its output, and a memory account.
 
 use std::cmp::Ordering;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use datafusion::arrow::array::{Array, AsArray, RecordBatch};
 use datafusion::execution::SendableRecordBatchStream;
 use datafusion::execution::memory_pool::MemoryReservation;
+use datafusion::physical_plan::common::spawn_buffered;
 use datafusion::physical_plan::metrics::{BaselineMetrics, Count, Gauge};
 use futures::StreamExt;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::Sender;
 
-use super::Call;
+use super::{Call, Lookups, Shared};
 use crate::error::Context;
 use crate::lake::{BatchBuilder, Row};
 use crate::{Error, Result};
+
+const READ_AHEAD_BATCHES: usize = 32;
 
 /// A sorted input whose first columns are the keys.
 struct Cursor {
@@ -22,6 +26,9 @@ struct Cursor {
     /// The rows of the last batch that are still to be read.
     rest: Option<RecordBatch>,
 }
+
+/// What the first partition to get there made of the lookups, with the memory that it holds.
+pub(super) type Prepared = OnceLock<Result<(Shared, MemoryReservation), String>>;
 
 /// One partition of the operator, run on a blocking thread so that algorithms can be plain loops.
 pub(super) struct Worker {
@@ -40,15 +47,31 @@ pub(crate) struct Group<'a> {
     worker: &'a mut Worker,
     cursors: Vec<Cursor>,
     key: Vec<String>,
+    shared: Option<Shared>,
     /// Time spent on inputs and on the consumer, which is not this operator's own.
     waited: Duration,
 }
 
 impl Worker {
-    pub fn run(mut self, call: &Call, inputs: Vec<SendableRecordBatchStream>) -> Result<()> {
+    pub fn run(
+        mut self,
+        call: &Call,
+        mut inputs: Vec<SendableRecordBatchStream>,
+        prepared: &Prepared,
+        lookups: impl FnOnce() -> Result<Vec<SendableRecordBatchStream>>,
+    ) -> Result<()> {
         let (algorithm, started) = (call.algorithm()?, Instant::now());
-        let cursors = inputs.into_iter().map(|stream| Cursor { stream: Some(stream), rest: None }).collect();
-        let mut group = Group { worker: &mut self, cursors, key: Vec::new(), waited: Duration::ZERO };
+        let mut shared = None;
+        if let Some(Lookups { prepare, .. }) = algorithm.lookups {
+            let prepared = prepared.get_or_init(|| {
+                let made = lookups().and_then(|inputs| prepare(&mut Group::new(&mut self, inputs, None)));
+                made.map(|made| (made, self.memory.take())).map_err(|error| error.to_string())
+            });
+            shared = Some(Arc::clone(&prepared.as_ref().context(algorithm.name)?.0));
+            // No shuffle stands between the files and this thread, so nothing else would decode them meanwhile.
+            inputs = inputs.into_iter().map(|input| spawn_buffered(input, READ_AHEAD_BATCHES)).collect();
+        }
+        let mut group = Group::new(&mut self, inputs, shared);
         while group.advance(algorithm.keys.len())? {
             (algorithm.run)(&mut group, call).context(format_args!(
                 "{} on {}",
@@ -76,7 +99,19 @@ fn key_at(batch: &RecordBatch, keys: usize, row: usize) -> impl Iterator<Item = 
     columns.map(move |column| if column.is_valid(row) { column.value(row) } else { "" })
 }
 
-impl Group<'_> {
+impl<'a> Group<'a> {
+    /// Until it advances, it has no key and so holds all rows.
+    fn new(worker: &'a mut Worker, inputs: Vec<SendableRecordBatchStream>, shared: Option<Shared>) -> Self {
+        let cursors = inputs.into_iter().map(|stream| Cursor { stream: Some(stream), rest: None }).collect();
+        Group { worker, cursors, key: Vec::new(), shared, waited: Duration::ZERO }
+    }
+
+    /// What the algorithm made of its lookups.
+    pub fn shared<T: Send + Sync + 'static>(&self) -> Result<Arc<T>> {
+        let shared = self.shared.clone().and_then(|shared| shared.downcast().ok());
+        shared.ok_or_else(|| Error::Failed("the algorithm has no such lookups".into()))
+    }
+
     /// The value of the `nth` key column.
     pub fn key(&self, nth: usize) -> String {
         self.key[nth].clone()

@@ -5,6 +5,6 @@ mod exec;
 mod group;
 mod plan;
 
-pub(crate) use algorithm::{Algorithm, Call, Input, Setting};
+pub(crate) use algorithm::{Algorithm, Call, Input, Lookups, Setting, Shared};
 pub(crate) use group::Group;
 pub(crate) use plan::Planner;

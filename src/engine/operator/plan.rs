@@ -20,6 +20,7 @@ use datafusion::sql::sqlparser::ast::{self, FunctionArg, FunctionArgExpr, TableF
 
 use super::exec::GroupwiseExec;
 use super::{Algorithm, Call, Input};
+use crate::engine::thread_scan::by_thread;
 use crate::lake::ColumnType;
 
 /// The logical operator.
@@ -93,16 +94,17 @@ impl RelationPlanner for Planner {
         for arg in args {
             match arg {
                 FunctionArg::Unnamed(FunctionArgExpr::Expr(ast::Expr::Subquery(subquery))) => {
-                    let input = algorithm.inputs.get(inputs.len()).ok_or_else(misuse)?;
+                    let (input, keys) = algorithm.all_inputs().nth(inputs.len()).ok_or_else(misuse)?;
                     let query =
                         context.plan(TableFactor::Derived { lateral: false, subquery, alias: None, sample: None })?;
-                    inputs.push(conform(query, algorithm, input)?);
+                    let query = if keys == ["thread_id"] { by_thread(query)? } else { query };
+                    inputs.push(conform(query, algorithm.name, input, keys)?);
                 }
                 FunctionArg::Named { name, arg, .. } => options.push((context.normalize_ident(name), arg.to_string())),
                 _ => return Err(misuse()),
             }
         }
-        if inputs.len() < algorithm.inputs.len() {
+        if inputs.len() < algorithm.all_inputs().count() {
             return Err(misuse());
         }
         let schema = Arc::new(DFSchema::try_from((algorithm.output)())?);
@@ -113,8 +115,8 @@ impl RelationPlanner for Planner {
 }
 
 /// Picks the keys and the input's columns from `query`, in the types that the algorithm reads.
-fn conform(query: LogicalPlan, algorithm: &Algorithm, input: &Input) -> Result<LogicalPlan> {
-    let wanted = algorithm.keys.iter().map(|&key| (key, ColumnType::Text)).chain(input.columns.iter().copied());
+fn conform(query: LogicalPlan, algorithm: &str, input: &Input, keys: &[&'static str]) -> Result<LogicalPlan> {
+    let wanted = keys.iter().map(|&key| (key, ColumnType::Text)).chain(input.columns.iter().copied());
     let mut columns = Vec::new();
     for (name, kind) in wanted.clone() {
         let Ok(field) = query.schema().field_with_unqualified_name(name) else {
@@ -122,7 +124,7 @@ fn conform(query: LogicalPlan, algorithm: &Algorithm, input: &Input) -> Result<L
             return plan_err!(
                 "input `{}` of {} needs one column `{name}`; it reads {}",
                 input.name,
-                algorithm.name,
+                algorithm,
                 all.join(", ")
             );
         };

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::parameter::Parameter;
 use crate::error::Context;
-use crate::lake::{TableDef, is_table_name};
+use crate::lake::{Family, TableDef, is_table_name};
 use crate::text::suggestion;
 use crate::{Error, Result};
 
@@ -18,7 +18,7 @@ macro_rules! built_in {
 }
 
 pub(super) const BUILT_IN: &[(&str, &str)] =
-    built_in!["default", "model", "calibrate", "behaviours", "anomalies", "health"];
+    built_in!["default", "model", "calibrate", "behaviours", "anomalies", "health", "modelgen"];
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
@@ -91,7 +91,7 @@ pub(super) fn load(name: &str, base: &Path, including: &[&str]) -> Result<Resolv
             let rule = "a table's name is up to 64 lower-case letters, digits and `_`, starts with a letter, and is not `report`";
             return Err(Error::Failed(format!("{origin}: stage `{table}`: {rule}")));
         }
-        if TableDef::find(&table).is_some_and(|table| table.recorded) {
+        if TableDef::find(&table).is_some_and(|table| table.recorded && table.family == Family::Gui) {
             return Err(Error::Failed(format!(
                 "{origin}: stage {table}: ingest writes this table, and no pipeline may replace it"
             )));

@@ -15,7 +15,7 @@ use petgraph::graph::DiGraph;
 use self::file::Resolved;
 use self::stage::Stage;
 use crate::error::Context;
-use crate::lake::{Lake, Manifest, Snapshot};
+use crate::lake::{Family, Lake, Manifest, Snapshot, TableDef};
 use crate::text::suggestion;
 use crate::{Error, Progress, Result};
 
@@ -63,6 +63,18 @@ impl Pipeline {
         Ok(Pipeline { name: name.to_owned(), resolved })
     }
 
+    /// Both pipelines as one. They must not write the same table.
+    pub(crate) fn and(mut self, other: Pipeline) -> Self {
+        self.resolved.parameters.extend(other.resolved.parameters);
+        self.resolved.stages.extend(other.resolved.stages);
+        self
+    }
+
+    /// Leaves out the built-in tables for kinds of traces that the lake does not hold.
+    pub(crate) fn fit_to(&mut self, lake: &Snapshot) {
+        self.resolved.stages.retain(|table, _| TableDef::find(table).is_none_or(|it| lake.manifest.holds(it.family)));
+    }
+
     /// The text of a built-in pipeline, to copy and change.
     pub fn built_in_source(name: &str) -> Option<&'static str> {
         file::BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
@@ -93,6 +105,12 @@ impl Pipeline {
         let mut graph: DiGraph<Option<Stage>, ()> = DiGraph::new();
         for (table, definition) in &self.resolved.stages {
             let place = format!("{}: stage {table}", definition.origin);
+            // These names are free for other uses in a lake that has no instruction traces.
+            if TableDef::find(table).is_some_and(|table| table.recorded) && lake.holds(Family::Calls) {
+                return Err(Error::Failed(format!(
+                    "{place}: ingest writes this table, and no pipeline may replace it"
+                )));
+            }
             let mut stage = Stage::compile(table, definition, &self.resolved.parameters).context(&place)?;
             stage.inputs.retain(|input| !SERIES.contains(&input.as_str()) || known().any(|table| table == input));
             if let Some(input) = stage.inputs.iter().find(|input| known().all(|table| table != *input)) {

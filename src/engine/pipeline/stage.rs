@@ -112,7 +112,8 @@ impl Stage {
 
     /// A built-in table keeps its columns and types, and may gain more; any other is as the query makes it.
     fn stored_schema(&self, result: &Schema) -> Result<Schema> {
-        let mut fields: Vec<Field> = TableDef::find(&self.table).map(TableDef::fields).unwrap_or_default();
+        let mut fields: Vec<Field> =
+            TableDef::find(&self.table).filter(|table| !table.recorded).map(TableDef::fields).unwrap_or_default();
         if let Some(missing) =
             fields.iter().find(|field| !field.is_nullable() && result.column_with_name(field.name()).is_none())
         {

@@ -1,0 +1,27 @@
+//! Lifts data-flow specifications from instruction traces (Clapp's Modelgen). `docs/modelgen.md` has the rules.
+//!
+//! ```text
+//! lifter ──events──► machine (frames, variables, holes) ──loads, stores──► colouring
+//!
+//! colourings:  heap + bits      every open invocation at once; the pass over all events
+//!              heap + origins   one invocation, with the fields and instructions behind each flow
+//!              colour_graph     one invocation, by the thesis's figure 2.7 to the letter
+//! ```
+
+mod bits;
+mod colour_graph;
+mod colouring;
+mod convergence;
+mod heap;
+mod holes;
+mod lifter;
+mod machine;
+mod origins;
+mod program;
+mod witness;
+
+pub(crate) use convergence::draws_to_converge;
+pub(crate) use holes::BaseModels;
+pub(crate) use lifter::{Lifter, Rules, Variant};
+pub(crate) use program::{Program, ProgramBuilder};
+pub(crate) use witness::routes;

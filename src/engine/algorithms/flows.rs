@@ -1,0 +1,111 @@
+//! `lift_flows` and `explain_flows`.
+
+use super::programs::{EVENTS, EventReader, PROGRAMS, Programs};
+use super::schema;
+use crate::analysis::modelgen::{Lifter, Rules, Variant, routes};
+use crate::engine::operator::{Algorithm, Call, Group, Setting};
+use crate::lake::ColumnType::{Int32, Int64, Text};
+use crate::lake::{TableDef, row};
+use crate::{Error, Result};
+
+pub(super) static LIFT_FLOWS: Algorithm = Algorithm {
+    name: "lift_flows",
+    about: "Lifts the flows of every invocation in each thread. Gives the columns of `lifted_invocations`.",
+    keys: &["thread_id"],
+    inputs: &[EVENTS],
+    lookups: Some(PROGRAMS),
+    options: &[Setting::Flag("implicit"), Setting::Flag("colour_graph"), Setting::Count("max_events", 1_000_000)],
+    output: || TableDef::schema_of("lifted_invocations"),
+    run: lift,
+};
+
+pub(super) static EXPLAIN_FLOWS: Algorithm = Algorithm {
+    name: "explain_flows",
+    about: "Given the events of one invocation, gives for each route of each flow the events that moved the data.",
+    keys: &["thread_id"],
+    inputs: &[EVENTS],
+    lookups: Some(PROGRAMS),
+    options: &[Setting::Flag("implicit")],
+    output: || {
+        schema(&[
+            ("thread_id", Text),
+            ("source", Text),
+            ("sink", Text),
+            ("source_path", Text),
+            ("sink_path", Text),
+            ("basis", Text),
+            ("step", Int32),
+            ("seq", Int64),
+        ])
+    },
+    run: explain,
+};
+
+fn lift(group: &mut Group<'_>, call: &Call) -> Result<()> {
+    let (thread_id, programs) = (group.key(0), group.shared::<Programs>()?);
+    let (recording_id, program) = programs.of(&thread_id)?;
+    let rules = Rules {
+        implicit: call.option("implicit")?,
+        colour_graph: call.option("colour_graph")?,
+        max_events: call.option("max_events")?,
+    };
+    let (mut lifter, mut reader, mut reserved) = (Lifter::new(program, rules), EventReader::default(), 0);
+    let stray = |seq: i64| Error::Failed(format!("the event at seq {seq} cannot follow those before it"));
+    while let Some(batch) = group.next(0)? {
+        reader.events.clear();
+        reader.read(&batch, program)?;
+        lifter.feed(&reader.events).map_err(|place| stray(reader.seq(place)))?;
+        let more = lifter.bytes().saturating_sub(reserved);
+        group.reserve(more)?;
+        reserved += more;
+    }
+    for variant in lifter.finish().map_err(|place| stray(reader.seq(place)))? {
+        for [source, sink, source_path, sink_path, basis] in flow_cells(&variant) {
+            group.emit(row! {
+                recording_id: recording_id, thread_id: &thread_id, method_id: variant.method_id,
+                witness_seq: reader.seq(variant.witness_seq), witness_events: variant.witness_events,
+                invocations: variant.invocations, outcome: variant.outcome.name(),
+                source: source, sink: sink, source_path: source_path, sink_path: sink_path, basis: basis,
+            })?;
+        }
+    }
+    Ok(())
+}
+
+/// The last five columns of a variant's rows.
+fn flow_cells(variant: &Variant) -> Vec<[Option<&str>; 5]> {
+    let mut rows = Vec::new();
+    for (source, sink) in &variant.flows {
+        let (before, routes) = (rows.len(), variant.routes.iter());
+        rows.extend(
+            routes
+                .filter(|route| (&route.source, &route.sink) == (source, sink))
+                .map(|route| [source, sink, &route.source_path, &route.sink_path, route.basis.name()].map(Some)),
+        );
+        if rows.len() == before {
+            rows.push([Some(source.as_str()), Some(sink), None, None, Some("colour_graph")]);
+        }
+    }
+    if rows.is_empty() { vec![[None; 5]] } else { rows }
+}
+
+fn explain(group: &mut Group<'_>, call: &Call) -> Result<()> {
+    /// An event, and the steps that remember what it did.
+    const BYTES_PER_EVENT: usize = 96;
+    let (thread_id, programs) = (group.key(0), group.shared::<Programs>()?);
+    let (program, mut reader) = (programs.of(&thread_id)?.1, EventReader::default());
+    while let Some(batch) = group.next(0)? {
+        group.reserve(batch.num_rows() * BYTES_PER_EVENT)?;
+        reader.read(&batch, program)?;
+    }
+    let routes = routes(program, &reader.events, call.option("implicit")?, true);
+    for route in routes.ok_or_else(|| Error::Failed("the events are not those of one whole invocation".into()))? {
+        for (step, &place) in route.chain.iter().enumerate() {
+            group.emit(row! {
+                thread_id: &thread_id, source: &route.source, sink: &route.sink, source_path: &route.source_path,
+                sink_path: &route.sink_path, basis: route.basis.name(), step: step, seq: reader.seq(place),
+            })?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,139 @@
+//! The programs of all recordings, compiled once for all partitions of an operator, and their events.
+
+use std::sync::Arc;
+
+use datafusion::arrow::array::{Array, RecordBatch};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::modelgen::{BaseModels, Program, ProgramBuilder};
+use crate::engine::operator::{Group, Input, Lookups, Shared};
+use crate::error::Context;
+use crate::lake::ColumnType::{Bool, Int32, Int64, Text};
+use crate::lake::Columns;
+use crate::trace::{BaseModel, Execution, Instruction, VALUE};
+use crate::{Error, Result};
+
+pub(super) const EVENTS: Input = Input {
+    name: "events",
+    columns: &[("seq", Int64), ("site", Int32), ("object", Int64), ("element", Int32)],
+    order: &["seq"],
+};
+
+pub(super) const PROGRAMS: Lookups = Lookups {
+    inputs: &[
+        Input { name: "threads", columns: &[("thread_id", Text), ("recording_id", Text)], order: &["thread_id"] },
+        Input {
+            name: "methods",
+            columns: &[("recording_id", Text), ("method_id", Int32), ("parameters", Int32), ("is_static", Bool)],
+            order: &["recording_id", "method_id"],
+        },
+        Input {
+            name: "sites",
+            columns: &[("recording_id", Text), ("site", Int32), ("method_id", Int32), ("instruction", Text)],
+            order: &["recording_id", "site"],
+        },
+        Input {
+            name: "base_models",
+            columns: &[("source", Text), ("line", Int32), ("method", Text), ("rules", Text)],
+            order: &["source", "line"],
+        },
+    ],
+    prepare,
+};
+
+pub(super) struct Programs {
+    recordings: FxHashMap<String, String>,
+    programs: FxHashMap<String, Program>,
+}
+
+fn prepare(lookups: &mut Group<'_>) -> Result<Shared> {
+    let mut recordings = FxHashMap::default();
+    while let Some(batch) = lookups.next(0)? {
+        let pairs = batch.texts("thread_id")?.iter().zip(batch.texts("recording_id")?);
+        recordings.extend(pairs.filter_map(|(thread, recording)| Some((thread?.to_owned(), recording?.to_owned()))));
+    }
+    let mut models = BaseModels::built_in();
+    while let Some(batch) = lookups.next(3)? {
+        for (method, rules) in batch.texts("method")?.iter().zip(batch.texts("rules")?) {
+            let (method, rules) = (method.unwrap_or_default(), rules.unwrap_or_default());
+            models.add(BaseModel::parse(method, rules).context(format_args!("the base model of {method}"))?);
+        }
+    }
+    let mut builders: FxHashMap<String, ProgramBuilder<'_>> = FxHashMap::default();
+    while let Some(batch) = lookups.next(1)? {
+        let (ids, methods) = (batch.texts("recording_id")?, batch.ints("method_id")?);
+        let (parameters, statics) = (batch.ints("parameters")?, batch.bools("is_static")?);
+        for row in 0..batch.num_rows() {
+            let builder = builders.entry(ids.value(row).to_owned()).or_insert_with(|| ProgramBuilder::new(&models));
+            builder.method(methods.value(row), parameters.value(row).try_into().unwrap_or(0), statics.value(row));
+        }
+    }
+    // A builder holds names that its program does not, so each is finished as soon as its sites end.
+    let (mut programs, mut current) = (FxHashMap::default(), None::<(String, ProgramBuilder<'_>)>);
+    while let Some(batch) = lookups.next(2)? {
+        let (ids, sites) = (batch.texts("recording_id")?, batch.ints("site")?);
+        let (methods, instructions) = (batch.ints("method_id")?, batch.texts("instruction")?);
+        for row in 0..batch.num_rows() {
+            let (id, site) = (ids.value(row), sites.value(row));
+            programs.extend(current.take_if(|(own, _)| own != id).map(|(id, builder)| (id, builder.finish())));
+            let (_, builder) = current.get_or_insert_with(|| {
+                builders.remove_entry(id).unwrap_or_else(|| (id.to_owned(), ProgramBuilder::new(&models)))
+            });
+            Instruction::parse(&instructions.value(row).split_ascii_whitespace().collect::<Vec<_>>())
+                .and_then(|instruction| builder.site(site, methods.value(row), &instruction))
+                .context(format_args!("site {site} of recording {id}"))?;
+        }
+    }
+    programs.extend(current.map(|(id, builder)| (id, builder.finish())));
+    lookups.reserve(programs.values().map(Program::bytes).sum())?;
+    Ok(Arc::new(Programs { recordings, programs }))
+}
+
+impl Programs {
+    /// The recording of a thread, and its program.
+    pub fn of(&self, thread_id: &str) -> Result<(&str, &Program)> {
+        let found = self.recordings.get(thread_id).and_then(|id| Some((id.as_str(), self.programs.get(id)?)));
+        found.ok_or_else(|| Error::Failed("the other inputs lack this thread, or its recording's sites".into()))
+    }
+}
+
+/// Reads a thread's batches as events, and sees that none is missing.
+#[derive(Default)]
+pub(super) struct EventReader {
+    pub events: Vec<Execution>,
+    pub first_seq: Option<i64>,
+    read: i64,
+}
+
+impl EventReader {
+    /// Adds the batch to `events`.
+    pub fn read(&mut self, batch: &RecordBatch, program: &Program) -> Result<()> {
+        let (seqs, sites) = (batch.counts("seq")?.values(), batch.ints("site")?);
+        let (objects, elements) = (batch.counts("object")?, batch.ints("element")?);
+        let expected = self.first_seq.get_or_insert(seqs[0]).wrapping_add(self.read);
+        self.read += seqs.len() as i64;
+        let is_in_order =
+            seqs.iter().zip(0..).fold(true, |fine, (&seq, nth)| fine & (seq == expected.wrapping_add(nth)));
+        if !is_in_order || sites.null_count() > 0 {
+            return Err(Error::Failed(format!("events are missing or repeated soon after seq {expected}")));
+        }
+        let (start, mut unknown) = (self.events.len(), None);
+        self.events.extend(sites.values().iter().zip(elements.values()).map(|(&site, &element)| {
+            program.execution(site, element.cast_unsigned(), VALUE).unwrap_or_else(|| {
+                unknown = Some(site);
+                Execution::default()
+            })
+        }));
+        let events = &mut self.events[start..];
+        let mut set_object = |row: usize| events[row].object = objects.values()[row].cast_unsigned();
+        match objects.nulls() {
+            Some(nulls) => nulls.valid_indices().for_each(&mut set_object),
+            None => (0..objects.len()).for_each(&mut set_object),
+        }
+        unknown.map_or(Ok(()), |site| Err(Error::Failed(format!("the input `sites` lacks site {site}"))))
+    }
+
+    pub fn seq(&self, place: u64) -> i64 {
+        self.first_seq.unwrap_or(0).wrapping_add(place.cast_signed())
+    }
+}

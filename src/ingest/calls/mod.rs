@@ -1,0 +1,155 @@
+//! Instruction traces, as `schemas/instruction-traces.md` describes them, and files of base models.
+
+mod events;
+mod files;
+mod lines;
+mod log;
+mod models;
+mod nesting;
+mod reading;
+mod rows;
+mod template;
+mod text;
+
+use rustc_hash::FxHashSet;
+
+pub(super) use self::files::Source;
+use self::reading::Listing;
+use super::Summary;
+use super::recording::Issue;
+use super::tables::Tables;
+use crate::lake::{Columns, Family, TableDef, Transaction, get};
+use crate::text::path_text;
+use crate::{Error, Result};
+
+struct Known {
+    recording_id: String,
+    /// What stays when a recording grows or is edited: its token, or for a text trace its path.
+    lineage: String,
+    bytes: u64,
+    has_issues: bool,
+}
+
+/// The recordings of instructions in the lake.
+pub(super) struct Calls {
+    known: Vec<Known>,
+    replaced: FxHashSet<String>,
+    /// A text trace that was edited stays if this ingest also met a copy of it.
+    texts_met: FxHashSet<String>,
+}
+
+impl Calls {
+    pub fn load(lake: &Transaction) -> Result<Self> {
+        let mut known = Vec::new();
+        if lake.manifest().holds(Family::Calls) {
+            lake.scan("call_recordings", &[], |batch| {
+                let (ids, tokens, sources) =
+                    (batch.texts("recording_id")?, batch.texts("token")?, batch.texts("source")?);
+                let (bytes, issues) = (batch.counts("bytes")?, batch.counts("issues")?);
+                known.extend((0..batch.num_rows()).map(|row| Known {
+                    recording_id: ids.value(row).to_owned(),
+                    lineage: get(tokens, row).unwrap_or(sources.value(row)).to_owned(),
+                    bytes: bytes.value(row).cast_unsigned(),
+                    has_issues: issues.value(row) > 0,
+                }));
+                Ok(())
+            })?;
+        }
+        Ok(Calls { known, replaced: FxHashSet::default(), texts_met: FxHashSet::default() })
+    }
+
+    /// Stores what is new in `source`, and returns its issues.
+    pub fn add(&mut self, tables: &mut Tables, source: &Source, summary: &mut Summary) -> Result<Vec<Issue>> {
+        let mut own_tables = TableDef::all().iter().filter(|table| table.recorded && table.family == Family::Calls);
+        if let Some(table) = own_tables.find(|table| tables.lake.manifest().stage(table.name).is_some()) {
+            return Err(Error::Failed(format!(
+                "a pipeline wrote this lake's table {}, which instruction traces need; ingest them into another lake",
+                table.name
+            )));
+        }
+        let mut issues = Vec::new();
+        let listings = match source {
+            Source::Text(path) => vec![Listing::of_text(path)],
+            Source::Binary { templates, logs, .. } => Listing::of_binary(templates, logs, &mut issues),
+            Source::Models(path) => {
+                let models = models::store(tables, path, &mut issues)?;
+                summary.calls.model_files += usize::from(models.is_some());
+                summary.calls.models += models.unwrap_or(0);
+                Vec::new()
+            }
+        };
+        for listing in listings {
+            self.add_recording(tables, &listing, &path_text(source.path()), summary, &mut issues)?;
+        }
+        Ok(issues)
+    }
+
+    fn add_recording(
+        &mut self,
+        tables: &mut Tables,
+        listing: &Listing,
+        source: &str,
+        summary: &mut Summary,
+        issues: &mut Vec<Issue>,
+    ) -> Result<()> {
+        let lineage = listing.token.as_deref().unwrap_or(source);
+        let has = |id: &str| self.known.iter().find(|known| known.recording_id == id);
+        let is_known = has(&listing.recording_id).is_some();
+        // One that the lake has is read again if it had issues, to report them again.
+        let (before, must_read) = (issues.len(), has(&listing.recording_id).is_none_or(|known| known.has_issues));
+        let recording = if must_read { listing.read(&tables.lake, issues)? } else { None };
+        if recording.is_none() && !is_known {
+            return Ok(());
+        }
+        let is_kin = |known: &&Known| known.lineage == lineage && known.recording_id != listing.recording_id;
+        let kin: Vec<&Known> = self.known.iter().filter(is_kin).collect();
+        // A recorder only appends, so a copy that has no more bytes is an older or a damaged one.
+        let own = (listing.bytes, issues.len() == before);
+        if listing.token.is_some() && kin.iter().any(|kin| own <= (kin.bytes, !kin.has_issues)) {
+            summary.calls.unchanged += 1;
+            return Ok(());
+        }
+        self.replaced.extend(kin.iter().map(|kin| kin.recording_id.clone()));
+        self.texts_met.extend(listing.token.is_none().then(|| listing.recording_id.clone()));
+        let Some(recording) = recording.filter(|_| !is_known) else {
+            summary.calls.unchanged += 1;
+            return Ok(());
+        };
+        *if kin.is_empty() { &mut summary.calls.added } else { &mut summary.calls.replaced } += 1;
+        summary.calls.events += rows::add(tables, listing, recording, source, issues.len() - before)?;
+        self.known.push(Known {
+            recording_id: listing.recording_id.clone(),
+            lineage: lineage.to_owned(),
+            bytes: listing.bytes,
+            has_issues: issues.len() > before,
+        });
+        Ok(())
+    }
+
+    /// Deletes the recordings that others have taken the place of.
+    pub fn finish(mut self, lake: &mut Transaction) -> Result<()> {
+        self.replaced.retain(|id| !self.texts_met.contains(id));
+        if self.replaced.is_empty() {
+            return Ok(());
+        }
+        let mut threads = FxHashSet::default();
+        lake.scan("call_threads", &["thread_id", "recording_id"], |batch| {
+            let pairs = batch.texts("thread_id")?.iter().flatten().zip(batch.texts("recording_id")?.iter().flatten());
+            threads.extend(pairs.filter(|(_, id)| self.replaced.contains(*id)).map(|(thread, _)| thread.to_owned()));
+            Ok(())
+        })?;
+        lake.drop_files("exec_events", |file| file.thread.as_ref().is_some_and(|thread| threads.contains(thread)));
+        // An older release that commits forgets which thread a file holds.
+        let unmarked = lake.manifest().files("exec_events").iter().any(|file| file.thread.is_none() && file.rows > 0);
+        let tables = ["call_recordings", "call_threads", "classes", "methods", "sites"];
+        tables.into_iter().chain(unmarked.then_some("exec_events")).try_for_each(|table| {
+            lake.delete(table, &["recording_id"], |batch| {
+                Ok(batch
+                    .texts("recording_id")?
+                    .iter()
+                    .map(|id| id.is_some_and(|id| self.replaced.contains(id)))
+                    .collect())
+            })
+        })
+    }
+}

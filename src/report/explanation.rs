@@ -1,0 +1,119 @@
+//! The instructions behind a flow, found by going through its witness again.
+
+use datafusion::prelude::SessionContext;
+use serde::{Deserialize, Serialize};
+
+use super::specs::require_specs;
+use crate::engine::{fetch, session};
+use crate::lake::Snapshot;
+use crate::text::suggestion;
+use crate::{Error, Result};
+
+/// A row of `flow_specs`, and how its witness shows it.
+#[derive(Debug, Deserialize, Serialize)]
+pub(crate) struct Explanation {
+    pub class: String,
+    pub method: String,
+    pub descriptor: String,
+    pub source: String,
+    pub sink: String,
+    pub basis: String,
+    pub support: u64,
+    pub invocations: u64,
+    pub witness_thread: String,
+    pub witness_seq: i64,
+    pub witness_events: i64,
+    /// Of its firmest route. There are none for a flow that only the colour graph gives.
+    #[serde(default)]
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Step {
+    #[serde(skip_serializing)]
+    source: String,
+    #[serde(skip_serializing)]
+    sink: String,
+    pub source_path: String,
+    pub sink_path: String,
+    pub basis: String,
+    pub seq: i64,
+    pub class: String,
+    pub method: String,
+    pub line: Option<i32>,
+    pub instruction: String,
+    pub element: Option<i32>,
+    /// For a `result`, the method that was called.
+    pub callee: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Name {
+    name: String,
+}
+
+fn literal(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
+/// `wanted` is `Class.method`, with or without the package and the descriptor.
+pub(crate) async fn explain(
+    lake: &Snapshot,
+    wanted: &str,
+    source: Option<&str>,
+    sink: Option<&str>,
+) -> Result<Vec<Explanation>> {
+    require_specs(lake)?;
+    let session = session(lake)?;
+    let (name, descriptor) = wanted.split_at(wanted.find('(').unwrap_or(wanted.len()));
+    let (ending, descriptor) = (literal(&format!(".{name}")), literal(descriptor));
+    let is_wanted =
+        format!("ends_with('.' || class || '.' || method, {ending}) AND starts_with(descriptor, {descriptor})");
+    if fetch::<Name>(&session, &format!("SELECT class AS name FROM spec_methods WHERE {is_wanted}")).await?.is_empty() {
+        let query = "SELECT DISTINCT class || '.' || method AS name FROM spec_methods ORDER BY 1";
+        let names = fetch::<Name>(&session, query).await?;
+        let last_parts =
+            |known: &'_ str| known.rmatch_indices('.').nth(name.matches('.').count()).map_or(0, |dot| dot.0 + 1);
+        let hint = suggestion(name, names.iter().map(|known| &known.name[last_parts(&known.name)..]));
+        return Err(Error::Failed(format!(
+            "no recording ran a method `{wanted}`{hint}; spec_methods lists those that did"
+        )));
+    }
+    let query = format!("SELECT * FROM flow_specs WHERE {is_wanted} ORDER BY class, method, descriptor, source, sink");
+    let mut flows: Vec<Explanation> = fetch(&session, &query).await?;
+    flows.retain(|flow| source.is_none_or(|it| it == flow.source) && sink.is_none_or(|it| it == flow.sink));
+
+    let lifting = lake.manifest.stage("lifted_invocations");
+    let implicit = lifting.and_then(|stage| stage.parameters.get("implicit")).is_some_and(|value| value == "true");
+    let mut replayed: Vec<((String, i64), Vec<Step>)> = Vec::new();
+    for flow in &mut flows {
+        let witness = (flow.witness_thread.clone(), flow.witness_seq);
+        if replayed.iter().all(|(known, _)| *known != witness) {
+            replayed.push((witness.clone(), steps(&session, flow, implicit).await?));
+        }
+        let steps = replayed.iter().filter(|(known, _)| *known == witness).flat_map(|(_, steps)| steps);
+        let steps: Vec<&Step> = steps
+            .filter(|step| (&step.source, &step.sink, &step.basis) == (&flow.source, &flow.sink, &flow.basis))
+            .collect();
+        let routes = steps.chunk_by(|a, b| (&a.source_path, &a.sink_path) == (&b.source_path, &b.sink_path));
+        flow.steps = routes.min_by_key(|route| route.len()).unwrap_or_default().iter().copied().cloned().collect();
+    }
+    Ok(flows)
+}
+
+/// The steps of all routes in a flow's witness.
+async fn steps(session: &SessionContext, flow: &Explanation, implicit: bool) -> Result<Vec<Step>> {
+    let (thread, first, end) =
+        (literal(&flow.witness_thread), flow.witness_seq, flow.witness_seq + flow.witness_events);
+    let query = format!("SELECT recording_id AS name FROM call_threads WHERE thread_id = {thread}");
+    let recording = literal(&fetch::<Name>(session, &query).await?.pop().map(|it| it.name).unwrap_or_default());
+    let query = format!(
+        include_str!("explanation.sql"),
+        thread = thread,
+        recording = recording,
+        first = first,
+        end = end,
+        implicit = implicit
+    );
+    fetch(session, &query).await
+}

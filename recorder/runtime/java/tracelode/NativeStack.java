@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import jdk.internal.vm.annotation.DontInline;
 
 /** Answers questions from the JVM's own stack, which also shows the code that is not recorded. It is slow. */
 final class NativeStack {
@@ -23,6 +24,7 @@ final class NativeStack {
     }
 
     /** The route from the caller's open call to the starting method, or null if it may differ next time. */
+    @DontInline
     static Route route(Frame caller, TracedMethod callee) {
         ThreadLog log = caller.log;
         log.muted = true;
@@ -38,6 +40,7 @@ final class NativeStack {
     }
 
     /** Whether the frame's method is still running below the starting method. */
+    @DontInline
     static boolean holds(Frame frame) {
         ThreadLog log = frame.log;
         log.muted = true;

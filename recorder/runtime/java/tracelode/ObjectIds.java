@@ -1,6 +1,7 @@
 package java.tracelode;
 
 import java.lang.ref.WeakReference;
+import jdk.internal.vm.annotation.DontInline;
 
 /** The id of each object: a concurrent identity map that keeps no object alive. */
 final class ObjectIds {
@@ -101,6 +102,7 @@ final class ObjectIds {
             return 0;
         }
 
+        @DontInline
         synchronized long putIfAbsent(Object object, int hash, long id) {
             long known = get(object, hash);
             if (known != 0) {

@@ -1,8 +1,12 @@
 package java.tracelode;
 
+import jdk.internal.vm.annotation.DontInline;
+
 /**
  * The methods that instrumented code calls. Each takes the values that it looks at, the invocation's frame and a site
  * counted from the method's first. The frame is null in an invocation that is not recorded.
+ *
+ * <p>Probes are so frequent that inlining them keeps the JIT compiler busy for far longer than the calls cost.
  */
 public final class Probes {
     /** The jump is taken if the left operand is the smaller. */
@@ -16,12 +20,14 @@ public final class Probes {
     }
 
     /** Begins a method's start and its receiver, if any. Nothing is published until {@link #started}. */
+    @DontInline
     public static Frame start(Object receiver, int methodNumber) {
         ThreadLog log = Threads.currentLog();
         return log.muted || Recording.isStopped() ? null : Starts.begin(log, receiver, methodNumber);
     }
 
     /** A parameter that is a value. */
+    @DontInline
     public static void parameter(Frame frame, int site) {
         if (frame != null) {
             frame.log.stage(frame.firstSite + site);
@@ -29,6 +35,7 @@ public final class Probes {
     }
 
     /** A parameter that may be an object. */
+    @DontInline
     public static void parameter(Object object, Frame frame, int site) {
         if (frame != null) {
             Starts.stageParameter(object, frame, site);
@@ -36,6 +43,7 @@ public final class Probes {
     }
 
     /** Publishes the start together with all its parameters. */
+    @DontInline
     public static void started(Frame frame) {
         if (frame != null) {
             frame.log.push(frame);
@@ -43,6 +51,7 @@ public final class Probes {
     }
 
     /** A site with nothing to log but itself. */
+    @DontInline
     public static void ran(Frame frame, int site) {
         if (frame != null) {
             frame.log.record(frame, site);
@@ -50,6 +59,7 @@ public final class Probes {
     }
 
     /** A site with {@code @}. */
+    @DontInline
     public static void produced(Object object, Frame frame, int site) {
         if (frame != null) {
             frame.log.record(frame, site, frame.log.idOf(object));
@@ -57,6 +67,7 @@ public final class Probes {
     }
 
     /** A site with {@code #}. */
+    @DontInline
     public static void indexed(int index, Frame frame, int site) {
         if (frame != null) {
             frame.log.record(frame, site, index);
@@ -64,6 +75,7 @@ public final class Probes {
     }
 
     /** A site with {@code #} and {@code @}. */
+    @DontInline
     public static void loadedElement(Object element, int index, Frame frame, int site) {
         if (frame != null) {
             frame.log.record(frame, site, index, frame.log.idOf(element));
@@ -71,6 +83,7 @@ public final class Probes {
     }
 
     /** A {@code new}. No code may touch the object yet, so the caller keeps its id for {@link #construct}. */
+    @DontInline
     public static long allocated(Frame frame, int site) {
         if (frame == null) {
             return 0;
@@ -86,6 +99,7 @@ public final class Probes {
     }
 
     /** A call on a receiver. */
+    @DontInline
     public static void call(Object receiver, Frame frame, int site) {
         if (frame != null) {
             frame.log.record(frame, site);
@@ -95,6 +109,7 @@ public final class Probes {
     }
 
     /** The constructor call that belongs to a {@code new}. */
+    @DontInline
     public static void construct(long id, Frame frame, int site) {
         if (frame != null) {
             frame.log.record(frame, site);
@@ -112,6 +127,7 @@ public final class Probes {
     }
 
     /** The result of a constructor call, after which the object can be tied to its id. */
+    @DontInline
     public static void constructed(Object object, Frame frame, int site) {
         if (frame != null) {
             ObjectIds.putIfAbsent(object, frame.constructing);
@@ -120,6 +136,7 @@ public final class Probes {
     }
 
     /** A {@code result} that is a value, or none. */
+    @DontInline
     public static void resumed(Frame frame, int site) {
         if (frame != null) {
             closeCall(frame);
@@ -128,6 +145,7 @@ public final class Probes {
     }
 
     /** A {@code result} that may be an object, or a {@code catch}. */
+    @DontInline
     public static void resumed(Object object, Frame frame, int site) {
         if (frame != null) {
             closeCall(frame);
@@ -136,6 +154,7 @@ public final class Probes {
     }
 
     /** A {@code return}. */
+    @DontInline
     public static void returning(Frame frame, int site) {
         if (frame != null) {
             frame.log.pop(frame, site);
@@ -143,6 +162,7 @@ public final class Probes {
     }
 
     /** An exception leaves the method. */
+    @DontInline
     public static void unwinding(Frame frame) {
         if (frame != null) {
             frame.log.unwind(frame);
@@ -162,6 +182,7 @@ public final class Probes {
     }
 
     /** A switch, named by its first site. */
+    @DontInline
     public static void select(int key, Frame frame, int site) {
         if (frame != null) {
             frame.log.record(frame, frame.method().switchAt(site).siteOf(key));

@@ -1,6 +1,7 @@
 package java.tracelode;
 
 import java.lang.invoke.VarHandle;
+import jdk.internal.vm.annotation.DontInline;
 
 /** One thread's recorded frames and the records that it writes. Only that thread calls it. */
 public final class ThreadLog {
@@ -137,6 +138,7 @@ public final class ThreadLog {
     }
 
     /** Unwinds the frames whose own probes failed, and makes room. False if the frame itself has ended. */
+    @DontInline
     private boolean prepare(Frame frame) {
         while (depth > frame.depth) {
             pop(top(), TracedMethod.UNWIND);
@@ -152,6 +154,7 @@ public final class ThreadLog {
         chunk.records++;
     }
 
+    @DontInline
     private void nextChunk() {
         Chunk full = chunk;
         Chunk empty = new Chunk(CHUNK_BYTES);

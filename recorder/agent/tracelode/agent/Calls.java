@@ -47,8 +47,8 @@ final class Calls implements Opcodes {
         Type[] arguments = Type.getArgumentTypes(call.desc);
         boolean isStatic = call.getOpcode() == INVOKESTATIC;
         int first = shape.getStackSize() - arguments.length - (isStatic ? 0 : 1);
-        String target = Words.method(call.owner.startsWith("[") ? "java/lang/Object" : call.owner, call.name, call.desc);
-        int site = addCall(target + (isStatic ? " -" : ""), first, shape);
+        String declarer = call.owner.startsWith("[") ? "java/lang/Object" : call.owner;
+        int site = addCall(Words.method(declarer, call.name, call.desc) + (isStatic ? " -" : ""), first, shape);
         if (!"<init>".equals(call.name)) {
             sites.attach(site, Call.ofMethod(call.name + call.desc, isStatic));
             if (isStatic) {

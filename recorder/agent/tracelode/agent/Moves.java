@@ -137,7 +137,9 @@ final class Moves implements Opcodes {
         } else if (access.getOpcode() == PUTFIELD) {
             log("store s" + (top - 1) + " " + field + " s" + top);
         } else {
-            String load = "load s" + (access.getOpcode() == GETSTATIC ? top + 1 + " -" : top + " s" + top) + " " + field;
+            String load = access.getOpcode() == GETSTATIC
+                ? "load s" + (top + 1) + " - " + field
+                : "load s" + top + " s" + top + " " + field;
             if (Values.mayBeObject(Type.getType(access.desc))) {
                 logWithObject(load);
             } else {
@@ -167,7 +169,8 @@ final class Moves implements Opcodes {
         code.add(DUP_X1);
         code.unspill(element);
         code.add(instruction);
-        code.probe("indexed", "I", sites.addLogged("store s" + array + " [s" + (array + 1) + "] s" + (array + 2) + " #"));
+        String store = "store s" + array + " [s" + (array + 1) + "] s" + (array + 2) + " #";
+        code.probe("indexed", "I", sites.addLogged(store));
     }
 
     private void copy(int target, int source) {

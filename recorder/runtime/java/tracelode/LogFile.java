@@ -19,11 +19,10 @@ final class LogFile {
         this.chunk = first;
     }
 
-    /** Writes the complete chunks, and returns their number. */
-    int writeFilledChunks(Folder folder) throws IOException {
+    /** Writes up to {@code limit} complete chunks, and returns their number. */
+    int writeFilledChunks(Folder folder, int limit) throws IOException {
         int count = 0;
-        // A thread that fills chunks as fast as they are written must not keep the others waiting for ever.
-        while (chunk.next != null && count < 2 * Recording.MAX_BACKLOG) {
+        while (chunk.next != null && count < limit) {
             writePublished(folder);
             chunk = chunk.next;
             written = 0;

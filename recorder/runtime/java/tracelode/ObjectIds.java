@@ -94,12 +94,15 @@ final class ObjectIds {
         long get(Object object, int hash) {
             Table current = table;
             Entry[] entries = current.entries;
-            for (int i = current.firstSlot(hash); entries[i] != null; i = i + 1 & entries.length - 1) {
-                if (current.hashes[i] == hash && entries[i].get() == object) {
-                    return entries[i].id;
+            for (int i = current.firstSlot(hash);; i = i + 1 & entries.length - 1) {
+                Entry entry = entries[i];
+                if (entry == null) {
+                    return 0;
+                }
+                if (current.hashes[i] == hash && entry.get() == object) {
+                    return entry.id;
                 }
             }
-            return 0;
         }
 
         @DontInline

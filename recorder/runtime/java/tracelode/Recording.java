@@ -12,8 +12,7 @@ import java.nio.charset.StandardCharsets;
  */
 public final class Recording {
     /** How many filled chunks may wait for the writer before the program has to. */
-    static final int MAX_BACKLOG = 32;
-
+    private static final int MAX_BACKLOG = 32;
     private static final long FLUSH_NANOS = 1_000_000_000;
     private static final long IDLE_MILLIS = 250;
     /** Held while writing. */
@@ -44,7 +43,11 @@ public final class Recording {
             @Override
             public void run() {
                 Threads.currentLog().muted = true;
-                writeUntilStopped();
+                try {
+                    writeUntilStopped();
+                } finally {
+                    close();
+                }
             }
         };
         writer.setDaemon(true);
@@ -114,6 +117,9 @@ public final class Recording {
         for (String name : classes) {
             Class.forName("java.tracelode." + name);
         }
+        // What a stack walk that overflows the stack throws.
+        Class.forName("java.lang.InternalError");
+        Class.forName("java.lang.reflect.InvocationTargetException");
         NativeStack.warmUp();
         Folder.framed(new byte[1], 0, 1);
     }
@@ -139,7 +145,6 @@ public final class Recording {
                 write(flush, false);
             }
         }
-        close();
     }
 
     private static void awaitWork() {
@@ -175,7 +180,8 @@ public final class Recording {
 
     private static void write(ThreadLog log, boolean flush, boolean end) throws IOException {
         boolean hasDied = !log.thread.isAlive();
-        int chunks = log.file.writeFilledChunks(folder);
+        // A thread that fills chunks as fast as they are written must not keep the others waiting for ever.
+        int chunks = log.file.writeFilledChunks(folder, end || hasDied ? Integer.MAX_VALUE : MAX_BACKLOG);
         synchronized (COUNTS) {
             backlog -= chunks;
         }

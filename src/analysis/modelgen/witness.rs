@@ -60,7 +60,8 @@ pub(crate) fn routes(program: &Program, events: &[Execution], implicit: bool, wi
             source_path: spell(source, source_path),
             sink_path: spell(sink, sink_path),
             basis,
-            chain: origins.chain(trail, origin),
+            // The parameters come right after the invocation's first event.
+            chain: with_chains.then_some(source as u64 + 1).into_iter().chain(origins.chain(trail, origin)).collect(),
         })
         .collect();
     routes.sort_by(|a, b| (&a.source_path, &a.sink_path, a.basis).cmp(&(&b.source_path, &b.sink_path, b.basis)));

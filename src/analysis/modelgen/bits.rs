@@ -36,8 +36,11 @@ impl Palette for Bits {
         dye & !known
     }
 
-    fn ending(&mut self, bits: u64, sinks: impl Iterator<Item = Sink<u64>>) -> Flows {
-        let itself = |nth| 1u64.checked_shl(nth).unwrap_or(0);
-        (0..).zip(sinks).map(|(nth, sink)| gather(sink.own | sink.stored, bits) & !itself(nth)).collect()
+    fn ending(&mut self, bits: u64, sinks: &[Sink<u64>]) -> Flows {
+        let flows = |(port, sink): (usize, &Sink<u64>)| match gather(sink.own | sink.stored, bits) {
+            0 => 0,
+            sources => sources & !Sink::itself(sinks, port),
+        };
+        sinks.iter().enumerate().map(flows).collect()
     }
 }

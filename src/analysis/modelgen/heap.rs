@@ -45,13 +45,24 @@ pub(super) trait Palette {
     fn linked(&mut self, _holder: u64, _slot: Slot, _object: u64) {}
 
     /// `sinks` are the parameters with what was stored in them, and then the result with its own colours and that.
-    fn ending(&mut self, bits: u64, sinks: impl Iterator<Item = Sink<Self::Dye>>) -> Self::Ending;
+    fn ending(&mut self, bits: u64, sinks: &[Sink<Self::Dye>]) -> Self::Ending;
 }
 
+#[derive(Clone)]
 pub(super) struct Sink<D> {
     pub object: u64,
     pub own: D,
     pub stored: D,
+}
+
+impl<D> Sink<D> {
+    /// A bit for each parameter that is the sink at `port`. What an object gives to itself is no flow.
+    pub fn itself(sinks: &[Self], port: usize) -> u64 {
+        let parameters = &sinks[..sinks.len() - 1];
+        let Some(own) = parameters.get(port) else { return 0 };
+        let same = parameters.iter().map(|other| other.object == own.object && own.object != VALUE);
+        same.enumerate().fold(1 << port, |bits, (nth, same)| bits | u64::from(same) << nth)
+    }
 }
 
 type Stamp = u64;
@@ -280,7 +291,7 @@ impl<P: Palette> Colouring for Heap<P> {
         let (bits, sinks) = ending?;
         self.coloured.pop();
         *leaving = self.palette.keep(*leaving, self.bits_at(Stamp::MAX));
-        Some(self.palette.ending(bits, sinks.into_iter()))
+        Some(self.palette.ending(bits, &sinks))
     }
 
     #[inline]

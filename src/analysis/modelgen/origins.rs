@@ -220,7 +220,7 @@ impl Palette for Origins {
         }
     }
 
-    fn ending(&mut self, _: u64, sinks: impl Iterator<Item = Sink<Trail>>) -> Self::Ending {
-        sinks.collect()
+    fn ending(&mut self, _: u64, sinks: &[Sink<Trail>]) -> Self::Ending {
+        sinks.to_vec()
     }
 }

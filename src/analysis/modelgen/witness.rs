@@ -40,9 +40,11 @@ pub(super) fn replay<C: Colouring>(
 pub(crate) fn routes(program: &Program, events: &[Execution], implicit: bool, with_chains: bool) -> Option<Vec<Route>> {
     let (heap, ended) = replay(program, events, Heap::new(Origins::new(with_chains)), implicit)?;
     let (origins, mut firmest) = (heap.palette, BTreeMap::<_, (Origin, Trail)>::new());
-    for (port, sink) in ended.ending.iter().flatten().enumerate() {
+    let sinks = ended.ending.unwrap_or_default();
+    for (port, sink) in sinks.iter().enumerate() {
+        let itself = Sink::itself(&sinks, port);
         for (sink_path, weakest_link, trail) in arrivals(&origins, sink) {
-            for origin in origins.of(trail).filter(|origin| origin.parameter != port) {
+            for origin in origins.of(trail).filter(|origin| itself >> origin.parameter & 1 == 0) {
                 let basis = origin.basis.max(weakest_link);
                 firmest.entry((origin.parameter, port, origin.path, sink_path, basis)).or_insert((origin, trail));
             }

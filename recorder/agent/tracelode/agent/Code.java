@@ -111,10 +111,15 @@ final class Code implements Opcodes {
         }
     }
 
+    /** Puts spilled values back. An object must not stay behind, where the interpreter would keep it alive. */
     void unspill(Type... types) {
         int local = scratchLocal();
         for (Type type : types) {
             add(type.getOpcode(ILOAD), local);
+            if (type.getOpcode(ILOAD) == ALOAD) {
+                add(ACONST_NULL);
+                add(ASTORE, local);
+            }
             local += type.getSize();
         }
     }

@@ -3,6 +3,7 @@ package tracelode.agent;
 import java.util.ArrayList;
 import java.util.List;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.FrameNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
@@ -13,6 +14,8 @@ import org.objectweb.asm.tree.TryCatchBlockNode;
 final class Handlers implements Opcodes {
     /** The verifier wants separate handlers before and after {@code super(...)}, and none around it. */
     enum Cover { NONE, BEFORE_SUPER, ORDINARY }
+
+    private static final Type THROWABLE = Type.getType(Throwable.class);
 
     private final MethodNode method;
     private final Code code;
@@ -49,10 +52,9 @@ final class Handlers implements Opcodes {
      * and loop for ever in the handler of a {@code synchronized} block, which covers itself.
      */
     void logCatch(FrameNode stackMap) {
-        int exception = code.scratchLocal();
         LabelNode done = new LabelNode();
         code.add(DUP);
-        code.add(ASTORE, exception);
+        code.spill(THROWABLE);
         LabelNode start = code.mark();
         code.probe("resumed", Code.OBJECT, sites.addLogged("catch s0 @"));
         LabelNode end = code.mark();
@@ -73,7 +75,7 @@ final class Handlers implements Opcodes {
         if (stackMap != null) {
             code.add(StackMaps.frame(locals));
         }
-        code.add(ALOAD, exception);
+        code.unspill(THROWABLE);
     }
 
     /** Adds the handlers that were used, after all other code. */

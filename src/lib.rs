@@ -22,6 +22,7 @@ mod error;
 pub mod ingest;
 pub mod lake;
 mod progress;
+mod record;
 pub mod report;
 mod specs;
 mod text;

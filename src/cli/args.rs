@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValue};
@@ -51,6 +52,8 @@ pub(super) enum Command {
     Sql(Sql),
     /// Write the HTML report
     Report(Report),
+    /// Run a Java program and record the instructions of some of its classes
+    RecordJvm(RecordJvm),
     /// Show the chain of instructions behind the flows of a method
     Explain(Explain),
     /// Write the flow specifications for a static analyser
@@ -219,6 +222,9 @@ pub(super) struct Export {
     /// Private, package-private and synthetic methods too
     #[arg(long)]
     pub all: bool,
+    /// Do not give an abstract method the flows of those that override it
+    #[arg(long)]
+    pub no_overrides: bool,
     /// Leave out the flows that rest on the worst case of unrecorded code
     #[arg(long)]
     pub without_assumed: bool,
@@ -255,4 +261,27 @@ pub(super) struct Compare {
     /// How to print the flows
     #[arg(long, value_enum, default_value_t = Format::Table)]
     pub format: Format,
+}
+
+#[derive(Args)]
+#[command(after_help = "The exit code is the command's own, unless nothing could be recorded.")]
+pub(super) struct RecordJvm {
+    /// Record the classes whose dotted names start with this; may be repeated, or a list with commas
+    #[arg(long, value_name = "PREFIX", required = true, value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
+    pub include: Vec<String>,
+    /// But not those that start with this
+    #[arg(long, value_name = "PREFIX", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
+    pub exclude: Vec<String>,
+    /// The folder in which each JVM writes a recording of its own
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Stop recording after about this many log records, of one to three events each; the program runs on
+    #[arg(long, value_name = "N")]
+    pub max_records: Option<u64>,
+    /// A folder with ASM's jars, or one jar with all of it [default: /usr/share/java]
+    #[arg(long, value_name = "PATH")]
+    pub asm: Option<PathBuf>,
+    /// java and its arguments, or any command that starts JVMs
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
 }

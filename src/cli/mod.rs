@@ -7,6 +7,7 @@ mod ingest;
 mod lake;
 mod output;
 mod pipeline;
+mod record;
 mod specs;
 mod sql;
 mod terminal;
@@ -30,6 +31,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => block_on(pipeline::run(&common.lake, args)),
         Command::Sql(args) => block_on(sql::run(&common.lake, args)),
         Command::Report(args) => block_on(analyze::report(&common.lake, args)),
+        Command::RecordJvm(args) => record::run(args),
         Command::Explain(args) => block_on(explain::run(&common.lake, args)),
         Command::Export(args) => block_on(specs::export(&common.lake, args)),
         Command::Specs(command) => block_on(specs::run(&common.lake, command)),

@@ -27,8 +27,12 @@ fn say_left_out(what: &str, reasons: &str) {
 pub(super) async fn export(lake: &Path, args: &Export) -> Result<Exit> {
     let format: specs::Format = args.format.parse()?;
     let lifted = load_specs(&Lake::open(lake)?.snapshot()?, args.without_assumed).await?;
-    let options =
-        ExportOptions { all_methods: args.all, neutral_models: args.neutral, parameter_names: args.parameter_names };
+    let options = ExportOptions {
+        all_methods: args.all,
+        no_overrides: args.no_overrides,
+        neutral_models: args.neutral,
+        parameter_names: args.parameter_names,
+    };
     let export = specs::export(&lifted, format, &options)?;
     say_left_out("of the export", &export.left_out.to_string());
     say(&format!("Exported {} of {}.", count(export.flows, "flow"), count(export.methods, "method")));

@@ -11,13 +11,17 @@ use crate::{Error, Progress, Result};
 /// How a command that did its work ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Exit {
-    Done = 0,
-    Findings = 1,
+    Done,
+    Findings,
+    /// With the code of a command that it ran.
+    AsCommand(u8),
 }
 
 pub(super) fn exit_code(result: Result<Exit>) -> ExitCode {
     match result {
-        Ok(exit) => ExitCode::from(exit as u8),
+        Ok(Exit::Done) => ExitCode::SUCCESS,
+        Ok(Exit::Findings) => ExitCode::from(1),
+        Ok(Exit::AsCommand(code)) => ExitCode::from(code),
         Err(error) => {
             report(&error);
             ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 3 })

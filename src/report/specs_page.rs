@@ -48,11 +48,15 @@ const METHODS: &str = "
         ) AS flows
         FROM flow_specs LEFT JOIN paths USING (class, method, descriptor, source, sink) GROUP BY 1, 2, 3
     )
-    SELECT m.class, m.method, m.descriptor, m.access, m.is_static, m.invocations, m.skipped, f.flows,
-        c.mean_draws, c.rarest_support, g.branches, g.unseen, g.unseen_lines
-    FROM spec_methods m LEFT JOIN flows f USING (class, method, descriptor)
-        LEFT JOIN spec_convergence c USING (class, method, descriptor) LEFT JOIN branch_gaps g USING (class, method, descriptor)
-    WHERE NOT m.is_synthetic ORDER BY m.access NOT IN ('public', 'protected'), m.flows = 0, m.class, m.method, m.descriptor";
+    SELECT * FROM (
+        SELECT m.class, m.method, m.descriptor, m.access, m.is_static, m.invocations, m.skipped, f.flows,
+            c.mean_draws, g.branches, g.unseen, g.unseen_lines
+        FROM spec_methods m
+        LEFT JOIN flows f ON f.class = m.class AND f.method = m.method AND f.descriptor = m.descriptor
+        LEFT JOIN spec_convergence c ON c.class = m.class AND c.method = m.method AND c.descriptor = m.descriptor
+        LEFT JOIN branch_gaps g ON g.class = m.class AND g.method = m.method AND g.descriptor = m.descriptor
+        WHERE NOT m.is_synthetic
+    ) ORDER BY access NOT IN ('public', 'protected'), flows IS NULL, class, method, descriptor";
 
 pub(crate) async fn specs_overview(session: &SessionContext) -> Result<SpecsOverview> {
     Ok(fetch(session, OVERVIEW).await?.pop().unwrap_or_default())

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 
+use super::hierarchy::Hierarchy;
+use super::matching::{Match, MatchedBy, implementations};
 use super::port::{self, Lifted, Transfer};
 use super::signature::Signature;
 use super::tally::Tally;
-use super::{Method, Specs, base_models, codeql, flowdroid, stamp};
+use super::{Method, MethodKey, Specs, base_models, codeql, flowdroid, stamp};
 use crate::text::{printable, suggestion};
 use crate::{Error, Result};
 
@@ -47,6 +49,8 @@ impl FromStr for Format {
 pub(crate) struct ExportOptions {
     /// Private, package and synthetic methods too.
     pub all_methods: bool,
+    /// Do not give an abstract method the flows of those that override it.
+    pub no_overrides: bool,
     /// CodeQL: declare methods without flows neutral. That switches off other generated models of them, which is
     /// wrong if the recording missed a flow.
     pub neutral_models: bool,
@@ -80,7 +84,11 @@ const LONGEST_CLASS_NAME: usize = 240;
 /// Writes the lifted methods, ordered by class, name and descriptor.
 pub(crate) fn export(specs: &Specs, format: Format, options: &ExportOptions) -> Result<Export> {
     let mut export = Export::default();
-    let mut lifted: Vec<Lifted> = port::lifted(specs, &mut export.left_out).into_values().collect();
+    let mut lifted = port::lifted(specs, &mut export.left_out);
+    if !options.no_overrides {
+        lifted.extend(abstract_methods(specs, &lifted).into_iter().map(|joined| (joined.method.key(), joined)));
+    }
+    let mut lifted: Vec<Lifted> = lifted.into_values().collect();
     if lifted.is_empty() {
         return Err(Error::Failed("there are no lifted methods to export".to_owned()));
     }
@@ -117,6 +125,19 @@ pub(crate) fn export(specs: &Specs, format: Format, options: &ExportOptions) -> 
         }
     };
     Ok(export)
+}
+
+/// Each abstract method with the flows of all that override it. Most calls name `List.add`, not `ArrayList.add`.
+fn abstract_methods<'a>(specs: &'a Specs, lifted: &BTreeMap<MethodKey<'a>, Lifted<'a>>) -> Vec<Lifted<'a>> {
+    let hierarchy = Hierarchy::new(specs);
+    let joined = |method: &'a Method| match implementations(&hierarchy, &method.class, method, false, true) {
+        Match::Lifted(MatchedBy::Overrides, overrides) => {
+            let flows = overrides.iter().filter_map(|it| lifted.get(&it.key())).flat_map(|it| &it.flows);
+            Some(Lifted { method, flows: flows.copied().collect() })
+        }
+        _ => None,
+    };
+    specs.methods.iter().filter(|method| !method.has_body && !method.is_lifted()).filter_map(joined).collect()
 }
 
 impl Export {
@@ -194,7 +215,7 @@ mod tests {
              1 × method whose descriptor is not the JVM's\n1 × method with a name that the format cannot spell\n\
              1 × private or package method\n1 × synthetic method\n"
         );
-        let all = ExportOptions { all_methods: true, ..Default::default() };
+        let all = ExportOptions { all_methods: true, ..Default::default(), ..Default::default() };
         assert_eq!(FORMATS.map(|(_, format)| export(&specs, format, &all).unwrap().methods), [2, 1, 3, 5]);
     }
 
@@ -231,7 +252,7 @@ mod tests {
 
     /// Checks each format, and gives the number of methods that it wrote.
     fn round_trip(specs: &Specs, parameter_names: bool) -> [usize; 4] {
-        let options = ExportOptions { all_methods: true, neutral_models: true, parameter_names };
+        let options = ExportOptions { all_methods: true, neutral_models: true, parameter_names, ..Default::default() };
         let mut reversed = specs.clone();
         reversed.methods.reverse();
         reversed.flows.reverse();

@@ -7,6 +7,11 @@ pub(super) struct Bits;
 
 /// Moves the bits of `word` that `mask` selects next to each other.
 fn gather(word: u64, mut mask: u64) -> u64 {
+    let lowest = mask.trailing_zeros();
+    // They are neighbours already, unless an outer invocation has been given up.
+    if (mask >> lowest) & (mask >> lowest).wrapping_add(1) == 0 {
+        return (word & mask) >> lowest;
+    }
     let (mut gathered, mut place) = (0, 0);
     while word & mask != 0 {
         gathered |= (word >> mask.trailing_zeros() & 1) << place;
@@ -37,10 +42,11 @@ impl Palette for Bits {
     }
 
     fn ending(&mut self, bits: u64, sinks: &[Sink<u64>]) -> Flows {
-        let flows = |(port, sink): (usize, &Sink<u64>)| match gather(sink.own | sink.stored, bits) {
-            0 => 0,
-            sources => sources & !Sink::itself(sinks, port),
-        };
-        sinks.iter().enumerate().map(flows).collect()
+        let mut flows = Flows::new();
+        for (port, sink) in sinks.iter().enumerate() {
+            let sources = gather(sink.own | sink.stored, bits);
+            flows.push(if sources == 0 { 0 } else { sources & !Sink::itself(sinks, port) });
+        }
+        flows
     }
 }

@@ -106,8 +106,8 @@ pub(super) struct Heap<P: Palette> {
     pub palette: P,
     now: Stamp,
     coloured: Vec<Coloured>,
-    /// The objects of the parameters of each open invocation, and where each invocation's start.
-    parameters: Vec<u64>,
+    /// The parameters of each open invocation, and where each invocation's start.
+    sinks: Vec<Sink<P::Dye>>,
     starts: Vec<usize>,
     objects: FxHashMap<u64, Object<P::Dye>>,
     cells: FxHashMap<(u64, Slot), Stamped<P::Dye>>,
@@ -115,6 +115,7 @@ pub(super) struct Heap<P: Palette> {
     links_dropped: u64,
     /// When anything was last stored. Until the first store, a load needs no lookup.
     last_write: Stamp,
+    last_pour: Stamp,
     sweep_at: usize,
     spreading: Vec<(u64, P::Dye)>,
 }
@@ -128,13 +129,14 @@ impl<P: Palette> Heap<P> {
             palette,
             now: 0,
             coloured: Vec::new(),
-            parameters: Vec::new(),
+            sinks: Vec::new(),
             starts: Vec::new(),
             objects: FxHashMap::default(),
             cells: FxHashMap::default(),
             links: VecDeque::new(),
             links_dropped: 0,
             last_write: 0,
+            last_pour: 0,
             sweep_at: FIRST_SWEEP,
             spreading: Vec::new(),
         }
@@ -183,14 +185,14 @@ impl<P: Palette> Heap<P> {
         if fact.dye == P::Dye::default() { fact.dye } else { self.palette.keep(fact.dye, self.bits_at(fact.stamp)) }
     }
 
-    /// Whether an open invocation has seen a store.
+    /// Whether an invocation that is still open had begun by `stamp`.
     #[inline]
-    fn is_written(&self) -> bool {
-        self.coloured.first().is_some_and(|outermost| outermost.since <= self.last_write)
+    fn has_seen(&self, stamp: Stamp) -> bool {
+        self.coloured.first().is_some_and(|outermost| outermost.since <= stamp)
     }
 
     fn stored_in(&self, object: u64) -> P::Dye {
-        let known = (object != VALUE && self.is_written()).then(|| self.objects.get(&object)).flatten();
+        let known = (object != VALUE && self.has_seen(self.last_write)).then(|| self.objects.get(&object)).flatten();
         known.map_or_else(P::Dye::default, |object| self.current(object.stored))
     }
 
@@ -257,7 +259,7 @@ impl<P: Palette> Colouring for Heap<P> {
 
     fn begin(&mut self, first_seq: u64, parameters: &mut [Value<P::Dye>]) {
         let (depth, taken) = (self.starts.len(), self.bits_at(Stamp::MAX));
-        self.starts.push(self.parameters.len());
+        self.starts.push(self.sinks.len());
         if parameters.is_empty() || parameters.len() > taken.count_zeros() as usize || (depth > 0 && !P::NESTS) {
             return;
         }
@@ -268,7 +270,7 @@ impl<P: Palette> Colouring for Heap<P> {
             all_bits |= bit;
             let (outer, own) = (self.palette.keep(parameter.dye, taken), self.palette.parameter(bit));
             parameter.dye = self.palette.join(outer, own);
-            self.parameters.push(parameter.object);
+            self.sinks.push(Sink { object: parameter.object, own: P::Dye::default(), stored: P::Dye::default() });
         }
         self.now += 1;
         self.coloured.push(Coloured { since: self.now, first_seq, depth, bits: all_bits & !taken, all_bits });
@@ -276,22 +278,22 @@ impl<P: Palette> Colouring for Heap<P> {
 
     fn end(&mut self, result: Value<P::Dye>, leaving: &mut P::Dye) -> Option<P::Ending> {
         let start = self.starts.pop()?;
-        let ending = self.coloured.last().filter(|last| last.depth == self.starts.len()).map(|invocation| {
-            let wrote = invocation.since <= self.last_write;
-            let sink = |object, own| Sink {
-                object,
-                own,
-                stored: if wrote { self.stored_in(object) } else { P::Dye::default() },
-            };
-            let parameters = self.parameters[start..].iter().map(|&object| sink(object, P::Dye::default()));
-            let sinks: smallvec::SmallVec<[_; 6]> = parameters.chain([sink(result.object, result.dye)]).collect();
-            (invocation.bits, sinks)
-        });
-        self.parameters.truncate(start);
-        let (bits, sinks) = ending?;
+        let Some(&Coloured { since, bits, .. }) = self.coloured.last().filter(|last| last.depth == self.starts.len())
+        else {
+            self.sinks.truncate(start);
+            return None;
+        };
+        self.sinks.push(Sink { object: result.object, own: result.dye, stored: P::Dye::default() });
+        if since <= self.last_write {
+            for at in start..self.sinks.len() {
+                self.sinks[at].stored = self.stored_in(self.sinks[at].object);
+            }
+        }
+        let ending = self.palette.ending(bits, &self.sinks[start..]);
+        self.sinks.truncate(start);
         self.coloured.pop();
         *leaving = self.palette.keep(*leaving, self.bits_at(Stamp::MAX));
-        Some(self.palette.ending(bits, &sinks))
+        Some(ending)
     }
 
     #[inline]
@@ -310,14 +312,16 @@ impl<P: Palette> Colouring for Heap<P> {
         if !holder.is_object() {
             return dye;
         }
-        if self.is_written() {
+        if self.has_seen(self.last_write) {
             if let Some(cell) = self.cells.get(&(holder.object, slot)) {
                 // To invocations that began after the write, the cell is as it always was.
                 let saw_write = self.bits_at(cell.stamp);
                 let (written, reached) = (self.palette.keep(cell.dye, saw_write), self.palette.keep(dye, !saw_write));
                 dye = self.palette.join(written, reached);
             }
-            if let Some(known) = self.objects.get(&holder.object) {
+            if self.has_seen(self.last_pour)
+                && let Some(known) = self.objects.get(&holder.object)
+            {
                 dye = self.palette.join(dye, self.current(known.poured));
             }
         }
@@ -347,7 +351,7 @@ impl<P: Palette> Colouring for Heap<P> {
         if dye == P::Dye::default() {
             return;
         }
-        self.last_write = self.now;
+        (self.last_write, self.last_pour) = (self.now, self.now);
         self.palette.stored(into.object, Slot::UNKNOWN, dye);
         self.spread(into.object, dye);
         let known = self.objects.get(&into.object).map(|object| self.current(object.poured)).unwrap_or_default();

@@ -67,7 +67,6 @@ pub(crate) struct Variant {
 }
 
 struct Kind {
-    touched: u64,
     flows: Flows,
     variant: Variant,
 }
@@ -76,8 +75,8 @@ struct Kind {
 struct Tally<'p> {
     program: &'p Program,
     rules: Rules,
-    /// Each method's, the most frequent near the front.
-    kinds: FxHashMap<u32, Vec<Kind>>,
+    /// Each method's kinds, after a list that is quicker to search: a hash of their flows, and what they touched.
+    kinds: FxHashMap<u32, (Vec<[u64; 2]>, Vec<Kind>)>,
     replayed: u64,
 }
 
@@ -101,16 +100,20 @@ impl<'p> Lifter<'p> {
         }
     }
 
-    /// Takes the thread's next events. Fails with the place of one that cannot follow those before it.
-    pub fn feed(&mut self, events: &[Execution]) -> Result<(), u64> {
-        self.window.extend_from_slice(events);
+    /// Where to append the thread's next events, before [`Lifter::advance`]. Filling it directly saves a copy.
+    pub fn inbox(&mut self) -> &mut Vec<Execution> {
+        &mut self.window
+    }
+
+    /// Interprets what has arrived. Fails with the place of an event that cannot follow those before it.
+    pub fn advance(&mut self) -> Result<(), u64> {
         while self.done_seq + RUN_EVENTS <= self.window_seq + self.window.len() as u64 {
             self.run_to(self.done_seq + RUN_EVENTS)?;
             let horizon = self.done_seq.saturating_sub(self.tally.rules.max_events);
             self.machine.colouring.give_up_before(horizon);
             let needed = self.machine.first_open_from(horizon).unwrap_or(self.done_seq);
             let spare = (needed - self.window_seq) as usize;
-            if spare > self.window.len() / 2 {
+            if spare > self.window.len() / 4 * 3 {
                 self.window.drain(..spare);
                 self.window_seq = needed;
             }
@@ -128,7 +131,8 @@ impl<'p> Lifter<'p> {
             let open = Ended { method, first_seq, last_seq: self.done_seq - 1, touched: 0, ending: None };
             self.tally.count(&open, Outcome::Unfinished, &Flows::new(), &[]);
         }
-        let mut variants: Vec<Variant> = self.tally.kinds.into_values().flatten().map(|kind| kind.variant).collect();
+        let mut variants: Vec<Variant> =
+            self.tally.kinds.into_values().flat_map(|(_, kinds)| kinds).map(|kind| kind.variant).collect();
         variants.sort_by_key(|variant| variant.witness_seq);
         Ok(variants)
     }
@@ -168,20 +172,23 @@ impl Tally<'_> {
     }
 
     fn count(&mut self, ended: &Ended<Option<Flows>>, outcome: Outcome, flows: &Flows, events: &[Execution]) {
-        let has_flows = flows.iter().any(|&sources| sources != 0);
+        let hash = flows.iter().fold(0u64, |hash, sources| hash.rotate_left(9) | sources);
+        let has_flows = hash != 0;
         let touched = if has_flows && ended.events() <= MAX_KIND_EVENTS { ended.touched } else { 0 };
-        let kinds = self.kinds.entry(ended.method).or_default();
-        let is_alike = |kind: &Kind| kind.variant.outcome == outcome && kind.flows.iter().eq(flows);
-        let known = kinds.iter().position(|kind| kind.touched == touched && is_alike(kind)).or_else(|| {
-            kinds.iter().enumerate().filter(|(_, kind)| is_alike(kind)).nth(MAX_KINDS - 1).map(|(at, _)| at)
-        });
-        if let Some(at) = known {
-            kinds[at].variant.invocations += 1;
-            if at > 0 && kinds[at].variant.invocations > 2 * kinds[at - 1].variant.invocations {
-                kinds.swap(at, at - 1);
+        let (keys, kinds) = self.kinds.entry(ended.method).or_default();
+        let mut alike = 0;
+        for (at, key) in keys.iter().enumerate().filter(|(_, key)| key[0] == hash) {
+            alike += 1;
+            let kind = &mut kinds[at];
+            if (key[1] == touched || alike >= MAX_KINDS)
+                && kind.variant.outcome == outcome
+                && kind.flows.iter().eq(flows)
+            {
+                kind.variant.invocations += 1;
+                return;
             }
-            return;
         }
+        keys.push([hash, touched]);
         let port = |port| self.program.port_name(ended.method, port);
         let pairs = flows.iter().enumerate().flat_map(|(sink, sources)| {
             (0..MAX_PARAMETERS).filter(move |source| sources >> source & 1 == 1).map(move |source| (source, sink))
@@ -198,6 +205,6 @@ impl Tally<'_> {
                 .flatten()
                 .unwrap_or_default(),
         };
-        kinds.push(Kind { touched, flows: flows.clone(), variant });
+        kinds.push(Kind { flows: flows.clone(), variant });
     }
 }

@@ -195,7 +195,9 @@ impl<'p, C: Colouring> Machine<'p, C> {
         };
         let definition = &self.program.methods[method as usize];
         (self.base, self.top) = (self.top, self.top + definition.registers);
-        self.registers.resize(self.registers.len().max(self.base + self.program.widest), Value::default());
+        if self.registers.len() < self.base + self.program.widest {
+            self.registers.resize(self.base + self.program.widest, Value::default());
+        }
         self.registers[self.base..self.top].fill(Value::default());
         self.set(CLASS, Value { object: STATICS, dye: C::Dye::default() });
         self.frames.push(Frame {
@@ -224,9 +226,11 @@ impl<'p, C: Colouring> Machine<'p, C> {
         self.parameters.push(value);
         if self.targets.len() == expected {
             self.colouring.begin(first_seq, &mut self.parameters);
-            for (to, value) in self.targets.drain(..).zip(self.parameters.drain(..)) {
+            for (&to, &value) in self.targets.iter().zip(&self.parameters) {
                 self.registers[self.base + usize::from(to)] = value;
             }
+            self.targets.clear();
+            self.parameters.clear();
             // What callbacks of the caller met stays the caller's.
             self.frames.last_mut()?.met_from = self.met.len();
         }
@@ -234,6 +238,7 @@ impl<'p, C: Colouring> Machine<'p, C> {
     }
 
     /// The `nth` of `count` parameters as the enclosing invocations see it.
+    #[inline]
     fn incoming(&mut self, entry: Entry, nth: usize, count: usize, object: u64) -> Value<C::Dye> {
         let caller = self.frames.len().checked_sub(2).map(|at| &self.frames[at]);
         let Some((caller, call)) = caller.and_then(|caller| Some((caller, caller.call?))) else {
@@ -289,6 +294,7 @@ impl<'p, C: Colouring> Machine<'p, C> {
     }
 
     /// Closes the open call, if there is one, and gives the result or the exception, which is `object`.
+    #[inline]
     fn settle(&mut self, object: u64, throws: bool) -> Option<Value<C::Dye>> {
         let frame = self.frames.last_mut()?;
         let (outcome, gathered, met_from) = (std::mem::take(&mut frame.outcome), frame.gathered, frame.met_from);

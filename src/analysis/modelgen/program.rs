@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::colouring::Slot;
 use super::holes::{BaseModels, Effect};
-use crate::trace::{Entry, Execution, Id, Instruction, MAX_SITES, Member, MethodName};
+use crate::trace::{Entry, Id, Instruction, MAX_SITES, Member, MethodName};
 
 /// A variable's place in its frame.
 pub(super) type Register = u16;
@@ -112,11 +112,10 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    /// The execution of `site`, in the numbering that the machine uses.
+    /// The number by which the machine knows a site.
     #[inline]
-    pub fn execution(&self, site: i32, element: u32, object: u64) -> Option<Execution> {
-        let site = self.places.get(usize::try_from(site).ok()?)?.checked_sub(1)?;
-        Some(Execution { site, element, object })
+    pub fn place(&self, site: i32) -> Option<u32> {
+        self.places.get(site.cast_unsigned() as usize)?.checked_sub(1)
     }
 
     /// A step of a path: `.name` or `[]`.

@@ -52,9 +52,8 @@ fn lift(group: &mut Group<'_>, call: &Call) -> Result<()> {
     let (mut lifter, mut reader, mut reserved) = (Lifter::new(program, rules), EventReader::default(), 0);
     let stray = |seq: i64| Error::Failed(format!("the event at seq {seq} cannot follow those before it"));
     while let Some(batch) = group.next(0)? {
-        reader.events.clear();
-        reader.read(&batch, program)?;
-        lifter.feed(&reader.events).map_err(|place| stray(reader.seq(place)))?;
+        reader.read(&batch, program, lifter.inbox())?;
+        lifter.advance().map_err(|place| stray(reader.seq(place)))?;
         let more = lifter.bytes().saturating_sub(reserved);
         group.reserve(more)?;
         reserved += more;
@@ -93,12 +92,12 @@ fn explain(group: &mut Group<'_>, call: &Call) -> Result<()> {
     /// An event, and the steps that remember what it did.
     const BYTES_PER_EVENT: usize = 96;
     let (thread_id, programs) = (group.key(0), group.shared::<Programs>()?);
-    let (program, mut reader) = (programs.of(&thread_id)?.1, EventReader::default());
+    let (program, mut reader, mut events) = (programs.of(&thread_id)?.1, EventReader::default(), Vec::new());
     while let Some(batch) = group.next(0)? {
         group.reserve(batch.num_rows() * BYTES_PER_EVENT)?;
-        reader.read(&batch, program)?;
+        reader.read(&batch, program, &mut events)?;
     }
-    let routes = routes(program, &reader.events, call.option("implicit")?, true);
+    let routes = routes(program, &events, call.option("implicit")?, true);
     for route in routes.ok_or_else(|| Error::Failed("the events are not those of one whole invocation".into()))? {
         for (step, &place) in route.chain.iter().enumerate() {
             group.emit(row! {

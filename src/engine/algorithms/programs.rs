@@ -10,7 +10,7 @@ use crate::engine::operator::{Group, Input, Lookups, Shared};
 use crate::error::Context;
 use crate::lake::ColumnType::{Bool, Int32, Int64, Text};
 use crate::lake::Columns;
-use crate::trace::{BaseModel, Execution, Instruction, VALUE};
+use crate::trace::{BaseModel, Execution, Instruction};
 use crate::{Error, Result};
 
 pub(super) const EVENTS: Input = Input {
@@ -100,14 +100,13 @@ impl Programs {
 /// Reads a thread's batches as events, and sees that none is missing.
 #[derive(Default)]
 pub(super) struct EventReader {
-    pub events: Vec<Execution>,
-    pub first_seq: Option<i64>,
+    first_seq: Option<i64>,
     read: i64,
 }
 
 impl EventReader {
     /// Adds the batch to `events`.
-    pub fn read(&mut self, batch: &RecordBatch, program: &Program) -> Result<()> {
+    pub fn read(&mut self, batch: &RecordBatch, program: &Program, events: &mut Vec<Execution>) -> Result<()> {
         let (seqs, sites) = (batch.counts("seq")?.values(), batch.ints("site")?);
         let (objects, elements) = (batch.counts("object")?, batch.ints("element")?);
         let expected = self.first_seq.get_or_insert(seqs[0]).wrapping_add(self.read);
@@ -117,14 +116,15 @@ impl EventReader {
         if !is_in_order || sites.null_count() > 0 {
             return Err(Error::Failed(format!("events are missing or repeated soon after seq {expected}")));
         }
-        let (start, mut unknown) = (self.events.len(), None);
-        self.events.extend(sites.values().iter().zip(elements.values()).map(|(&site, &element)| {
-            program.execution(site, element.cast_unsigned(), VALUE).unwrap_or_else(|| {
-                unknown = Some(site);
-                Execution::default()
-            })
-        }));
-        let events = &mut self.events[start..];
+        let (start, mut unknown) = (events.len(), None);
+        events.resize(start + seqs.len(), Execution::default());
+        let events = &mut events[start..];
+        for ((event, &site), &element) in events.iter_mut().zip(sites.values().iter()).zip(elements.values().iter()) {
+            match program.place(site) {
+                Some(place) => (event.site, event.element) = (place, element.cast_unsigned()),
+                None => unknown = Some(site),
+            }
+        }
         let mut set_object = |row: usize| events[row].object = objects.values()[row].cast_unsigned();
         match objects.nulls() {
             Some(nulls) => nulls.valid_indices().for_each(&mut set_object),

@@ -88,6 +88,6 @@ async fn main() -> tracelode::Result<ExitCode> {
         record(folder, name, &java);
     }
     // One long thread is the hard case: the scan can use all cores, and lifting cannot.
-    let met = [lift(folder, "traces").await?, lift(folder, "traces/lists").await?];
+    let met = [lift(folder, "traces").await?, lift(folder, "traces/suites").await?];
     Ok(if met == [true; 2] { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

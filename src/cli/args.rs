@@ -272,6 +272,9 @@ pub(super) struct RecordJvm {
     /// But not those that start with this
     #[arg(long, value_name = "PREFIX", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
     pub exclude: Vec<String>,
+    /// Record nothing while a method of these classes runs, such as a test framework's set-up
+    #[arg(long, value_name = "PREFIX", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
+    pub mute: Vec<String>,
     /// The folder in which each JVM writes a recording of its own
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,

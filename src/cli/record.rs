@@ -35,9 +35,10 @@ pub(super) fn run(args: &RecordJvm) -> Result<Exit> {
     let options = Options {
         include: args.include.clone(),
         exclude: args.exclude.clone(),
+        mute: args.mute.clone(),
         out: args.out.clone(),
         asm: args.asm.clone(),
-        max_events: args.max_records,
+        max_records: args.max_records,
     };
     let recorded = record(&options, &args.command, &Notes)?;
     let files = recorded.recordings.iter().flat_map(WalkDir::new).flatten();

@@ -55,7 +55,8 @@ pub(super) fn jvm_flags(options: &Options, out: &str, agent: &str, asm: &[String
     arguments.extend(asm.iter().map(|jar| argument("jar", jar)));
     arguments.extend(options.include.iter().map(|prefix| argument("include", prefix)));
     arguments.extend(options.exclude.iter().map(|prefix| argument("exclude", prefix)));
-    arguments.extend(options.max_events.map(|limit| argument("max-events", &limit.min(i64::MAX as u64).to_string())));
+    arguments.extend(options.mute.iter().map(|prefix| argument("mute", prefix)));
+    arguments.extend(options.max_records.map(|limit| argument("max-records", &limit.min(i64::MAX as u64).to_string())));
     [
         format!("-Xbootclasspath/a:{agent}/{RUNTIME_CLASSES}"),
         format!("-javaagent:{agent}/{AGENT_JAR}={}", arguments.join(",")),

@@ -30,12 +30,14 @@ pub(crate) struct Options {
     pub(crate) include: Vec<String>,
     /// Classes whose dotted names start with one of these are not, even if included.
     pub(crate) exclude: Vec<String>,
+    /// Nothing is recorded while a method of a class whose dotted name starts with one of these runs.
+    pub(crate) mute: Vec<String>,
     /// The folder in which each JVM makes one of its own.
     pub(crate) out: PathBuf,
     /// A folder with ASM's jars, or one jar with all of ASM. The default is the system's.
     pub(crate) asm: Option<PathBuf>,
     /// Each JVM stops recording after about this many log records, and its program runs on.
-    pub(crate) max_events: Option<u64>,
+    pub(crate) max_records: Option<u64>,
 }
 
 /// How a recorded command ended.
@@ -79,7 +81,13 @@ fn check_prefixes(options: &Options) -> Result<()> {
     if options.include.is_empty() {
         return Err(Error::Usage("name the classes to record, such as `--include java.util`".into()));
     }
-    match options.include.iter().chain(&options.exclude).find(|prefix| prefix.contains(['/', '*', ',', ' '])) {
+    match options
+        .include
+        .iter()
+        .chain(&options.exclude)
+        .chain(&options.mute)
+        .find(|prefix| prefix.contains(['/', '*', ',', ' ']))
+    {
         Some(prefix) => {
             Err(Error::Usage(format!("`{prefix}` is not the start of a dotted class name, such as `java.util`")))
         }

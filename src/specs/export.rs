@@ -215,7 +215,7 @@ mod tests {
              1 × method whose descriptor is not the JVM's\n1 × method with a name that the format cannot spell\n\
              1 × private or package method\n1 × synthetic method\n"
         );
-        let all = ExportOptions { all_methods: true, ..Default::default(), ..Default::default() };
+        let all = ExportOptions { all_methods: true, ..Default::default() };
         assert_eq!(FORMATS.map(|(_, format)| export(&specs, format, &all).unwrap().methods), [2, 1, 3, 5]);
     }
 

@@ -1,15 +1,12 @@
 package workloads;
 
-import com.google.common.collect.testing.testers.ListListIteratorTester;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import junit.framework.Test;
-import junit.framework.TestCase;
 import junit.framework.TestFailure;
 import junit.framework.TestResult;
-import junit.framework.TestSuite;
 
 /**
  * Usage: {@code CollectionSuites [STRIDE [PREFIX...]]}. Runs every STRIDE-th case of the suites in
@@ -36,47 +33,18 @@ public final class CollectionSuites {
         CollectionSuites runner = new CollectionSuites(Integer.parseInt(stride));
         suites.forEach((name, suite) -> {
             if (prefixes.stream().anyMatch(name::startsWith)) {
-                runner.run(suite.get());
+                runner.run(SuiteFactory.cases(suite));
             }
         });
         System.exit(runner.report() ? 0 : 1);
     }
 
-    private void run(Test test) {
-        if (test instanceof TestSuite) {
-            for (Test child : childrenByName((TestSuite) test)) {
-                run(child);
+    private void run(Test[] cases) {
+        for (Test test : cases) {
+            if (casesSeen++ % stride == 0) {
+                test.run(result);
             }
-        } else if (!isExhaustive(test) && casesSeen++ % stride == 0) {
-            test.run(result);
         }
-    }
-
-    /** These few cases try every sequence of list-iterator calls, and would dwarf the rest of a recording. */
-    private static boolean isExhaustive(Test test) {
-        String name = test instanceof ListListIteratorTester ? ((TestCase) test).getName() : "";
-        return name.startsWith("testListIterator_fullyModifiable") || name.startsWith("testListIterator_unmodifiable");
-    }
-
-    /**
-     * Reflection lists test methods in an order that differs between runs, which would change what a stride picks.
-     * The sort is by hand because one from java.util would be recorded, for skipped cases too.
-     */
-    private static Test[] childrenByName(TestSuite suite) {
-        Test[] children = new Test[suite.testCount()];
-        String[] names = new String[children.length];
-        for (int i = 0; i < children.length; i++) {
-            Test child = suite.testAt(i);
-            String name = child instanceof TestCase ? ((TestCase) child).getName() : child.toString();
-            int slot = i;
-            for (; slot > 0 && names[slot - 1].compareTo(name) > 0; slot--) {
-                children[slot] = children[slot - 1];
-                names[slot] = names[slot - 1];
-            }
-            children[slot] = child;
-            names[slot] = name;
-        }
-        return children;
     }
 
     private boolean report() {

@@ -333,9 +333,9 @@ impl<'p, C: Colouring> Machine<'p, C> {
         let Effect::Model { flows, links } = &call.effect else {
             self.touched |= 1 << WORST_CASE_MARK;
             let dye = self.pool(call, self.base, gathered);
-            let result = self.colouring.arrive(object, dye);
             let objects = operands.iter().filter(|operand| operand.is_object());
             objects.clone().for_each(|&operand| self.colouring.pour(operand, dye));
+            let result = self.colouring.arrive(object, dye);
             // A ring of references is as good as all pairs. An exception joins it only to be read.
             let returned = (result.is_object() && !throws).then_some(object);
             let ring = objects.map(|it| it.object).chain(self.met[met_from..].iter().copied()).chain(returned);

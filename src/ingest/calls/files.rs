@@ -103,12 +103,11 @@ impl Source {
         named.sort_by(|a, b| a.1.cmp(&b.1));
         let of = |kind: Kind| named.iter().filter(move |(own, _)| *own == kind).map(|(_, path)| path.clone());
         let logs: Vec<PathBuf> = of(Kind::Log).collect();
-        // Other tools use these two endings as well.
+        // Other tools use these endings as well. One file of ours is enough to claim the damaged ones beside it.
         let texts = of(Kind::Text).filter(|path| kind_by_content(path) == Some(Kind::Text));
-        let mut templates: Vec<PathBuf> = of(Kind::Template).collect();
-        templates.retain(|path| !logs.is_empty() || kind_by_content(path) == Some(Kind::Template));
-        let binary =
-            (logs.len() + templates.len() > 0).then(|| Source::Binary { folder: folder.into(), templates, logs });
+        let templates: Vec<PathBuf> = of(Kind::Template).collect();
+        let is_ours = templates.iter().chain(&logs).any(|path| kind_by_content(path).is_some());
+        let binary = is_ours.then(|| Source::Binary { folder: folder.into(), templates, logs });
         texts.map(Source::Text).chain(binary).chain(of(Kind::Models).map(Source::Models)).collect()
     }
 

@@ -26,13 +26,13 @@ public final class Agent {
     /** Opens the recording and instruments the classes in scope, now and whenever one is loaded. */
     public static void install(Options options, Instrumentation instrumentation)
         throws IOException, ClassNotFoundException {
-        Scope scope = new Scope(options.all("include"), options.all("exclude"));
+        Scope scope = new Scope(options.all("include"), options.all("exclude"), options.all("mute"));
         for (String prefix : scope.impossibleIncludes()) {
             Recording.warn(prefix + " cannot be recorded, because the recorder itself runs on it");
         }
         instrumentation.redefineModule(Object.class.getModule(), Set.of(Probes.class.getModule()), Map.of(),
             Map.of("java.lang", Set.of(Agent.class.getModule())), Set.of(), Map.of());
-        long maxRecords = Long.parseLong(options.last("max-events", Long.toString(Long.MAX_VALUE)));
+        long maxRecords = Long.parseLong(options.last("max-records", Long.toString(Long.MAX_VALUE)));
         Recording.open(new File(options.last("out", ".")), maxRecords);
         closeAtExit();
 
@@ -75,7 +75,9 @@ public final class Agent {
         do {
             batch.clear();
             for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-                boolean wanted = scope.covers(type.getClassLoader(), type.getName()) || Muting.concerns(type.getName());
+                ClassLoader loader = type.getClassLoader();
+                String name = type.getName();
+                boolean wanted = scope.covers(loader, name) || scope.mutes(loader, name) || Muting.concerns(name);
                 if (wanted && instrumentation.isModifiableClass(type) && seen.add(type)) {
                     batch.add(type);
                 }

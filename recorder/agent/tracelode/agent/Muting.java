@@ -16,7 +16,7 @@ import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
-/** Mutes the methods through which the JVM loads and links, so that this work leaves no events. */
+/** Mutes the methods through which the JVM loads and links, and those that the user names, with all that they call. */
 final class Muting implements Opcodes {
     private static final String THREAD_LOG = "java/tracelode/ThreadLog";
     /** A class, then how the name and descriptor of each of its muted methods start. */
@@ -39,15 +39,26 @@ final class Muting implements Opcodes {
         ClassNode type = new ClassNode();
         new ClassReader(bytes).accept(type, ClassReader.EXPAND_FRAMES);
         for (MethodNode method : type.methods) {
-            for (int i = 1; i < entry.length; i++) {
-                if (method.instructions.size() > 0 && (method.name + method.desc).startsWith(entry[i])) {
-                    mute(method);
-                }
+            if (method.instructions.size() > 0 && isMuted(method, entry)) {
+                mute(method);
             }
         }
         ClassWriter writer = new ClassWriter(0);
         type.accept(writer);
         return writer.toByteArray();
+    }
+
+    /** In a class without an entry, all but the constructors, which no one handler may cover. */
+    private static boolean isMuted(MethodNode method, String[] entry) {
+        if (entry == null) {
+            return !"<init>".equals(method.name);
+        }
+        for (int i = 1; i < entry.length; i++) {
+            if ((method.name + method.desc).startsWith(entry[i])) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static String[] entryOf(String className) {

@@ -13,10 +13,18 @@ final class Scope {
 
     private final String[] includes;
     private final String[] excludes;
+    private final String[] muted;
 
-    Scope(List<String> includes, List<String> excludes) {
+    Scope(List<String> includes, List<String> excludes, List<String> muted) {
         this.includes = includes.toArray(new String[0]);
         this.excludes = excludes.toArray(new String[0]);
+        this.muted = muted.toArray(new String[0]);
+    }
+
+    /** Whether nothing is to be recorded while a method of the class runs. */
+    boolean mutes(ClassLoader loader, String className) {
+        return loader != Scope.class.getClassLoader() && startsWithAny(className, muted)
+            && !startsWithAny(className, IMPOSSIBLE);
     }
 
     boolean covers(ClassLoader loader, String className) {

@@ -35,10 +35,13 @@ final class Transformer implements ClassFileTransformer {
         if (Muting.concerns(className)) {
             return Muting.apply(className, bytes);
         }
-        if (!scope.covers(loader, className)) {
-            return null;
-        }
         try {
+            if (scope.mutes(loader, className)) {
+                return Muting.apply(className, bytes);
+            }
+            if (!scope.covers(loader, className)) {
+                return null;
+            }
             InstrumentedClass instrumented = new InstrumentedClass(bytes);
             template.add(instrumented);
             return instrumented.bytes();

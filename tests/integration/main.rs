@@ -2,6 +2,7 @@
 
 mod anomalies;
 mod browser;
+mod call_traces;
 mod corpora;
 mod crashes;
 mod docs;
@@ -10,6 +11,7 @@ mod health;
 mod ingest;
 mod lake;
 mod library;
+mod lifting;
 mod model;
 #[path = "../../examples/sample/notes.rs"]
 mod notes;
@@ -17,7 +19,10 @@ mod pipelines;
 mod properties;
 #[path = "../../examples/sample/recorder.rs"]
 mod recorder;
+mod reference;
 mod report;
 mod sample;
+mod specs;
 mod sql;
 mod support;
+mod tlog;

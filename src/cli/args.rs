@@ -278,7 +278,7 @@ pub(super) struct RecordJvm {
     /// The folder in which each JVM writes a recording of its own
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
-    /// Stop recording after about this many log records, of one to three events each; the program runs on
+    /// Stop recording after about this many log records, of one or more events each; the program runs on
     #[arg(long, value_name = "N")]
     pub max_records: Option<u64>,
     /// A folder with ASM's jars, or one jar with all of it [default: /usr/share/java]

@@ -55,6 +55,9 @@ fn describe(flow: &Explanation, all: bool) -> String {
         if nth > 0 && nth == hidden.end {
             lines.push(format!("    ... {}; --all shows them", count(hidden.len(), "more step")));
         }
+        if nth > 0 && step.role != steps[nth - 1].role {
+            lines.push(format!("  and {sink} refers to that object by:"));
+        }
         let element = step.element.map(|index| format!(" #{index}")).unwrap_or_default();
         let callee = step.callee.as_ref().map(|callee| format!("  of {callee}")).unwrap_or_default();
         lines.push(format!("    {:>9}  {:<width$}  {}{element}{callee}", step.seq, place(step), step.instruction));

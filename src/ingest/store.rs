@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::calls::{Calls, Source};
 use super::identity::{Identity, RunIndex, Verdict};
 use super::recording::{Issue, Piece, Run, Severity};
-use super::summary::{Summary, tally};
+use super::summary::Summary;
 use super::tables::Tables;
 use crate::Result;
 use crate::lake::{Columns, Transaction, get};
@@ -108,7 +108,6 @@ impl Store {
 
     pub fn add_calls(&mut self, source: &Source, summary: &mut Summary) -> Result<()> {
         let issues = self.calls.add(&mut self.tables, source, summary)?;
-        summary.add_problems(&tally(&issues));
         // A folder can hold a GUI run as well, whose issues are kept under the folder's own name.
         let owner = if matches!(source, Source::Binary { .. }) { source.path().join("") } else { source.path().into() };
         self.set_issues(None, &path_text(&owner), &issues)

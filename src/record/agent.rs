@@ -46,7 +46,7 @@ impl Agent {
         if let Some(folder) = cached.as_ref().filter(|folder| folder.join(AGENT_JAR).is_file()) {
             return Ok(Self::Cached(folder.clone()));
         }
-        progress.note("compiling the recorder for this JDK");
+        progress.note("Compiling the recorder for this JDK.");
         let built = match cached.as_deref().and_then(folder_beside) {
             Some(folder) => folder,
             None => TempDir::with_prefix("tracelode-").context("temporary folder")?,

@@ -38,6 +38,8 @@ pub(crate) struct Step {
     pub sink_path: String,
     pub basis: String,
     pub seq: i64,
+    /// `data` if it moved the data, `reference` if the sink reaches that place by it.
+    pub role: String,
     pub class: String,
     pub method: String,
     pub line: Option<i32>,

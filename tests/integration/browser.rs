@@ -139,3 +139,20 @@ fn the_report_opens_cleanly_and_shows_markup_as_text() {
     let noticed = browser.disturbances(&url).join("\n");
     assert!(noticed.contains("requestWillBeSent") && noticed.contains("consoleAPICalled"), "{noticed}");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_page_of_specifications_opens_cleanly_and_shows_markup_as_text() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.trace", "tracelode-trace 1\nenter a.<img%20src=x>.get(<script>) this@1\nload x this <b>\nreturn x\n");
+    sandbox.ok(&["analyze", "a.trace"]);
+    let (mut browser, url) =
+        (Browser::start(&sandbox), format!("file://{}", sandbox.path("lake/report/specs.html").display()));
+    browser.open(&url);
+    let text = browser.evaluate("document.querySelector('details').innerText");
+    for shown in ["<img src=x>", "get(<script>)", "this → return", "this.<b> → return"] {
+        assert!(text.as_str().unwrap().contains(shown), "{text}");
+    }
+    assert_eq!(browser.disturbances(&url), [""; 0]);
+}

@@ -6,7 +6,7 @@ use tracelode::analysis::anomaly::{Forest, diff};
 
 use crate::support::Sandbox;
 
-fn corpus(name: &str) -> PathBuf {
+pub fn corpus(name: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("CORPORA").expect("set CORPORA to the unpacked corpora")).join(name)
 }
 

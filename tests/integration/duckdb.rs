@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::notes;
-use crate::support::{APP, Ran, Sandbox};
+use crate::support::{APP, Ran, Sandbox, repo};
 
 /// Asserts that DuckDB reads every cell of every table and counts the rows that Tracelode does.
 pub fn assert_same_counts(sandbox: &Sandbox) {
@@ -28,6 +28,6 @@ fn duckdb_counts_the_same_rows_before_and_after_files_are_replaced() {
     assert_same_counts(&sandbox);
     sandbox.ok(&["analyze"]);
     notes::record(&sandbox.path("runs"), APP, 3, 200, 0);
-    sandbox.ok(&["analyze", "runs"]);
+    sandbox.ok(&["analyze", "runs", repo("data/ledger").to_str().unwrap()]);
     assert_same_counts(&sandbox);
 }

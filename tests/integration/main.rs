@@ -1,5 +1,6 @@
 //! Tests of the binaries and the public library, in one executable because linking is slow.
 
+mod agreement;
 mod anomalies;
 mod browser;
 mod call_traces;
@@ -9,6 +10,7 @@ mod docs;
 mod duckdb;
 mod health;
 mod ingest;
+mod jvm;
 mod lake;
 mod library;
 mod lifting;
@@ -20,9 +22,11 @@ mod properties;
 #[path = "../../examples/sample/recorder.rs"]
 mod recorder;
 mod reference;
+mod releases;
 mod report;
 mod sample;
 mod specs;
 mod sql;
 mod support;
 mod tlog;
+mod workloads;

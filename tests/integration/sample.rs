@@ -38,3 +38,26 @@ fn analyze_ranks_the_planted_bug_first_and_a_second_one_does_no_work() {
     assert_eq!(second.out, first.out);
     assert_eq!(sandbox.run(&["analyze", "--fail-on-findings"]).code, 1);
 }
+
+#[test]
+fn the_recorded_ledger_gives_the_flows_of_its_source() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["analyze", repo("data/ledger").to_str().unwrap(), "--strict"]);
+    let flows = "SELECT method, string_agg(source || '>' || sink, ' ' ORDER BY source, sink) FROM flow_specs
+        WHERE class IN ('ledger.Ledger', 'ledger.Hex') OR method = 'larger' GROUP BY 1 ORDER BY 1";
+    let explicit = [
+        "balance|this>return",
+        "copyTo|this>arg#1",
+        "larger|arg#1>return arg#2>return",
+        "post|arg#1>return arg#1>this this>return",
+        "replace|arg#2>this this>return",
+        "statement|arg#1>return this>return",
+    ];
+    assert_eq!(sandbox.rows(flows), explicit);
+    assert_eq!(sandbox.rows("SELECT method, unseen FROM branch_gaps"), ["replace|1"]);
+    sandbox.ok(&["analyze", "--set", "implicit=true"]);
+    assert_eq!(
+        sandbox.value("SELECT source, sink, basis FROM flow_specs WHERE method = 'encode'"),
+        "arg#1|return|implicit"
+    );
+}

@@ -77,9 +77,9 @@ pub(super) struct Origins {
     /// Empty if steps are not kept.
     steps: Vec<Step>,
     seq: u64,
-    /// What was stored in each object, and which objects it was seen to refer to.
+    /// What was stored in each object, and which objects it was seen to refer to, by which event.
     pub stores: FxHashMap<u64, Vec<(Slot, Trail)>>,
-    pub links: FxHashMap<u64, Vec<(Slot, u64)>>,
+    pub links: FxHashMap<u64, Vec<(Slot, u64, u64)>>,
 }
 
 impl Origins {
@@ -214,9 +214,9 @@ impl Palette for Origins {
     }
 
     fn linked(&mut self, holder: u64, slot: Slot, object: u64) {
-        let (link, links) = ((slot.without_index(), object), self.links.entry(holder).or_default());
-        if !links.iter().rev().take(16).any(|known| *known == link) {
-            links.push(link);
+        let (slot, links) = (slot.without_index(), self.links.entry(holder).or_default());
+        if !links.iter().rev().take(16).any(|known| (known.0, known.1) == (slot, object)) {
+            links.push((slot, object, self.seq));
         }
     }
 

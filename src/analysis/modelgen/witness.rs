@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::colouring::{Basis, Colouring, Slot};
 use super::heap::{Heap, Sink};
 use super::machine::{Ended, Machine};
-use super::origins::{Origin, Origins, Path, Trail, extended};
+use super::origins::{Origins, Path, extended};
 use super::program::Program;
 use crate::trace::{Execution, VALUE};
 
@@ -22,6 +22,8 @@ pub(crate) struct Route {
     pub basis: Basis,
     /// The places in the invocation of the events that moved the data, if they were asked for.
     pub chain: Vec<u64>,
+    /// Likewise, those that showed how the sink refers to the object where the data ended.
+    pub links: Vec<u64>,
 }
 
 /// Runs the events of exactly one invocation.
@@ -39,14 +41,20 @@ pub(super) fn replay<C: Colouring>(
 /// The routes of all flows, each with its firmest basis; `None` unless `events` are one whole invocation.
 pub(crate) fn routes(program: &Program, events: &[Execution], implicit: bool, with_chains: bool) -> Option<Vec<Route>> {
     let (heap, ended) = replay(program, events, Heap::new(Origins::new(with_chains)), implicit)?;
-    let (origins, mut firmest) = (heap.palette, BTreeMap::<_, (Origin, Trail)>::new());
-    let sinks = ended.ending.unwrap_or_default();
+    let (origins, sinks) = (heap.palette, ended.ending.unwrap_or_default());
+    let reached: Vec<Vec<Reached>> = sinks.iter().map(|sink| reach(&origins, sink.object)).collect();
+    let mut firmest = BTreeMap::new();
     for (port, sink) in sinks.iter().enumerate() {
+        let stores = reached[port].iter().enumerate().flat_map(|(at, holder)| {
+            let stores = origins.stores.get(&holder.object).into_iter().flatten();
+            stores.map(move |&(slot, trail)| (at, extended(holder.path, slot), holder.basis, trail))
+        });
         let itself = Sink::itself(&sinks, port);
-        for (sink_path, weakest_link, trail) in arrivals(&origins, sink) {
+        for (at, sink_path, basis, trail) in [(0, Path::default(), Basis::Observed, sink.own)].into_iter().chain(stores)
+        {
             for origin in origins.of(trail).filter(|origin| itself >> origin.parameter & 1 == 0) {
-                let basis = origin.basis.max(weakest_link);
-                firmest.entry((origin.parameter, port, origin.path, sink_path, basis)).or_insert((origin, trail));
+                let route = (origin.parameter, port, origin.path, sink_path, origin.basis.max(basis));
+                firmest.entry(route).or_insert((origin, trail, at));
             }
         }
     }
@@ -56,7 +64,7 @@ pub(crate) fn routes(program: &Program, events: &[Execution], implicit: bool, wi
     };
     let mut routes: Vec<Route> = firmest
         .into_iter()
-        .map(|((source, sink, source_path, sink_path, basis), (origin, trail))| Route {
+        .map(|((source, sink, source_path, sink_path, basis), (origin, trail, at))| Route {
             source: program.port_name(ended.method, source),
             sink: program.port_name(ended.method, sink),
             source_path: spell(source, source_path),
@@ -64,6 +72,7 @@ pub(crate) fn routes(program: &Program, events: &[Execution], implicit: bool, wi
             basis,
             // The parameters come right after the invocation's first event.
             chain: with_chains.then_some(source as u64 + 1).into_iter().chain(origins.chain(trail, origin)).collect(),
+            links: if with_chains { way_to(&reached[sink], at) } else { Vec::new() },
         })
         .collect();
     routes.sort_by(|a, b| (&a.source_path, &a.sink_path, a.basis).cmp(&(&b.source_path, &b.sink_path, b.basis)));
@@ -71,26 +80,50 @@ pub(crate) fn routes(program: &Program, events: &[Execution], implicit: bool, wi
     Some(routes)
 }
 
-/// All that a sink has: by which path from it, what that path rests on, and the colours there.
-fn arrivals(origins: &Origins, sink: &Sink<Trail>) -> Vec<(Path, Basis, Trail)> {
-    let mut arrivals = vec![(Path::default(), Basis::Observed, sink.own)];
+/// An object that a sink refers to.
+#[derive(Clone, Copy)]
+struct Reached {
+    object: u64,
+    path: Path,
+    /// What the references on the way rest on.
+    basis: Basis,
+    /// The place in the list of the object before it, and the event that linked the two.
+    from: Option<(usize, u64)>,
+}
+
+/// All that `root` refers to, itself first, each by a short and firm way.
+fn reach(origins: &Origins, root: u64) -> Vec<Reached> {
     // Objects that only unrecorded code links to wait until all others have been visited.
     let (mut near, mut far) = (VecDeque::new(), VecDeque::new());
-    near.extend((sink.object != VALUE).then_some((sink.object, Path::default(), Basis::Observed)));
-    let mut seen = FxHashSet::default();
-    while let Some((object, path, basis)) = near.pop_front().or_else(|| far.pop_front()) {
-        if !seen.insert(object) {
+    near.push_back(Reached { object: root, path: Path::default(), basis: Basis::Observed, from: None });
+    let (mut reached, mut seen) = (Vec::new(), FxHashSet::from_iter([VALUE]));
+    while let Some(holder) = near.pop_front().or_else(|| far.pop_front()) {
+        if !seen.insert(holder.object) {
             continue;
         }
-        let stores = origins.stores.get(&object).into_iter().flatten();
-        arrivals.extend(stores.map(|&(slot, trail)| (extended(path, slot), basis, trail)));
-        for &(slot, next) in origins.links.get(&object).into_iter().flatten() {
+        for &(slot, object, seq) in origins.links.get(&holder.object).into_iter().flatten() {
+            let next = |slot, basis: Basis| Reached {
+                object,
+                path: extended(holder.path, slot),
+                basis: basis.max(holder.basis),
+                from: Some((reached.len(), seq)),
+            };
             match slot {
-                Slot::MODELLED => far.push_front((next, extended(path, Slot::UNKNOWN), basis.max(Basis::Modelled))),
-                Slot::UNKNOWN => far.push_back((next, extended(path, slot), Basis::Assumed)),
-                _ => near.push_back((next, extended(path, slot), basis)),
+                Slot::MODELLED => far.push_front(next(Slot::UNKNOWN, Basis::Modelled)),
+                Slot::UNKNOWN => far.push_back(next(slot, Basis::Assumed)),
+                _ => near.push_back(next(slot, Basis::Observed)),
             }
         }
+        reached.push(holder);
     }
-    arrivals
+    reached
+}
+
+/// The events that link the root to the object at `at`, from the root on.
+fn way_to(reached: &[Reached], at: usize) -> Vec<u64> {
+    let from = |at: usize| reached.get(at)?.from;
+    let mut way: Vec<u64> = std::iter::successors(from(at), |&(before, _)| from(before)).map(|(_, seq)| seq).collect();
+    way.reverse();
+    way.dedup();
+    way
 }

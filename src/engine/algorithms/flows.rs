@@ -21,7 +21,7 @@ pub(super) static LIFT_FLOWS: Algorithm = Algorithm {
 
 pub(super) static EXPLAIN_FLOWS: Algorithm = Algorithm {
     name: "explain_flows",
-    about: "Given the events of one invocation, gives for each route of each flow the events that moved the data.",
+    about: "Given the events of one invocation, gives for each route of each flow the events that moved the data (`role` is `data`), then those by which the sink refers to it (`reference`).",
     keys: &["thread_id"],
     inputs: &[EVENTS],
     lookups: Some(PROGRAMS),
@@ -36,6 +36,7 @@ pub(super) static EXPLAIN_FLOWS: Algorithm = Algorithm {
             ("basis", Text),
             ("step", Int32),
             ("seq", Int64),
+            ("role", Text),
         ])
     },
     run: explain,
@@ -99,10 +100,12 @@ fn explain(group: &mut Group<'_>, call: &Call) -> Result<()> {
     }
     let routes = routes(program, &events, call.option("implicit")?, true);
     for route in routes.ok_or_else(|| Error::Failed("the events are not those of one whole invocation".into()))? {
-        for (step, &place) in route.chain.iter().enumerate() {
+        let (moves, links) =
+            (route.chain.iter().map(|at| (at, "data")), route.links.iter().map(|at| (at, "reference")));
+        for (step, (&place, role)) in moves.chain(links).enumerate() {
             group.emit(row! {
                 thread_id: &thread_id, source: &route.source, sink: &route.sink, source_path: &route.source_path,
-                sink_path: &route.sink_path, basis: route.basis.name(), step: step, seq: reader.seq(place),
+                sink_path: &route.sink_path, basis: route.basis.name(), step: step, seq: reader.seq(place), role: role,
             })?;
         }
     }

@@ -14,9 +14,10 @@ mod text;
 use rustc_hash::FxHashSet;
 
 pub(super) use self::files::Source;
-use self::reading::Listing;
+use self::reading::{Listing, Recording};
 use super::Summary;
 use super::recording::Issue;
+use super::summary::tally;
 use super::tables::Tables;
 use crate::lake::{Columns, Family, TableDef, Transaction, get};
 use crate::text::path_text;
@@ -26,7 +27,8 @@ struct Known {
     recording_id: String,
     /// What stays when a recording grows or is edited: its token, or for a text trace its path.
     lineage: String,
-    bytes: u64,
+    source: String,
+    events: usize,
     has_issues: bool,
 }
 
@@ -45,11 +47,12 @@ impl Calls {
             lake.scan("call_recordings", &[], |batch| {
                 let (ids, tokens, sources) =
                     (batch.texts("recording_id")?, batch.texts("token")?, batch.texts("source")?);
-                let (bytes, issues) = (batch.counts("bytes")?, batch.counts("issues")?);
+                let (events, issues) = (batch.counts("events")?, batch.counts("issues")?);
                 known.extend((0..batch.num_rows()).map(|row| Known {
                     recording_id: ids.value(row).to_owned(),
                     lineage: get(tokens, row).unwrap_or(sources.value(row)).to_owned(),
-                    bytes: bytes.value(row).cast_unsigned(),
+                    source: sources.value(row).to_owned(),
+                    events: events.value(row).try_into().unwrap_or(0),
                     has_issues: issues.value(row) > 0,
                 }));
                 Ok(())
@@ -58,7 +61,7 @@ impl Calls {
         Ok(Calls { known, replaced: FxHashSet::default(), texts_met: FxHashSet::default() })
     }
 
-    /// Stores what is new in `source`, and returns its issues.
+    /// Stores what is new in `source`, and returns the issues to store.
     pub fn add(&mut self, tables: &mut Tables, source: &Source, summary: &mut Summary) -> Result<Vec<Issue>> {
         let mut own_tables = TableDef::all().iter().filter(|table| table.recorded && table.family == Family::Calls);
         if let Some(table) = own_tables.find(|table| tables.lake.manifest().stage(table.name).is_some()) {
@@ -79,11 +82,15 @@ impl Calls {
             }
         };
         for listing in listings {
-            self.add_recording(tables, &listing, &path_text(source.path()), summary, &mut issues)?;
+            let mut own = Vec::new();
+            let is_copy = self.add_recording(tables, &listing, &path_text(source.path()), summary, &mut own)?;
+            if is_copy { summary.add_problems(&tally(&own)) } else { issues.extend(own) }
         }
+        summary.add_problems(&tally(&issues));
         Ok(issues)
     }
 
+    /// Returns whether it is a copy of what the lake has from another path.
     fn add_recording(
         &mut self,
         tables: &mut Tables,
@@ -91,39 +98,35 @@ impl Calls {
         source: &str,
         summary: &mut Summary,
         issues: &mut Vec<Issue>,
-    ) -> Result<()> {
-        let lineage = listing.token.as_deref().unwrap_or(source);
-        let has = |id: &str| self.known.iter().find(|known| known.recording_id == id);
-        let is_known = has(&listing.recording_id).is_some();
+    ) -> Result<bool> {
+        let same = self.known.iter().find(|known| known.recording_id == listing.recording_id);
         // One that the lake has is read again if it had issues, to report them again.
-        let (before, must_read) = (issues.len(), has(&listing.recording_id).is_none_or(|known| known.has_issues));
-        let recording = if must_read { listing.read(&tables.lake, issues)? } else { None };
-        if recording.is_none() && !is_known {
-            return Ok(());
-        }
+        let recording =
+            if same.is_none_or(|same| same.has_issues) { listing.read(&tables.lake, issues)? } else { None };
+        let Some(events) = recording.as_ref().map(Recording::events).or(same.map(|same| same.events)) else {
+            return Ok(false);
+        };
+        let lineage = listing.token.as_deref().unwrap_or(source);
         let is_kin = |known: &&Known| known.lineage == lineage && known.recording_id != listing.recording_id;
         let kin: Vec<&Known> = self.known.iter().filter(is_kin).collect();
-        // A recorder only appends, so a copy that has no more bytes is an older or a damaged one.
-        let own = (listing.bytes, issues.len() == before);
-        if listing.token.is_some() && kin.iter().any(|kin| own <= (kin.bytes, !kin.has_issues)) {
-            summary.calls.unchanged += 1;
-            return Ok(());
+        // A recorder only appends, so a copy that has no more events is an older or a damaged one.
+        let is_better =
+            |kin: &&Known| listing.token.is_some() && (kin.events, !kin.has_issues) >= (events, issues.is_empty());
+        let better = kin.iter().copied().find(is_better);
+        if better.is_none() {
+            self.replaced.extend(kin.iter().map(|kin| kin.recording_id.clone()));
+            self.texts_met.extend(listing.token.is_none().then(|| listing.recording_id.clone()));
         }
-        self.replaced.extend(kin.iter().map(|kin| kin.recording_id.clone()));
-        self.texts_met.extend(listing.token.is_none().then(|| listing.recording_id.clone()));
-        let Some(recording) = recording.filter(|_| !is_known) else {
+        let (None, Some(recording)) = (better.or(same), recording) else {
             summary.calls.unchanged += 1;
-            return Ok(());
+            return Ok(better.or(same).is_some_and(|kept| kept.source != source));
         };
         *if kin.is_empty() { &mut summary.calls.added } else { &mut summary.calls.replaced } += 1;
-        summary.calls.events += rows::add(tables, listing, recording, source, issues.len() - before)?;
-        self.known.push(Known {
-            recording_id: listing.recording_id.clone(),
-            lineage: lineage.to_owned(),
-            bytes: listing.bytes,
-            has_issues: issues.len() > before,
-        });
-        Ok(())
+        summary.calls.events += events;
+        rows::add(tables, listing, recording, source, issues.len())?;
+        let (recording_id, lineage, source) = (listing.recording_id.clone(), lineage.to_owned(), source.to_owned());
+        self.known.push(Known { recording_id, lineage, source, events, has_issues: !issues.is_empty() });
+        Ok(false)
     }
 
     /// Deletes the recordings that others have taken the place of.

@@ -43,6 +43,12 @@ pub(super) struct Recording {
     pub threads: Vec<Thread>,
 }
 
+impl Recording {
+    pub fn events(&self) -> usize {
+        self.threads.iter().map(|thread| thread.events).sum()
+    }
+}
+
 fn issue(stop: Stop, path: &Path, kept: usize) -> Issue {
     match stop {
         Stop::Cut(bytes) => {

@@ -7,16 +7,15 @@ use crate::lake::row;
 use crate::text::path_text;
 use crate::trace::{Instruction, Member};
 
-/// Adds the recording, and returns its number of events.
 pub(super) fn add(
     tables: &mut Tables,
     listing: &Listing,
     recording: Recording,
     source: &str,
     issues: usize,
-) -> Result<usize> {
-    let (id, Recording { template, executions, threads }) = (&listing.recording_id, recording);
-    let events: usize = threads.iter().map(|thread| thread.events).sum();
+) -> Result<()> {
+    let (id, events) = (&listing.recording_id, recording.events());
+    let Recording { template, executions, threads } = recording;
     tables.push(
         "call_recordings",
         row! {
@@ -83,5 +82,5 @@ pub(super) fn add(
             kind: instruction.kind(), instruction: &instruction.to_string(), member: &member, executions: executions,
         })?;
     }
-    Ok(events)
+    Ok(())
 }

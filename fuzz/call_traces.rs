@@ -2,6 +2,8 @@
 #![no_main]
 #![allow(dead_code)] // Ingest uses more of these files than this does.
 
+#[path = "../src/ingest/calls/doubts.rs"]
+mod doubts;
 #[path = "../src/ingest/calls/lines.rs"]
 mod lines;
 #[path = "../src/ingest/calls/log.rs"]

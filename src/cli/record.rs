@@ -47,7 +47,10 @@ pub(super) fn run(args: &RecordJvm) -> Result<Exit> {
     if sizes.is_empty() {
         let why = match recorded.recordings.len() {
             0 => "the command started no JVM".to_owned(),
-            _ => format!("no code ran in a class whose name starts with {}", args.include.join(" or ")),
+            _ => format!(
+                "no code ran in a class whose name starts with {}, or the JVM was halted within a second",
+                args.include.join(" or ")
+            ),
         };
         if recorded.status.success() {
             return Err(Error::Failed(format!("nothing was recorded: {why}")));
@@ -55,7 +58,7 @@ pub(super) fn run(args: &RecordJvm) -> Result<Exit> {
         say(&format!("Nothing was recorded: {why}."));
     } else {
         let (threads, bytes, out) = (count(sizes.len(), "thread"), HumanBytes(sizes.iter().sum()), args.out.display());
-        say(&format!("Recorded {threads} ({bytes}) in {out}. Next: tracelode analyze {out}"));
+        say(&format!("Recorded {threads} ({bytes}) in {out}; `tracelode analyze` on that folder lifts them."));
     }
     Ok(exit_of(recorded.status))
 }

@@ -109,17 +109,16 @@ fn batch(rows: &[Row], with_details: bool) -> Result<RecordBatch> {
 }
 
 fn totals(Comparison { totals, .. }: &Comparison) -> String {
-    let share = |share: Option<f64>| share.map_or("none".into(), |share| format!("{:.1}%", 100.0 * share));
+    let share = |name: &str, share: Option<f64>| share.map(|share| format!(" {name} {:.1}%.", 100.0 * share));
     format!(
-        "On the {} that both cover: {} in both, {} that they lack, {} that we lack.\n\
-         They have {} of ours, and we have {} of theirs.\n\
+        "On the {} that both cover: {} in both, {} that they lack, {} that we lack.{}{}\n\
          Not compared: {} of theirs that were not lifted, {} with a base model, {} that fit several overloads.",
         count(totals.methods_in_both, "method"),
         count(totals.both, "flow"),
         thousands(totals.only_ours),
         thousands(totals.only_theirs),
-        share(totals.precision),
-        share(totals.recall),
+        share("Of ours, they have", totals.precision).unwrap_or_default(),
+        share("Of theirs, we have", totals.recall).unwrap_or_default(),
         count(totals.methods_only_theirs, "method"),
         thousands(totals.methods_with_base_model),
         thousands(totals.methods_ambiguous),

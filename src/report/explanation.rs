@@ -68,11 +68,10 @@ pub(crate) async fn explain(
     require_specs(lake)?;
     let session = session(lake)?;
     let (name, descriptor) = wanted.split_at(wanted.find('(').unwrap_or(wanted.len()));
-    let (ending, descriptor) = (literal(&format!(".{name}")), literal(descriptor));
-    let nested = literal(&format!("${name}"));
-    let is_wanted = format!(
-        "(ends_with('.' || class || '.' || method, {ending}) OR ends_with(class || '.' || method, {nested})) AND starts_with(descriptor, {descriptor})"
-    );
+    // People write a nested class with a dot as often as with `$`.
+    let (ending, descriptor) = (literal(&format!(".{name}").replace('$', ".")), literal(descriptor));
+    let dotted = "replace('.' || class || '.' || method, '$', '.')";
+    let is_wanted = format!("ends_with({dotted}, {ending}) AND starts_with(descriptor, {descriptor})");
     if fetch::<Name>(&session, &format!("SELECT class AS name FROM spec_methods WHERE {is_wanted}")).await?.is_empty() {
         let query = "SELECT DISTINCT class || '.' || method AS name FROM spec_methods ORDER BY 1";
         let names = fetch::<Name>(&session, query).await?;

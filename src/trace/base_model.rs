@@ -18,6 +18,8 @@ pub(crate) enum Port {
 pub(crate) enum Relation {
     /// `a -> b`
     Flows,
+    /// `a => b`: the same, and `b` gets `a`'s own references, as in a shallow copy.
+    Copies,
     /// `a ~> b`: `a` only selects what `b` gets.
     Selects,
     /// `a holds b`: `a` refers to the object `b`, so it gets whatever is later put into `b`.
@@ -47,9 +49,12 @@ fn port(word: &str) -> Result<Port, String> {
 fn rule(text: &str) -> Result<(Port, Relation, Port), String> {
     let (from, relation, to) = match text.split_ascii_whitespace().collect::<Vec<_>>()[..] {
         [from, "->", to] => (from, Relation::Flows, to),
+        [from, "=>", to] => (from, Relation::Copies, to),
         [from, "~>", to] => (from, Relation::Selects, to),
         [from, "holds", to] => (from, Relation::Holds, to),
-        _ => return Err(format!("expected `a -> b`, `a ~> b`, `a holds b` or `none`, not `{}`", text.trim())),
+        _ => {
+            return Err(format!("expected `a -> b`, `a => b`, `a ~> b`, `a holds b` or `none`, not `{}`", text.trim()));
+        }
     };
     if from == "return" && relation != Relation::Holds {
         return Err("nothing can flow out of `return`".into());
@@ -76,13 +81,24 @@ impl BaseModel {
         let pattern = MethodName::parse(method).map_err(|_| {
             format!("`{}` is not a method; write Class.name(descriptor), or Class.name(*", unescape(method))
         })?;
-        let rules = if rules == "none" { Vec::new() } else { rules.split(',').map(rule).collect::<Result<_, _>>()? };
+        let rules: Vec<_> =
+            if rules == "none" { Vec::new() } else { rules.split(',').map(rule).collect::<Result<_, _>>()? };
+        let is_beyond =
+            |port: &Port| matches!((port, pattern.jvm_arguments()), (Port::Argument(nth), Some(all)) if *nth > all);
+        if let Some(Port::Argument(nth)) = rules.iter().flat_map(|&(from, _, to)| [from, to]).find(is_beyond) {
+            return Err(format!("{pattern} has no arg#{nth}"));
+        }
         Ok(BaseModel { pattern, rules })
     }
 
     /// The class that the model is for, unless it is for several.
     pub fn class(&self) -> Option<&str> {
         Some(self.pattern.class.as_str()).filter(|class| !class.contains('*'))
+    }
+
+    /// Whether it can match no call that a JVM makes.
+    pub fn is_foreign(&self) -> bool {
+        !self.pattern.descriptor.contains('*') && self.pattern.jvm_arguments().is_none()
     }
 
     pub fn covers(&self, name: &MethodName) -> bool {
@@ -106,6 +122,7 @@ mod tests {
     fn a_wrong_rule_is_named() {
         let error = |rules| BaseModel::parse("a.B.c(*", rules).unwrap_err();
         assert!(error("arg#0 -> this").contains("not `arg#0`"));
+        assert!(BaseModel::parse("a.B.c([[ILa/B;)V", "arg#3 -> this").unwrap_err().ends_with("has no arg#3"));
         assert!(error("").contains("or `none`"));
         assert!(error("this -> return, return -> this").contains("out of `return`"));
     }

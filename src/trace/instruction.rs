@@ -89,6 +89,21 @@ impl MethodName {
             _ => Err(format!("`{word}` is not a method; write it as Class.name(descriptor)")),
         }
     }
+
+    /// The number of arguments, if the descriptor is the JVM's.
+    pub fn jvm_arguments(&self) -> Option<usize> {
+        let (mut rest, result) = self.descriptor.strip_prefix('(')?.split_once(')')?;
+        let mut arguments = 0;
+        while !rest.is_empty() {
+            let element = rest.trim_start_matches('[');
+            rest = match element.strip_prefix('L') {
+                Some(class) => class.split_once(';')?.1,
+                None => element.strip_prefix(['B', 'C', 'D', 'F', 'I', 'J', 'S', 'Z'])?,
+            };
+            arguments += 1;
+        }
+        (!result.is_empty() && !self.descriptor.contains('*')).then_some(arguments)
+    }
 }
 
 impl fmt::Display for MethodName {
@@ -101,7 +116,7 @@ impl fmt::Display for MethodName {
 }
 
 fn variable(word: &str) -> Result<String, String> {
-    if word.is_empty() || word == "-" || word.starts_with(['@', '#', '[']) {
+    if word.is_empty() || word == "-" || word.starts_with(['#', '[']) || word.contains('@') {
         return Err(format!("`{word}` cannot name a variable"));
     }
     Ok(word.to_owned())

@@ -352,3 +352,23 @@ fn the_stage_binary_stores_what_ingest_does() {
     assert_same_tables(&sandbox.tables(&[]), &tables);
     sandbox.ok(&["lake", "verify"]);
 }
+
+#[test]
+fn lines_that_are_valid_but_hardly_meant_are_pointed_out() {
+    let sandbox = Sandbox::new();
+    let lines = ["enter a.B.c(I)V self x // meant: this@1", "store self f x", "call a.M.max(II)I x x", "return odl"];
+    sandbox.write("a.trace", format!("tracelode-trace 1\n{}\n", lines.join("\n")));
+    sandbox.write("a.models", "a.M.max(int,int) args -> return\n");
+    sandbox.ok(&["ingest", "a.trace", "a.models", "--strict"]);
+    assert_eq!(
+        sandbox.rows("SELECT left(message, 38) FROM ingest_issues WHERE problem = 'doubtful_line' ORDER BY 1"),
+        [
+            "line 1: no JVM method has this descrip",
+            "line 2: the descriptor of a.B.c(I)V ha",
+            "line 3: `self` got no `@` in a.B.c(I)V",
+            "line 4: the descriptor of a.M.max(II)I",
+            "line 5: a.B.c(I)V has no result",
+            "line 5: nothing has set `odl` in a.B.c",
+        ]
+    );
+}

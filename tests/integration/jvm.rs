@@ -43,7 +43,7 @@ fn flows(sandbox: &Sandbox, class: &str, method: &str) -> Vec<String> {
 #[ignore = "needs a JDK and libasm-java"]
 fn hard_programs_run_unchanged_and_give_their_flows() {
     let sandbox = probes();
-    for main in ["Bytecodes", "Holes", "Lambdas", "Exceptions", "Overflow", "Threads"] {
+    for main in ["Bytecodes", "Holes", "Lambdas", "Exceptions", "Overflow", "Sharing", "Threads"] {
         record(&sandbox, &["--include", "probe"], &[&format!("probe.{main}")]);
     }
     sandbox.ok(&["analyze", "traces", "--strict"]);
@@ -58,6 +58,10 @@ fn hard_programs_run_unchanged_and_give_their_flows() {
         flows(&sandbox, "probe.Threads", "add"),
         ["arg#1>return|observed", "arg#1>this|observed", "this>return|observed"]
     );
+    assert_eq!(flows(&sandbox, "probe.Sharing", "made"), ["arg#1>return|observed"]);
+    assert_eq!(flows(&sandbox, "probe.Sharing", "fillThroughClone"), ["arg#2>arg#1|modelled"]);
+    assert_eq!(flows(&sandbox, "probe.Sharing", "replaceInClone"), [""; 0]);
+    assert_eq!(flows(&sandbox, "probe.Sharing", "appendByReference"), ["arg#2>arg#1|assumed"]);
     // The unrecorded override swaps the arguments. Taking its call of `super` for the call itself would miss that.
     let picked = flows(&sandbox, "probe.Holes", "pickOn");
     assert!(

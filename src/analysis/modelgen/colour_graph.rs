@@ -13,6 +13,8 @@ type Location = usize;
 /// Parameters have the lowest numbers.
 type Colour = u32;
 
+const MAX_WORK: u64 = 1 << 25;
+
 pub(super) struct ColourGraph {
     /// The thesis's C, each set sorted.
     colours: Vec<SmallVec<[Colour; 4]>>,
@@ -26,13 +28,15 @@ pub(super) struct ColourGraph {
     edges: FxHashMap<Colour, FxHashSet<Colour>>,
     parameters: Vec<Location>,
     depth: usize,
+    /// Colours copied so far. Sets can grow with each event, and the work with its square.
+    pub work: u64,
 }
 
 impl ColourGraph {
     pub fn new() -> Self {
         let (objects, fields, written, edges, parameters) = Default::default();
         let colours = vec![SmallVec::new()];
-        ColourGraph { colours, next_colour: 0, objects, fields, written, edges, parameters, depth: 0 }
+        ColourGraph { colours, next_colour: 0, objects, fields, written, edges, parameters, depth: 0, work: 0 }
     }
 
     fn location(&mut self) -> Location {
@@ -51,7 +55,15 @@ impl ColourGraph {
         self.next_colour += 1;
     }
 
+    fn can_afford(&mut self, work: usize) -> bool {
+        self.work += if self.work <= MAX_WORK { work as u64 } else { 0 };
+        self.work <= MAX_WORK
+    }
+
     fn add(&mut self, to: Location, from: Location) {
+        if !self.can_afford(self.colours[from].len() * (1 + self.colours[to].len() / 64)) {
+            return;
+        }
         for colour in self.colours[from].clone() {
             if let Err(at) = self.colours[to].binary_search(&colour) {
                 self.colours[to].insert(at, colour);
@@ -73,7 +85,8 @@ impl ColourGraph {
 
 impl Colouring for ColourGraph {
     type Dye = Location;
-    type Ending = Flows;
+    /// `None` if it was too much work.
+    type Ending = Option<Flows>;
 
     fn begin(&mut self, _: u64, parameters: &mut [Value<Location>]) {
         if self.depth == 0 {
@@ -87,13 +100,13 @@ impl Colouring for ColourGraph {
         self.depth += 1;
     }
 
-    fn end(&mut self, result: Value<Location>, _: &mut Location) -> Flows {
+    fn end(&mut self, result: Value<Location>, _: &mut Location) -> Option<Flows> {
         self.depth = self.depth.saturating_sub(1);
-        if self.depth > 0 {
-            return Flows::new();
+        if self.depth > 0 || self.work > MAX_WORK {
+            return None;
         }
         let parameters = self.parameters.iter().enumerate().map(|(nth, &at)| self.parameters_in(at) & !(1 << nth));
-        parameters.chain([self.parameters_in(result.dye)]).collect()
+        Some(parameters.chain([self.parameters_in(result.dye)]).collect())
     }
 
     fn join(&mut self, a: Location, b: Location) -> Location {
@@ -151,10 +164,15 @@ impl Colouring for ColourGraph {
     }
 
     fn pour(&mut self, into: Value<Location>, dye: Location) {
+        if !self.can_afford(4 * self.colours[into.dye].len() * self.colours[dye].len()) {
+            return;
+        }
         for &colour in &self.colours[into.dye] {
             self.edges.entry(colour).or_default().extend(&self.colours[dye]);
         }
     }
+
+    fn share(&mut self, _: u64, _: u64) {}
 
     fn link(&mut self, _: u64, _: Slot, _: u64) {}
 }

@@ -113,6 +113,9 @@ pub(super) trait Colouring {
     /// Unrecorded code puts colours into an object, in no known place.
     fn pour(&mut self, into: Value<Self::Dye>, dye: Self::Dye);
 
+    /// Unrecorded code gives `copy` the references that `original` has.
+    fn share(&mut self, original: u64, copy: u64);
+
     /// Unrecorded code makes one object refer to another.
     fn link(&mut self, holder: u64, slot: Slot, object: u64);
 }

@@ -111,6 +111,10 @@ pub(super) struct Heap<P: Palette> {
     starts: Vec<usize>,
     objects: FxHashMap<u64, Object<P::Dye>>,
     cells: FxHashMap<(u64, Slot), Stamped<P::Dye>>,
+    /// For each shallow copy, a made-up object that its originals refer to. What is loaded from the copy is linked
+    /// to that, and so to them.
+    copies: FxHashMap<u64, (u64, Stamp)>,
+    last_made_up: u64,
     links: VecDeque<Link>,
     links_dropped: u64,
     /// When anything was last stored. Until the first store, a load needs no lookup.
@@ -133,6 +137,8 @@ impl<P: Palette> Heap<P> {
             starts: Vec::new(),
             objects: FxHashMap::default(),
             cells: FxHashMap::default(),
+            copies: FxHashMap::default(),
+            last_made_up: STATICS,
             links: VecDeque::new(),
             links_dropped: 0,
             last_write: 0,
@@ -165,6 +171,7 @@ impl<P: Palette> Heap<P> {
         let old = self.links.partition_point(|link| link.stamp < oldest);
         self.links.drain(..old);
         self.links_dropped += old as u64;
+        self.copies.retain(|_, (_, stamp)| *stamp >= oldest);
         self.cells.retain(|_, cell| cell.stamp >= oldest);
         self.objects.retain(|_, object| {
             object.stored.stamp.max(object.poured.stamp) >= oldest || object.link > self.links_dropped
@@ -326,6 +333,9 @@ impl<P: Palette> Colouring for Heap<P> {
             }
         }
         self.refer(holder.object, slot, object);
+        if let Some(&(originals, _)) = (object != VALUE).then(|| self.copies.get(&holder.object)).flatten() {
+            self.refer(originals, Slot::MODELLED, object);
+        }
         self.palette.pass(dye, Basis::Observed)
     }
 
@@ -357,6 +367,18 @@ impl<P: Palette> Colouring for Heap<P> {
         let known = self.objects.get(&into.object).map(|object| self.current(object.poured)).unwrap_or_default();
         let poured = Stamped { dye: self.palette.join(known, dye), stamp: self.now };
         self.objects.entry(into.object).or_default().poured = poured;
+    }
+
+    fn share(&mut self, original: u64, copy: u64) {
+        if original == VALUE || copy == VALUE || original == copy || self.coloured.is_empty() {
+            return;
+        }
+        // A new one each time, so that an original gets nothing that was loaded before it was copied.
+        self.last_made_up -= 1;
+        let earlier = [self.copies.get(&original).copied(), self.copies.insert(copy, (self.last_made_up, self.now))];
+        for holder in earlier.into_iter().flatten().map(|(made_up, _)| made_up).chain([original]) {
+            self.refer(holder, Slot::MODELLED, self.last_made_up);
+        }
     }
 
     fn link(&mut self, holder: u64, slot: Slot, object: u64) {

@@ -23,7 +23,13 @@ pub(super) enum Effect {
 pub(super) struct Transfer {
     pub from: usize,
     pub to: End,
-    pub implicit: bool,
+    pub relation: Relation,
+}
+
+impl Transfer {
+    pub fn is_implicit(&self) -> bool {
+        self.relation == Relation::Selects
+    }
 }
 
 /// The built-in models and the user's. Of several that cover a method, the last one counts.
@@ -77,7 +83,7 @@ impl BaseModels {
             for (from, &to) in ends(from).into_iter().flat_map(|from| sinks.iter().map(move |to| (from, to))) {
                 match (relation, from) {
                     (Relation::Holds, _) => links.push((from, to)),
-                    (_, Some(from)) => flows.push(Transfer { from, to, implicit: relation == Relation::Selects }),
+                    (_, Some(from)) => flows.push(Transfer { from, to, relation }),
                     (_, None) => {}
                 }
             }

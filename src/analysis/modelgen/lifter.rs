@@ -19,6 +19,8 @@ const MAX_KINDS: usize = 12;
 const MAX_KIND_EVENTS: u64 = 10_000;
 /// Invocations that got no bits are interpreted alone, up to this many events for each event of the thread.
 const REPLAYS_PER_EVENT: u64 = 16;
+/// Under the colour graph, every invocation is.
+const GRAPH_REPLAYS_PER_EVENT: u64 = 64;
 const FREE_REPLAYS: u64 = 1 << 24;
 
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +39,7 @@ pub(crate) enum Outcome {
     TooLong,
     TooDeep,
     TooManyParameters,
+    TooManyColours,
     Unfinished,
 }
 
@@ -47,6 +50,7 @@ impl Outcome {
             Outcome::TooLong => "too_long",
             Outcome::TooDeep => "too_deep",
             Outcome::TooManyParameters => "too_many_parameters",
+            Outcome::TooManyColours => "too_many_colours",
             Outcome::Unfinished => "unfinished",
         }
     }
@@ -150,25 +154,33 @@ impl<'p> Lifter<'p> {
 impl Tally<'_> {
     /// `events` are the invocation's, unless it is too long.
     fn add(&mut self, ended: &Ended<Option<Flows>>, events: &[Execution]) {
-        let Rules { implicit, colour_graph, max_events } = self.rules;
+        let Rules { colour_graph, max_events, .. } = self.rules;
         let alone = match self.program.methods[ended.method as usize].parameters {
             0 => Ok(Flows::new()),
             parameters if parameters > MAX_PARAMETERS => Err(Outcome::TooManyParameters),
             _ if ended.events() > max_events => Err(Outcome::TooLong),
-            _ if colour_graph => replay(self.program, events, ColourGraph::new(), implicit)
-                .map(|it| it.1.ending)
-                .ok_or(Outcome::Unfinished),
             _ => match &ended.ending {
-                Some(flows) => return self.count(ended, Outcome::Lifted, flows, events),
-                None if self.replayed > FREE_REPLAYS + REPLAYS_PER_EVENT * ended.last_seq => Err(Outcome::TooDeep),
-                None => {
-                    self.replayed += ended.events();
-                    let alone = replay(self.program, events, Heap::new(Bits), implicit);
-                    alone.and_then(|it| it.1.ending).ok_or(Outcome::Unfinished)
-                }
+                Some(flows) if !colour_graph => return self.count(ended, Outcome::Lifted, flows, events),
+                _ => self.lift_alone(ended, events),
             },
         };
         self.count(ended, alone.as_ref().err().copied().unwrap_or(Outcome::Lifted), &alone.unwrap_or_default(), events);
+    }
+
+    fn lift_alone(&mut self, ended: &Ended<Option<Flows>>, events: &[Execution]) -> Result<Flows, Outcome> {
+        let Rules { implicit, colour_graph, .. } = self.rules;
+        let per_event = if colour_graph { GRAPH_REPLAYS_PER_EVENT } else { REPLAYS_PER_EVENT };
+        if self.replayed > FREE_REPLAYS + per_event * ended.last_seq {
+            return Err(Outcome::TooDeep);
+        }
+        self.replayed += ended.events();
+        if !colour_graph {
+            let alone = replay(self.program, events, Heap::new(Bits), implicit);
+            return alone.and_then(|(_, alone)| alone.ending).ok_or(Outcome::Unfinished);
+        }
+        let (graph, alone) = replay(self.program, events, ColourGraph::new(), implicit).ok_or(Outcome::Unfinished)?;
+        self.replayed += graph.work / 8;
+        alone.ending.ok_or(Outcome::TooManyColours)
     }
 
     fn count(&mut self, ended: &Ended<Option<Flows>>, outcome: Outcome, flows: &Flows, events: &[Execution]) {

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::colouring::{Basis, Colouring, STATICS, Slot, Value};
 use super::holes::{Effect, End};
-use super::program::{CLASS, Call, ELEMENT_MARK, MODEL_MARK, Op, Program, Register, WORST_CASE_MARK, capture};
-use crate::trace::{Entry, Execution, MAX_DEPTH, VALUE};
+use super::program::{CLASS, Call, ELEMENT_MARK, MODEL_MARK, Method, Op, Program, Register, WORST_CASE_MARK, capture};
+use crate::trace::{Entry, Execution, MAX_DEPTH, Relation, VALUE};
 
 /// An invocation that has ended.
 pub(super) struct Ended<E> {
@@ -220,11 +220,11 @@ impl<'p, C: Colouring> Machine<'p, C> {
 
     fn bind(&mut self, to: Register, object: u64) -> Option<()> {
         let frame = self.frames.last()?;
-        let (first_seq, expected) = (frame.first_seq, self.program.methods[frame.method as usize].parameters);
-        let value = self.incoming(frame.entry, self.targets.len(), expected, object);
+        let (first_seq, method) = (frame.first_seq, &self.program.methods[frame.method as usize]);
+        let value = self.incoming(frame.entry, self.targets.len(), method, object);
         self.targets.push(to);
         self.parameters.push(value);
-        if self.targets.len() == expected {
+        if self.targets.len() == method.parameters {
             self.colouring.begin(first_seq, &mut self.parameters);
             for (&to, &value) in self.targets.iter().zip(&self.parameters) {
                 self.registers[self.base + usize::from(to)] = value;
@@ -237,9 +237,9 @@ impl<'p, C: Colouring> Machine<'p, C> {
         Some(())
     }
 
-    /// The `nth` of `count` parameters as the enclosing invocations see it.
+    /// The method's `nth` parameter as the enclosing invocations see it.
     #[inline]
-    fn incoming(&mut self, entry: Entry, nth: usize, count: usize, object: u64) -> Value<C::Dye> {
+    fn incoming(&mut self, entry: Entry, nth: usize, method: &Method, object: u64) -> Value<C::Dye> {
         let caller = self.frames.len().checked_sub(2).map(|at| &self.frames[at]);
         let Some((caller, call)) = caller.and_then(|caller| Some((caller, caller.call?))) else {
             return self.colouring.arrive(object, C::Dye::default());
@@ -248,11 +248,14 @@ impl<'p, C: Colouring> Machine<'p, C> {
         let operand = |at: usize| {
             call.operands.get(at).map_or_else(Value::default, |&from| self.registers[base + usize::from(from)])
         };
-        let captured = count.saturating_sub(call.operands.len().saturating_sub(1));
+        // A reference to a constructor makes the receiver, and does not hold it.
+        let made = usize::from(method.is_constructor);
+        let captured = method.parameters.saturating_sub(call.operands.len().saturating_sub(1));
         let value = match entry {
             Entry::Direct => self.renamed(operand(nth), object),
+            Entry::Forward if nth < made => self.colouring.arrive(object, C::Dye::default()),
             Entry::Forward if nth >= captured => self.renamed(operand(nth - captured + 1), object),
-            Entry::Forward => Value { object, dye: self.colouring.load(operand(0), capture(nth), object) },
+            Entry::Forward => Value { object, dye: self.colouring.load(operand(0), capture(nth - made), object) },
             Entry::Callback => {
                 let handed_on = (0..call.operands.len()).map(operand).find(|it| it.is_object() && it.object == object);
                 handed_on.unwrap_or_else(|| {
@@ -311,7 +314,7 @@ impl<'p, C: Colouring> Machine<'p, C> {
         let (sources, basis): (SmallVec<[usize; 8]>, _) = match &call.effect {
             Effect::WorstCase => ((0..call.operands.len()).collect(), Basis::Assumed),
             Effect::Model { flows, .. } => {
-                (flows.iter().filter(|flow| !flow.implicit).map(|flow| flow.from).collect(), Basis::Modelled)
+                (flows.iter().filter(|flow| !flow.is_implicit()).map(|flow| flow.from).collect(), Basis::Modelled)
             }
         };
         let dye = sources.into_iter().fold(gathered, |dye, at| {
@@ -348,12 +351,12 @@ impl<'p, C: Colouring> Machine<'p, C> {
         let mut given = if throws { self.pool(call, self.base, gathered) } else { C::Dye::default() };
         // Everything is read before anything is written, so that a swap is no copy.
         let mut moved: SmallVec<[(End, C::Dye); 8]> = SmallVec::new();
-        for flow in flows.iter().filter(|flow| self.implicit || !flow.implicit) {
+        for flow in flows.iter().filter(|flow| self.implicit || !flow.is_implicit()) {
             let contents = self.colouring.contents(operands[flow.from]);
             let dye = self.colouring.join(contents, gathered);
             moved.push((
                 flow.to,
-                self.colouring.pass(dye, if flow.implicit { Basis::Implicit } else { Basis::Modelled }),
+                self.colouring.pass(dye, if flow.is_implicit() { Basis::Implicit } else { Basis::Modelled }),
             ));
         }
         for (to, dye) in moved {
@@ -364,6 +367,9 @@ impl<'p, C: Colouring> Machine<'p, C> {
             }
         }
         let object_at = |end: End| end.map_or(if throws { VALUE } else { object }, |at| operands[at].object);
+        for flow in flows.iter().filter(|flow| flow.relation == Relation::Copies) {
+            self.colouring.share(operands[flow.from].object, object_at(flow.to));
+        }
         for (holder, held) in links.iter().map(|&(holder, held)| (object_at(holder), object_at(held))) {
             if holder != VALUE && held != VALUE {
                 self.colouring.link(holder, Slot::MODELLED, held);

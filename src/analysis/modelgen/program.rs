@@ -95,6 +95,7 @@ pub(super) struct Method {
     /// The receiver counts.
     pub parameters: usize,
     pub is_static: bool,
+    pub is_constructor: bool,
     pub registers: usize,
 }
 
@@ -164,9 +165,15 @@ impl<'a> ProgramBuilder<'a> {
         builder
     }
 
-    pub fn method(&mut self, id: i32, parameters: usize, is_static: bool) {
+    pub fn method(&mut self, id: i32, name: &str, parameters: usize, is_static: bool) {
         self.methods.insert(id, self.program.methods.len() as u32);
-        self.program.methods.push(Method { id, parameters, is_static, registers: RESERVED });
+        self.program.methods.push(Method {
+            id,
+            parameters,
+            is_static,
+            is_constructor: name == "<init>",
+            registers: RESERVED,
+        });
     }
 
     pub fn site(&mut self, site: i32, method_id: i32, instruction: &Instruction) -> Result<(), String> {

@@ -24,7 +24,13 @@ pub(super) const PROGRAMS: Lookups = Lookups {
         Input { name: "threads", columns: &[("thread_id", Text), ("recording_id", Text)], order: &["thread_id"] },
         Input {
             name: "methods",
-            columns: &[("recording_id", Text), ("method_id", Int32), ("parameters", Int32), ("is_static", Bool)],
+            columns: &[
+                ("recording_id", Text),
+                ("method_id", Int32),
+                ("method", Text),
+                ("parameters", Int32),
+                ("is_static", Bool),
+            ],
             order: &["recording_id", "method_id"],
         },
         Input {
@@ -62,10 +68,16 @@ fn prepare(lookups: &mut Group<'_>) -> Result<Shared> {
     let mut builders: FxHashMap<String, ProgramBuilder<'_>> = FxHashMap::default();
     while let Some(batch) = lookups.next(1)? {
         let (ids, methods) = (batch.texts("recording_id")?, batch.ints("method_id")?);
-        let (parameters, statics) = (batch.ints("parameters")?, batch.bools("is_static")?);
+        let (names, parameters, statics) =
+            (batch.texts("method")?, batch.ints("parameters")?, batch.bools("is_static")?);
         for row in 0..batch.num_rows() {
             let builder = builders.entry(ids.value(row).to_owned()).or_insert_with(|| ProgramBuilder::new(&models));
-            builder.method(methods.value(row), parameters.value(row).try_into().unwrap_or(0), statics.value(row));
+            builder.method(
+                methods.value(row),
+                names.value(row),
+                parameters.value(row).try_into().unwrap_or(0),
+                statics.value(row),
+            );
         }
     }
     // A builder holds names that its program does not, so each is finished as soon as its sites end.

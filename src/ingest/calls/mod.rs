@@ -1,5 +1,6 @@
 //! Instruction traces, as `schemas/instruction-traces.md` describes them, and files of base models.
 
+mod doubts;
 mod events;
 mod files;
 mod lines;

@@ -17,7 +17,12 @@ pub(super) fn store(tables: &mut Tables, path: &Path, issues: &mut Vec<Issue>) -
     let read = files::open(path).map_err(|error| error.to_string()).and_then(|input| {
         each_line(input, |line, text| {
             let (method, rules) = BaseModel::split(text).unwrap_or_default();
-            BaseModel::parse(method, rules).map(|_| models.push((line, method.to_owned(), rules.to_owned())))
+            if BaseModel::parse(method, rules)?.is_foreign() {
+                let note = format!("line {line}: no JVM method has this descriptor; write it as (I[B)V, or as (*");
+                issues.push(Issue::new(Severity::Missing, "doubtful_line", path, note));
+            }
+            models.push((line, method.to_owned(), rules.to_owned()));
+            Ok(())
         })
     });
     // People write these, so a last line without an end is no sign of a dying process.

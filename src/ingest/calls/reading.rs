@@ -114,7 +114,7 @@ impl Listing {
         let known = issues.len();
         let (problem, read) = match self.token {
             Some(_) => ("damaged_template", self.read_binary(lake, issues)?),
-            None => ("damaged_trace", self.read_text(lake)?),
+            None => ("damaged_trace", self.read_text(lake, issues)?),
         };
         let (mut recording, cut) = match read {
             Ok(read) => read,
@@ -128,7 +128,12 @@ impl Listing {
         issues.extend(untraced.map(|cause| Issue::new(Severity::Missing, "not_instrumented", &self.head.path, cause)));
         recording.threads.retain(|thread| thread.events > 0);
         if recording.threads.is_empty() && issues[known..].iter().all(|issue| issue.severity != Severity::Skipped) {
-            issues.push(Issue::new(Severity::Skipped, "no_events", &self.head.path, "no thread has any event"));
+            issues.push(Issue::new(
+                Severity::Skipped,
+                "no_events",
+                &self.head.path,
+                "no thread has any event; a log's name ends in .tlog or .tlog.zst",
+            ));
         }
         Ok(Some(recording).filter(|recording| !recording.threads.is_empty()))
     }
@@ -138,7 +143,11 @@ impl Listing {
     }
 
     /// The outer error is the lake's, and the inner one the input's.
-    fn read_text(&self, lake: &Transaction) -> Result<Result<(Recording, Option<String>), String>> {
+    fn read_text(
+        &self,
+        lake: &Transaction,
+        issues: &mut Vec<Issue>,
+    ) -> Result<Result<(Recording, Option<String>), String>> {
         let (mut writers, mut executions) = (Vec::<(String, String, EventWriter)>::new(), Vec::new());
         let read = self.head.open().map_err(|error| error.to_string()).and_then(|input| {
             let (trace, cut) = TextTrace::read(input, |thread, name, instruction, event| {
@@ -151,6 +160,8 @@ impl Listing {
                 executions[event.site as usize] += 1;
                 writers[thread].2.push(event, instruction.has_element());
             })?;
+            let doubts = trace.doubts.into_notes().into_iter();
+            issues.extend(doubts.map(|note| Issue::new(Severity::Missing, "doubtful_line", &self.head.path, note)));
             Ok((trace.template, cut))
         });
         let (template, cut) = match read {

@@ -4,6 +4,7 @@ use std::io::BufRead;
 
 use rustc_hash::FxHashMap;
 
+use super::doubts::Doubts;
 use super::lines::{each_line, header};
 use super::nesting::Nesting;
 use super::template::{Method, Site, Template};
@@ -13,6 +14,7 @@ pub(super) const MAGIC: &str = "tracelode-trace";
 
 pub(super) struct TextTrace<F> {
     pub template: Template,
+    pub doubts: Doubts,
     nestings: Vec<Nesting>,
     thread_numbers: FxHashMap<String, usize>,
     current: String,
@@ -33,11 +35,13 @@ fn object(word: &str) -> Result<u64, String> {
 impl<F: FnMut(usize, &str, &Instruction, Execution)> TextTrace<F> {
     /// Calls `each` with the number and name of the thread of every event. Also returns a note if the file was cut.
     pub fn read(input: impl BufRead, each: F) -> Result<(Self, Option<String>), String> {
-        let (template, nestings, thread_numbers, methods, sites) = Default::default();
-        let mut trace = TextTrace { template, nestings, thread_numbers, current: "main".into(), methods, sites, each };
+        let (template, doubts, nestings, thread_numbers, methods, sites) = Default::default();
+        let mut trace =
+            TextTrace { template, doubts, nestings, thread_numbers, current: "main".into(), methods, sites, each };
         let mut has_header = false;
-        let cut = each_line(input, |_, line| {
-            let words: Vec<&str> = line.split_ascii_whitespace().collect();
+        let cut = each_line(input, |number, line| {
+            let words: Vec<&str> = line.split_ascii_whitespace().take_while(|word| !word.starts_with("//")).collect();
+            trace.doubts.line = number;
             if std::mem::replace(&mut has_header, true) { trace.add(&words) } else { header(&words, MAGIC).map(drop) }
         })?;
         Ok((trace, cut))
@@ -84,10 +88,14 @@ impl<F: FnMut(usize, &str, &Instruction, Execution)> TextTrace<F> {
     fn start(&mut self, thread: usize, start: &str, name: MethodName, parameters: &[&str]) -> Result<(), String> {
         let parameter = |word: &&str| {
             let (variable, number) = word.split_at(word.rfind('@').unwrap_or(word.len()));
+            if variable.is_empty() {
+                return Err(format!("join `{word}` to its parameter, as in `this{word}`"));
+            }
             Ok((Instruction::parse(&["param", variable])?, if number.is_empty() { VALUE } else { object(number)? }))
         };
         let parameters: Vec<(Instruction, u64)> = parameters.iter().map(parameter).collect::<Result<_, String>>()?;
         let is_static = !matches!(parameters.first(), Some((Instruction::Param(first), _)) if first == "this");
+        self.doubts.check_arguments(&name, parameters.len() - usize::from(!is_static), "a receiver is called `this`");
         let methods = &mut self.template.methods;
         let method = *self.methods.entry(name).or_insert_with_key(|name| {
             let (name, parameters) = (name.clone(), parameters.len());
@@ -121,6 +129,7 @@ impl<F: FnMut(usize, &str, &Instruction, Execution)> TextTrace<F> {
         });
         self.nestings[thread].advance(&self.template, site as usize)?;
         let instruction = &self.template.sites[site as usize].instruction;
+        self.doubts.check(thread, &self.template.methods[method as usize].name, instruction, object);
         (self.each)(thread, &self.current, instruction, Execution { site, element, object });
         Ok(())
     }

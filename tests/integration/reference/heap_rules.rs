@@ -17,6 +17,7 @@ struct Record {
     stored: Colours,
     poured: Colours,
     refers_to: BTreeSet<Object>,
+    copy_of: BTreeSet<Object>,
 }
 
 impl Heap for HeapRules {
@@ -48,7 +49,8 @@ impl Heap for HeapRules {
         if let Some(record) = self.objects.get(&holder.object) {
             colours = record.fields.get(&field).unwrap_or(&colours) | &record.poured;
         }
-        self.refer(holder.object, object);
+        let originals = self.objects.get(&holder.object).map(|record| record.copy_of.clone()).unwrap_or_default();
+        originals.into_iter().chain([holder.object]).for_each(|from| self.refer(from, object));
         self.datum(object, colours)
     }
 
@@ -73,6 +75,13 @@ impl Heap for HeapRules {
     fn refer(&mut self, from: Object, to: Object) {
         if from != VALUE && to != VALUE {
             self.objects.entry(from).or_default().refers_to.insert(to);
+        }
+    }
+
+    fn share(&mut self, original: Object, copy: Object) {
+        if original != VALUE && copy != VALUE {
+            let earlier = self.objects.entry(original).or_default().copy_of.clone();
+            self.objects.entry(copy).or_default().copy_of.extend(earlier.into_iter().chain([original]));
         }
     }
 

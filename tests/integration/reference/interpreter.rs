@@ -28,6 +28,7 @@ pub trait Heap {
     fn store(&mut self, holder: Datum, field: String, datum: Datum);
     fn pour(&mut self, into: Datum, colours: &Colours);
     fn refer(&mut self, from: Object, to: Object);
+    fn share(&mut self, _original: Object, _copy: Object) {}
     /// The colours that flow into a parameter, once the invocation has ended.
     fn reaching_parameter(&self, parameter: Datum) -> Colours;
     fn reaching_result(&self, result: Datum) -> Colours;
@@ -163,9 +164,14 @@ impl<H: Heap> Interpreter<H> {
             _ => &arguments[name["arg#".len()..].parse::<usize>().unwrap() - 1..][..1],
         };
         let rules = model.unwrap_or(&[["operands", "->", "operands"], ["operands", "->", "return"]]);
-        let flows: Vec<_> = rules.iter().filter(|rule| rule[1] == "->" || rule[1] == "~>" && self.implicit).collect();
-        let sources: Vec<_> =
-            rules.iter().filter(|rule| rule[1] == "->").flat_map(|rule| named(rule[0])).copied().collect();
+        let flows: Vec<_> =
+            rules.iter().filter(|rule| matches!(rule[1], "->" | "=>") || rule[1] == "~>" && self.implicit).collect();
+        let sources: Vec<_> = rules
+            .iter()
+            .filter(|rule| matches!(rule[1], "->" | "=>"))
+            .flat_map(|rule| named(rule[0]))
+            .copied()
+            .collect();
 
         let mut given = Colours::new();
         let mut met: Vec<_> = operands.iter().map(|operand| operand.object).collect();
@@ -196,6 +202,11 @@ impl<H: Heap> Interpreter<H> {
             "return" => vec![returned],
             _ => named(name).iter().map(|operand| operand.object).collect(),
         };
+        for [from, _, to] in rules.iter().filter(|rule| rule[1] == "=>") {
+            let mut copies = objects(to);
+            copies.extend((*to == "this" && call.method.name.ends_with("<init>")).then_some(returned));
+            objects(from).iter().for_each(|original| copies.iter().for_each(|copy| self.heap.share(*original, *copy)));
+        }
         met.push(returned);
         let mut references: Vec<_> =
             rules.iter().filter(|rule| rule[1] == "holds").map(|[from, _, to]| (objects(from), objects(to))).collect();

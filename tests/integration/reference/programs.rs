@@ -67,7 +67,7 @@ pub fn natives(seed: u64) -> Vec<Native> {
         let mut sinks = sources.clone();
         sinks.extend(method.has_result.then_some(["return"; 3]).into_iter().flatten());
         let rule = |_| {
-            let arrow = *["->", "->", "~>", "holds"].choose(&mut rng).unwrap();
+            let arrow = *["->", "=>", "~>", "holds"].choose(&mut rng).unwrap();
             [*sources.choose(&mut rng).unwrap(), arrow, *sinks.choose(&mut rng).unwrap()]
         };
         let model = (!nth.is_multiple_of(3)).then(|| (0..nth % 4).map(rule).collect());

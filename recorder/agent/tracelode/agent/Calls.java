@@ -3,6 +3,7 @@ package tracelode.agent;
 import java.tracelode.Call;
 import java.util.ArrayList;
 import java.util.List;
+import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -160,6 +161,16 @@ final class Calls implements Opcodes {
         for (int i = first; i < end; i++) {
             sites.add("store t #" + (i - first) + " s" + i);
         }
+        if (end > first && isBoundReference(call)) {
+            // If the method is not recorded, calling the lambda is a hole, which must be able to fill the receiver.
+            sites.add("store s" + first + " #bound t");
+        }
         sites.add("copy s" + first + " t");
+    }
+
+    private static boolean isBoundReference(InvokeDynamicInsnNode call) {
+        Handle target = (Handle) call.bsmArgs[1];
+        boolean isVirtual = target.getTag() == H_INVOKEVIRTUAL || target.getTag() == H_INVOKEINTERFACE;
+        return isVirtual && !target.getName().startsWith("lambda$");
     }
 }

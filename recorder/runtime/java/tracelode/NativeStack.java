@@ -63,12 +63,12 @@ final class NativeStack {
                 return null;
             }
         }
-        if (callee.isConstructor) {
-            return isConstructorChain(path) ? Route.CONSTRUCTOR_CHAIN : Route.INDIRECT;
-        }
         Class<?> between = path.get(1).getDeclaringClass();
-        boolean isProxy = between.isInstance(caller.receiver) && between.getName().contains("$$Lambda");
-        return path.size() == 2 && isProxy ? Route.LAMBDA : Route.INDIRECT;
+        if (path.size() == 2 && between.isInstance(caller.receiver) && between.getName().contains("$$Lambda")) {
+            return Route.LAMBDA;
+        }
+        boolean isChain = callee.isConstructor && caller.offersId && isConstructorChain(path);
+        return isChain ? Route.CONSTRUCTOR_CHAIN : Route.INDIRECT;
     }
 
     private static boolean isConstructorChain(List<StackFrame> path) {

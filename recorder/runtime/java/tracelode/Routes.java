@@ -32,11 +32,9 @@ final class Routes {
     }
 
     private static boolean mayBeTarget(Frame caller, TracedMethod callee, Object receiver) {
-        if (callee.isConstructor) {
-            return caller.offersId;
-        }
-        return caller.receiver == receiver && caller.call().names(callee)
-            || caller.receiver != null && caller.receiver.getClass().isSynthetic();
+        boolean fits = callee.isConstructor
+            ? caller.offersId : caller.receiver == receiver && caller.call().names(callee);
+        return fits || caller.receiver != null && caller.receiver.getClass().isSynthetic();
     }
 
     /** A class keeps one string as its name. Holding that, and not the class, lets the class be unloaded. */

@@ -361,7 +361,7 @@ fn the_last_file_by_path_counts_and_only_for_holes() {
 #[test]
 fn a_damaged_file_of_models_is_skipped_with_its_line() {
     let sandbox = Sandbox::new();
-    sandbox.write("my.models", "*.min(*  none\n*.max(*  arg#1 => return\n");
+    sandbox.write("my.models", "*.min(*  none\n*.max(*  arg#1 >> return\n");
     sandbox.fails(&["ingest", "my.models", "--strict"], 3, "line 2");
     assert_eq!(sandbox.value("SELECT count(*) FROM base_models"), "0");
 }

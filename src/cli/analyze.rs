@@ -24,6 +24,8 @@ pub(super) async fn analyze(lake: &Path, args: &Analyze) -> Result<Exit> {
         return Err(Error::Usage(
             "--app names the runs under the paths given; to see one app, use `tracelode report --app`".into(),
         ));
+    } else if args.reading.build.is_some() {
+        return Err(Error::Usage("--build names the runs under the paths given, and there are none".into()));
     }
     let lake = Lake::open(lake)?;
     let before = lake.snapshot()?;

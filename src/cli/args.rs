@@ -71,6 +71,9 @@ pub(super) struct Reading {
     /// File the runs under this name instead of their package
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     pub app: Option<String>,
+    /// File the runs under this build instead of the app's version name, such as a commit
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    pub build: Option<String>,
     /// Exit with 3 if any input had to be skipped; the rest is still stored
     #[arg(long)]
     pub strict: bool,
@@ -118,7 +121,7 @@ pub(super) struct Ingest {
 
 #[derive(Args)]
 pub(super) struct Run {
-    /// A .toml file, or one of: default, model, calibrate, behaviours, anomalies, health, modelgen
+    /// A .toml file, or one of: default, model, calibrate, behaviours, anomalies, health, compare, modelgen
     pub pipeline: String,
     #[command(flatten)]
     pub tuning: Tuning,

@@ -15,8 +15,12 @@ pub(super) fn read(lake: &Path, paths: &[PathBuf], reading: &Reading, only: Opti
     if let (false, Some(path)) = (paths.iter().any(|path| path.exists()), paths.first()) {
         return Err(Error::Failed(format!("{}: no such file or folder", path.display())));
     }
-    let summary =
-        ingest(&Lake::open_or_create(lake)?, paths, &Options { app: reading.app.clone(), only }, &Spinner::new())?;
+    let summary = ingest(
+        &Lake::open_or_create(lake)?,
+        paths,
+        &Options { app: reading.app.clone(), build: reading.build.clone(), only },
+        &Spinner::new(),
+    )?;
     for problem in &summary.problems {
         say(&problem.to_string());
     }

@@ -42,6 +42,8 @@ use crate::{Error, Progress, Result};
 pub struct Options {
     /// Files the runs under this name instead of the package that they recorded.
     pub app: Option<String>,
+    /// Files the runs under this build instead of the version name that they recorded.
+    pub build: Option<String>,
     /// A stage binary reads one kind of trace.
     pub(crate) only: Option<Family>,
 }
@@ -113,12 +115,22 @@ fn read_all(found: Receiver<Found>, messages: &Sender<Message>, memo: &Memo, opt
             Found::Calls(source) => Message::Calls(source),
             Found::Run(files) => {
                 let (folder, app) = (path_text(&files.path), options.app.as_deref());
-                let stamp = Digest::default().number(files.stamp().0).text(app).text(crate::BUILD).finish().to_string();
+                let stamp = Digest::default()
+                    .number(files.stamp().0)
+                    .text(app)
+                    .text(options.build.as_deref())
+                    .text(crate::BUILD)
+                    .finish()
+                    .to_string();
                 match memo.get(&folder).filter(|visit| visit.stamp == stamp) {
                     Some(visit) => Message::Remembered(visit.clone()),
                     None => {
                         let mut issues = Vec::new();
-                        let run = droidbot::read(&files, app, &|pieces| send(Message::Pieces(pieces)), &mut issues)?;
+                        let mut run =
+                            droidbot::read(&files, app, &|pieces| send(Message::Pieces(pieces)), &mut issues)?;
+                        if let (Some(run), Some(build)) = (&mut run, &options.build) {
+                            run.subject.build = Some(build.clone());
+                        }
                         Message::Read { folder, stamp, run: run.map(Box::new), issues }
                     }
                 }

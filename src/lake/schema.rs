@@ -49,6 +49,9 @@ const DERIVED: &[(&str, &str)] = definitions![
     "unstable_events",
 ];
 
+/// Tables that only `compare` writes. `analyze` does not, so a lake is not out of date without them.
+const COMPARED: &[(&str, &str)] = definitions!["compared_runs", "compared_steps", "changed_behaviours", "lost_screens"];
+
 /// The same two kinds, for instruction traces.
 const RECORDED_CALLS: &[(&str, &str)] =
     definitions!["call_recordings", "call_threads", "classes", "methods", "sites", "exec_events", "base_models"];
@@ -131,6 +134,7 @@ impl TableDef {
             let groups = [
                 (RECORDED, true, Family::Gui),
                 (DERIVED, false, Family::Gui),
+                (COMPARED, false, Family::Gui),
                 (RECORDED_CALLS, true, Family::Calls),
                 (DERIVED_CALLS, false, Family::Calls),
             ];
@@ -145,6 +149,10 @@ impl TableDef {
             groups.into_iter().flat_map(parse).collect()
         });
         &TABLES
+    }
+
+    pub fn is_on_request(&self) -> bool {
+        COMPARED.iter().any(|(name, _)| *name == self.name)
     }
 
     pub fn find(name: &str) -> Option<&'static TableDef> {

@@ -88,7 +88,10 @@ fn publish(dir: &Path, path: &Path, html: &str) -> Result<()> {
 
 /// The built-in tables that are stale or were never computed, for the kinds of traces that the lake holds.
 pub(crate) fn outdated_tables(lake: &Snapshot) -> Vec<String> {
-    let names = TableDef::all().iter().filter(|table| lake.manifest.holds(table.family)).map(|table| table.name);
+    let names = TableDef::all()
+        .iter()
+        .filter(|table| lake.manifest.holds(table.family) && !table.is_on_request())
+        .map(|table| table.name);
     names.filter(|name| lake.manifest.outdated(name).is_some()).map(str::to_owned).collect()
 }
 

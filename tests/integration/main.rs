@@ -4,6 +4,7 @@ mod agreement;
 mod anomalies;
 mod browser;
 mod call_traces;
+mod compare;
 mod corpora;
 mod crashes;
 mod docs;

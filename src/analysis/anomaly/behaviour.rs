@@ -20,6 +20,15 @@ impl Fingerprints {
         self.0[1 + rules.0]
     }
 
+    /// Under the rules that `names` lists, separated by blanks.
+    pub fn named(&self, names: &str) -> Result<u64, String> {
+        let rules = names.split_ascii_whitespace().try_fold(Rules::default(), |rules, name| {
+            let known = Rules::NAMED.into_iter().find(|(_, known)| *known == name);
+            known.map(|(rule, _)| rules.with(rule)).ok_or_else(|| format!("there is no rule `{name}`"))
+        });
+        Ok(self.under(rules?))
+    }
+
     pub fn to_bytes(self) -> Vec<u8> {
         self.0.iter().flat_map(|hash| hash.to_le_bytes()).collect()
     }

@@ -6,6 +6,7 @@ use super::heap::{Palette, Sink};
 pub(super) struct Bits;
 
 /// Moves the bits of `word` that `mask` selects next to each other.
+#[inline]
 fn gather(word: u64, mut mask: u64) -> u64 {
     let lowest = mask.trailing_zeros();
     // They are neighbours already, unless an outer invocation has been given up.
@@ -41,6 +42,7 @@ impl Palette for Bits {
         dye & !known
     }
 
+    #[inline]
     fn ending(&mut self, bits: u64, sinks: &[Sink<u64>]) -> Flows {
         let mut flows = Flows::new();
         for (port, sink) in sinks.iter().enumerate() {

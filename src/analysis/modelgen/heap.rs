@@ -198,6 +198,7 @@ impl<P: Palette> Heap<P> {
         self.coloured.first().is_some_and(|outermost| outermost.since <= stamp)
     }
 
+    #[inline]
     fn stored_in(&self, object: u64) -> P::Dye {
         let known = (object != VALUE && self.has_seen(self.last_write)).then(|| self.objects.get(&object)).flatten();
         known.map_or_else(P::Dye::default, |object| self.current(object.stored))
@@ -236,6 +237,7 @@ impl<P: Palette> Heap<P> {
         self.links.get(number.checked_sub(self.links_dropped + 1)? as usize)
     }
 
+    #[inline]
     fn refer(&mut self, holder: u64, slot: Slot, object: u64) {
         let Some(innermost) = self.coloured.last() else { return };
         if object == VALUE || holder == STATICS || holder == object {
@@ -264,6 +266,7 @@ impl<P: Palette> Colouring for Heap<P> {
         self.palette.at(seq);
     }
 
+    #[inline]
     fn begin(&mut self, first_seq: u64, parameters: &mut [Value<P::Dye>]) {
         let (depth, taken) = (self.starts.len(), self.bits_at(Stamp::MAX));
         self.starts.push(self.sinks.len());
@@ -283,6 +286,7 @@ impl<P: Palette> Colouring for Heap<P> {
         self.coloured.push(Coloured { since: self.now, first_seq, depth, bits: all_bits & !taken, all_bits });
     }
 
+    #[inline]
     fn end(&mut self, result: Value<P::Dye>, leaving: &mut P::Dye) -> Option<P::Ending> {
         let start = self.starts.pop()?;
         let Some(&Coloured { since, bits, .. }) = self.coloured.last().filter(|last| last.depth == self.starts.len())
@@ -339,6 +343,7 @@ impl<P: Palette> Colouring for Heap<P> {
         self.palette.pass(dye, Basis::Observed)
     }
 
+    #[inline]
     fn store(&mut self, holder: Value<P::Dye>, slot: Slot, value: Value<P::Dye>) {
         if !holder.is_object() || self.coloured.is_empty() {
             return;

@@ -105,6 +105,7 @@ impl<'p, C: Colouring> Machine<'p, C> {
                 }
                 Op::Literal(to) => self.set(to, Value::default()),
                 Op::Branch => {}
+                Op::Unknown => return Err(seq),
                 Op::Binary { to, left, right } => self.compute(to, &[left, right]),
                 Op::Many { to, operands } => self.compute(to, &self.program.operands[operands as usize]),
                 Op::New(to) => {
@@ -182,6 +183,7 @@ impl<'p, C: Colouring> Machine<'p, C> {
         self.set(to, Value { object: event.object, dye });
     }
 
+    #[inline]
     fn start(&mut self, entry: Entry, method: u32, seq: u64) -> Option<()> {
         if self.frames.len() >= MAX_DEPTH || !self.targets.is_empty() {
             return None;
@@ -218,6 +220,7 @@ impl<'p, C: Colouring> Machine<'p, C> {
         Some(())
     }
 
+    #[inline]
     fn bind(&mut self, to: Register, object: u64) -> Option<()> {
         let frame = self.frames.last()?;
         let (first_seq, method) = (frame.first_seq, &self.program.methods[frame.method as usize]);
@@ -278,6 +281,7 @@ impl<'p, C: Colouring> Machine<'p, C> {
         self.colouring.arrive(object, dye)
     }
 
+    #[inline]
     fn leave(&mut self, result: Value<C::Dye>, mut leaving: Value<C::Dye>, seq: u64) -> Option<Ended<C::Ending>> {
         let frame = self.frames.pop().filter(|_| self.targets.is_empty())?;
         let (ending, touched) = (self.colouring.end(result, &mut leaving.dye), self.touched);

@@ -18,10 +18,12 @@ mod lifter;
 mod machine;
 mod origins;
 mod program;
+mod tally;
 mod witness;
 
 pub(crate) use convergence::draws_to_converge;
 pub(crate) use holes::BaseModels;
-pub(crate) use lifter::{Lifter, Rules, Variant};
+pub(crate) use lifter::{Lifter, Rules};
 pub(crate) use program::{Program, ProgramBuilder};
+pub(crate) use tally::Variant;
 pub(crate) use witness::routes;

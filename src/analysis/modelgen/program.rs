@@ -24,6 +24,8 @@ const CAPTURES: u32 = 256;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Op {
+    /// Stands for every site that the program lacks, so that reading events needs no check.
+    Unknown,
     Start {
         entry: Entry,
         method: u32,
@@ -108,15 +110,15 @@ pub(crate) struct Program {
     /// The most registers of any method.
     pub(super) widest: usize,
     fields: Vec<Box<str>>,
-    /// Each site's place in `ops`, plus one.
+    /// Each site's place in `ops`.
     places: Vec<u32>,
 }
 
 impl Program {
     /// The number by which the machine knows a site.
     #[inline]
-    pub fn place(&self, site: i32) -> Option<u32> {
-        self.places.get(site.cast_unsigned() as usize)?.checked_sub(1)
+    pub fn place(&self, site: i32) -> u32 {
+        self.places.get(site.cast_unsigned() as usize).copied().unwrap_or(0)
     }
 
     /// A step of a path: `.name` or `[]`.
@@ -158,7 +160,13 @@ pub(crate) struct ProgramBuilder<'a> {
 impl<'a> ProgramBuilder<'a> {
     pub fn new(models: &'a BaseModels) -> Self {
         let (methods, variables, fields) = Default::default();
-        let mut builder = ProgramBuilder { program: Program::default(), models, methods, variables, fields };
+        let mut builder = ProgramBuilder {
+            program: Program { ops: vec![Op::Unknown], ..Program::default() },
+            models,
+            methods,
+            variables,
+            fields,
+        };
         for nth in 0..CAPTURES {
             builder.field(&format!("#{nth}"));
         }
@@ -183,7 +191,7 @@ impl<'a> ProgramBuilder<'a> {
         let Program { ops, places, .. } = &mut self.program;
         ops.push(op);
         places.resize(places.len().max(place + 1), 0);
-        places[place] = ops.len() as u32;
+        places[place] = ops.len() as u32 - 1;
         Ok(())
     }
 

@@ -50,16 +50,22 @@ fn lift(group: &mut Group<'_>, call: &Call) -> Result<()> {
         colour_graph: call.option("colour_graph")?,
         max_events: call.option("max_events")?,
     };
-    let (mut lifter, mut reader, mut reserved) = (Lifter::new(program, rules), EventReader::default(), 0);
-    let stray = |seq: i64| Error::Failed(format!("the event at seq {seq} cannot follow those before it"));
-    while let Some(batch) = group.next(0)? {
-        reader.read(&batch, program, lifter.inbox())?;
-        lifter.advance().map_err(|place| stray(reader.seq(place)))?;
-        let more = lifter.bytes().saturating_sub(reserved);
-        group.reserve(more)?;
-        reserved += more;
-    }
-    for variant in lifter.finish().map_err(|place| stray(reader.seq(place)))? {
+    let (mut reader, mut reserved) = (EventReader::default(), 0);
+    let variants = rayon::in_place_scope(|scope| {
+        let mut lifter = Lifter::new(program, rules, scope);
+        let stray = |seq: i64| {
+            Error::Failed(format!("the event at seq {seq} cannot follow those before it, or `sites` lacks its site"))
+        };
+        while let Some(batch) = group.next(0)? {
+            reader.read(&batch, program, lifter.inbox())?;
+            lifter.advance().map_err(|place| stray(reader.seq(place)))?;
+            let more = lifter.bytes().saturating_sub(reserved);
+            group.reserve(more)?;
+            reserved += more;
+        }
+        lifter.finish().map_err(|place| stray(reader.seq(place)))
+    })?;
+    for variant in variants {
         for [source, sink, source_path, sink_path, basis] in flow_cells(&variant) {
             group.emit(row! {
                 recording_id: recording_id, thread_id: &thread_id, method_id: variant.method_id,
@@ -76,14 +82,14 @@ fn lift(group: &mut Group<'_>, call: &Call) -> Result<()> {
 fn flow_cells(variant: &Variant) -> Vec<[Option<&str>; 5]> {
     let mut rows = Vec::new();
     for (source, sink) in &variant.flows {
-        let (before, routes) = (rows.len(), variant.routes.iter());
+        let (before, routes) = (rows.len(), variant.routes.get().into_iter().flatten());
         rows.extend(
             routes
                 .filter(|route| (&route.source, &route.sink) == (source, sink))
                 .map(|route| [source, sink, &route.source_path, &route.sink_path, route.basis.name()].map(Some)),
         );
         if rows.len() == before {
-            rows.push([Some(source.as_str()), Some(sink), None, None, Some("colour_graph")]);
+            rows.push([Some(source.as_str()), Some(sink), None, None, variant.routes.get().map(|_| "colour_graph")]);
         }
     }
     if rows.is_empty() { vec![[None; 5]] } else { rows }

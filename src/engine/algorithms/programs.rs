@@ -10,7 +10,7 @@ use crate::engine::operator::{Group, Input, Lookups, Shared};
 use crate::error::Context;
 use crate::lake::ColumnType::{Bool, Int32, Int64, Text};
 use crate::lake::Columns;
-use crate::trace::{BaseModel, Execution, Instruction};
+use crate::trace::{BaseModel, Execution, Instruction, VALUE};
 use crate::{Error, Result};
 
 pub(super) const EVENTS: Input = Input {
@@ -123,26 +123,24 @@ impl EventReader {
         let (objects, elements) = (batch.counts("object")?, batch.ints("element")?);
         let expected = self.first_seq.get_or_insert(seqs[0]).wrapping_add(self.read);
         self.read += seqs.len() as i64;
-        let is_in_order =
-            seqs.iter().zip(0..).fold(true, |fine, (&seq, nth)| fine & (seq == expected.wrapping_add(nth)));
-        if !is_in_order || sites.null_count() > 0 {
+        // They come sorted, so the two ends tell.
+        let is_whole = seqs[0] == expected && seqs[seqs.len() - 1] == expected.wrapping_add(seqs.len() as i64 - 1);
+        if !is_whole || sites.null_count() > 0 {
             return Err(Error::Failed(format!("events are missing or repeated soon after seq {expected}")));
         }
-        let (start, mut unknown) = (events.len(), None);
-        events.resize(start + seqs.len(), Execution::default());
+        let start = events.len();
+        events.extend(sites.values()[..].iter().zip(&elements.values()[..]).map(|(&site, &element)| Execution {
+            site: program.place(site),
+            element: element.cast_unsigned(),
+            object: VALUE,
+        }));
         let events = &mut events[start..];
-        for ((event, &site), &element) in events.iter_mut().zip(sites.values().iter()).zip(elements.values().iter()) {
-            match program.place(site) {
-                Some(place) => (event.site, event.element) = (place, element.cast_unsigned()),
-                None => unknown = Some(site),
-            }
-        }
         let mut set_object = |row: usize| events[row].object = objects.values()[row].cast_unsigned();
         match objects.nulls() {
             Some(nulls) => nulls.valid_indices().for_each(&mut set_object),
             None => (0..objects.len()).for_each(&mut set_object),
         }
-        unknown.map_or(Ok(()), |site| Err(Error::Failed(format!("the input `sites` lacks site {site}"))))
+        Ok(())
     }
 
     pub fn seq(&self, place: u64) -> i64 {

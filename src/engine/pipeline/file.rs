@@ -18,7 +18,7 @@ macro_rules! built_in {
 }
 
 pub(super) const BUILT_IN: &[(&str, &str)] =
-    built_in!["default", "model", "calibrate", "behaviours", "anomalies", "health", "modelgen"];
+    built_in!["default", "model", "calibrate", "behaviours", "anomalies", "health", "compare", "modelgen"];
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 

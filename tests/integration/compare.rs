@@ -1,0 +1,110 @@
+//! The pipeline `compare`.
+
+use crate::notes;
+use crate::recorder::{Recorder, Screen, View, back};
+use crate::support::{APP, Sandbox, screen};
+
+const BUILDS: [&str; 6] = ["run", "compare", "--set", "base=old", "--set", "head=new"];
+
+/// Records a build whose Main screen opens each of `targets` with a button of the target's name, `rounds` times.
+fn record(sandbox: &Sandbox, build: &str, runs: usize, rounds: usize, targets: &[(&'static str, Screen)]) {
+    let main = screen("Main", &targets.iter().map(|(button, _)| *button).collect::<Vec<_>>());
+    for run in 0..runs {
+        let day = run + 100 * usize::from(build == "new");
+        let mut recorder = Recorder::new(&sandbox.path(&format!("{build}/{run}")), APP, day);
+        // Each run starts with another button, so that no two have one history.
+        for (button, target) in
+            targets.iter().cycle().skip(day + usize::from(runs > 1 && day >= 100)).take(rounds * targets.len())
+        {
+            recorder.step(&main, main.tap(button, 0), target);
+            if target.activity != main.activity {
+                recorder.step(target, back(), &main);
+            }
+        }
+    }
+    sandbox.ok(&["ingest", build, "--build", build]);
+}
+
+fn details(with_price: bool) -> Screen {
+    let mut views = vec![View::label("name", "Tea"), View::button("buy", "Buy")];
+    views.extend(with_price.then(|| View::label("price", "3.50")));
+    Screen::new(APP, "Details", views)
+}
+
+fn summaries(sandbox: &Sandbox) -> Vec<String> {
+    sandbox.ok(&BUILDS);
+    sandbox.rows("SELECT summary FROM findings ORDER BY rank")
+}
+
+#[test]
+fn a_button_that_stops_working_is_found_with_the_screen_behind_it() {
+    let sandbox = Sandbox::new();
+    record(&sandbox, "old", 2, 6, &[("item", details(true)), ("help", screen("Help", &["close"]))]);
+    record(&sandbox, "new", 2, 6, &[("item", details(true)), ("help", screen("Main", &["item", "help"]))]);
+    assert_eq!(
+        summaries(&sandbox),
+        [
+            "On Main, tap Button \"help\": in the base build it opens Help, but in the head build it changed nothing \
+             (12 of 12 times, against 0 of 12).",
+            "A screen of Help is not reached in the head build (0 of 2 runs, against 2 of 2). \
+             The way there was to tap Button \"help\" on Main.",
+        ]
+    );
+    assert_eq!(sandbox.value("SELECT oracle, occurrences FROM findings WHERE rank = 1"), "compare|12");
+    assert_eq!(sandbox.run(&[&BUILDS[..], &["--fail-on-findings"]].concat()).code, 1);
+    let page = std::fs::read_to_string(sandbox.path("").join(sandbox.ok(&["report"]).out.trim())).unwrap();
+    assert!(page.contains("A screen of Help is not reached"));
+}
+
+#[test]
+fn a_widget_that_is_gone_is_one_finding_however_many_ways_lead_to_its_screen() {
+    let sandbox = Sandbox::new();
+    record(&sandbox, "old", 2, 6, &[("item", details(true)), ("offer", details(true))]);
+    record(&sandbox, "new", 2, 6, &[("item", details(false)), ("offer", details(false))]);
+    let found = summaries(&sandbox);
+    assert!(found.len() == 1 && found[0].contains("did so without TextView \"3.50\""), "{found:?}");
+    assert_eq!(sandbox.value("SELECT count(*) FROM changed_behaviours"), "2");
+}
+
+#[test]
+fn a_removed_button_loses_its_screen() {
+    let sandbox = Sandbox::new();
+    record(&sandbox, "old", 1, 2, &[("item", details(true)), ("help", screen("Help", &["close"]))]);
+    record(&sandbox, "new", 1, 2, &[("item", details(true))]);
+    sandbox.ok(&BUILDS);
+    assert_eq!(sandbox.value("SELECT screen_name, verdict FROM lost_screens"), "Help|closed");
+}
+
+#[test]
+fn one_scripted_run_of_each_build_is_enough() {
+    let sandbox = Sandbox::new();
+    record(&sandbox, "old", 1, 1, &[("help", screen("Help", &["close"])), ("item", details(true))]);
+    record(&sandbox, "new", 1, 1, &[("help", screen("Help", &["close"])), ("item", details(false))]);
+    assert_eq!(summaries(&sandbox).len(), 1);
+    assert_eq!(sandbox.value("SELECT aspect, evidence FROM changed_behaviours"), "content|same_history");
+}
+
+#[test]
+fn two_recordings_of_one_build_give_nothing() {
+    // The app has a clock, changing data, and a bug that shows only sometimes.
+    for (seed, runs, steps) in [(0, 1, 400), (2, 4, 125), (4, 12, 30)] {
+        let sandbox = Sandbox::new();
+        for (build, seed) in [("old", seed), ("new", seed + 1)] {
+            notes::record(&sandbox.path(build), APP, runs, steps, seed);
+            sandbox.ok(&["ingest", build, "--build", build]);
+        }
+        assert_eq!(summaries(&sandbox), [""; 0]);
+        assert_eq!(sandbox.value("SELECT count(DISTINCT side), count(*) > 400 FROM compared_steps"), "2|true");
+    }
+}
+
+#[test]
+fn sides_that_name_no_runs_are_refused_and_folders_will_do() {
+    let sandbox = Sandbox::new();
+    record(&sandbox, "old", 1, 1, &[("item", details(true))]);
+    sandbox.fails(&["run", "compare"], 3, "--set base=");
+    sandbox.fails(&BUILDS, 3, "the builds in the lake are: old");
+    let folder = format!("head={}", sandbox.path("old").canonicalize().unwrap().display());
+    sandbox.ok(&["run", "compare", "--set", "base=old", "--set", &folder, "--fail-on-findings"]);
+    assert_eq!(sandbox.value("SELECT count(*) FROM compared_runs"), "2");
+}

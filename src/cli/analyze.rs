@@ -1,21 +1,23 @@
-//! `tracelode analyze` and `tracelode report`.
+//! `tracelode analyze`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::args::{Analyze, Report};
+use super::args::Analyze;
+use super::report::write_html;
 use super::terminal::{Exit, Spinner, print, say};
 use super::{ingest, pipeline};
 use crate::engine::Pipeline;
-use crate::lake::{Family, Lake, Snapshot};
-use crate::report::{self, AppOverview, SpecsOverview};
+use crate::lake::{Family, Lake};
+use crate::report::{self, AppOverview, Passwords, SpecsOverview};
 use crate::text::{count, printable, thousands};
-use crate::{Error, Progress, Result, engine};
+use crate::{Error, Result, engine};
 
 /// Apps described on the terminal; the report has them all.
 const APPS_SHOWN: usize = 20;
 
 pub(super) async fn analyze(lake: &Path, args: &Analyze) -> Result<Exit> {
     let mut pipeline = pipeline::tuned(Pipeline::load("default")?.and(Pipeline::load("modelgen")?), &args.tuning)?;
+    let options = args.tuning.gate.report_options()?;
     if !args.paths.is_empty() {
         let summary = ingest::read(lake, &args.paths, &args.reading, None)?;
         say(&summary.to_string());
@@ -40,9 +42,9 @@ pub(super) async fn analyze(lake: &Path, args: &Analyze) -> Result<Exit> {
     say(&pipeline::tally(&outcomes));
 
     let lake = lake.snapshot()?;
-    let path = write_report(&lake, args.out.as_deref(), &report::Options::default()).await?;
+    let path = write_html(&lake, args.out.as_deref(), &options).await?;
     let session = engine::session(&lake)?;
-    let apps = report::overview(&session).await?;
+    let apps = report::overview(&session, &Passwords::load(&session, options.show_passwords).await?).await?;
     let mut blocks: Vec<String> = apps.iter().take(APPS_SHOWN).map(describe).collect();
     if apps.len() > APPS_SHOWN {
         blocks.push(format!("And {}.", count(apps.len() - APPS_SHOWN, "more app")));
@@ -51,7 +53,7 @@ pub(super) async fn analyze(lake: &Path, args: &Analyze) -> Result<Exit> {
         blocks.push(describe_specs(&report::specs_overview(&session).await?));
     }
     print(&format!("\n{}\n\nReport: {}", blocks.join("\n\n"), path.display()))?;
-    pipeline::verdict(&lake, args.tuning.fail_on_findings)
+    args.tuning.gate.verdict(&lake, &options).await
 }
 
 fn describe(app: &AppOverview) -> String {
@@ -86,21 +88,4 @@ fn describe_specs(specs: &SpecsOverview) -> String {
     note(specs.skipped_invocations, "invocation", "not lifted; see lifted_invocations.outcome");
     lines.push("  Next: `tracelode explain Class.method`, or `tracelode export specs --format codeql`".into());
     lines.join("\n")
-}
-
-async fn write_report(lake: &Snapshot, out: Option<&Path>, options: &report::Options) -> Result<PathBuf> {
-    let spinner = Spinner::new();
-    spinner.status("report");
-    report::write(lake, &out.map_or_else(|| lake.folder.root().join("report"), Path::to_owned), options).await
-}
-
-pub(super) async fn report(lake: &Path, args: &Report) -> Result<Exit> {
-    let lake = Lake::open(lake)?.snapshot()?;
-    let outdated = report::outdated_tables(&lake);
-    if !outdated.is_empty() {
-        say(&format!("warning: {} not up to date; `tracelode analyze` computes them", count(outdated.len(), "table")));
-    }
-    let path = write_report(&lake, args.out.as_deref(), &report::Options { apps: args.apps.clone() }).await?;
-    print(&path.display().to_string())?;
-    pipeline::verdict(&lake, args.fail_on_findings)
 }

@@ -50,7 +50,7 @@ pub(super) enum Command {
     Run(Run),
     /// Query the lake, or open a prompt
     Sql(Sql),
-    /// Write the HTML report
+    /// Write the report, as HTML, SARIF, JUnit XML or JSON
     Report(Report),
     /// Run a Java program and record the instructions of some of its classes
     RecordJvm(RecordJvm),
@@ -64,6 +64,11 @@ pub(super) enum Command {
     /// Inspect the lake
     #[command(subcommand)]
     Lake(LakeCommand),
+    /// Print a script that completes commands and flags in a shell
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
@@ -84,9 +89,21 @@ pub(super) struct Tuning {
     /// Seed of every random choice
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// Exit with 1 if the lake has any finding afterwards
+    #[command(flatten)]
+    pub gate: Gate,
+}
+
+#[derive(Args)]
+pub(super) struct Gate {
+    /// Exit with 1 if the lake has any finding that the baseline does not accept
     #[arg(long)]
     pub fail_on_findings: bool,
+    /// A file of accepted findings, as `report --write-baseline` writes it
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Do not mask the text that was typed into password fields
+    #[arg(long)]
+    pub show_passwords: bool,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -155,18 +172,28 @@ pub(super) enum Format {
 
 #[derive(Args)]
 pub(super) struct Report {
-    /// The report's folder [default: report, in the lake]
+    /// The report's folder, or - for standard output [default: report, in the lake]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// The report's format
-    #[arg(long, value_parser = ["html"], default_value = "html")]
-    pub format: String,
+    #[arg(long, value_enum, default_value_t = ReportFormat::Html)]
+    pub format: ReportFormat,
     /// Report on this app only; may be repeated
     #[arg(long = "app", value_name = "ID")]
     pub apps: Vec<String>,
-    /// Exit with 1 if the lake has any finding
-    #[arg(long)]
-    pub fail_on_findings: bool,
+    /// Also write or update this baseline, so that it accepts the findings reported
+    #[arg(long, value_name = "FILE")]
+    pub write_baseline: Option<PathBuf>,
+    #[command(flatten)]
+    pub gate: Gate,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum ReportFormat {
+    Html,
+    Sarif,
+    Junit,
+    Json,
 }
 
 #[derive(Subcommand)]

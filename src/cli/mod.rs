@@ -2,12 +2,15 @@
 
 mod analyze;
 mod args;
+mod completions;
 mod explain;
+mod gate;
 mod ingest;
 mod lake;
 mod output;
 mod pipeline;
 mod record;
+mod report;
 mod specs;
 mod sql;
 mod terminal;
@@ -30,7 +33,8 @@ pub fn main() -> ExitCode {
         Command::Ingest(args) => ingest::run(&common.lake, &args.paths, &args.reading, None),
         Command::Run(args) => block_on(pipeline::run(&common.lake, args)),
         Command::Sql(args) => block_on(sql::run(&common.lake, args)),
-        Command::Report(args) => block_on(analyze::report(&common.lake, args)),
+        Command::Report(args) => block_on(report::run(&common.lake, args)),
+        Command::Completions { shell } => completions::run(*shell),
         Command::RecordJvm(args) => record::run(args),
         Command::Explain(args) => block_on(explain::run(&common.lake, args)),
         Command::Export(args) => block_on(specs::export(&common.lake, args)),

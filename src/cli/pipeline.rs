@@ -8,7 +8,7 @@ use datafusion::physical_plan::displayable;
 use super::args::{Run, Tuning};
 use super::terminal::{Exit, Spinner, print};
 use crate::engine::{Pipeline, StageOutcome};
-use crate::lake::{Lake, Snapshot};
+use crate::lake::Lake;
 use crate::text::{count, thousands};
 use crate::{Error, Result};
 
@@ -31,17 +31,6 @@ pub(super) fn tally(outcomes: &[StageOutcome]) -> String {
     }
 }
 
-/// A gate that looked at nothing must not pass.
-pub(super) fn verdict(lake: &Snapshot, fail_on_findings: bool) -> Result<Exit> {
-    if !fail_on_findings {
-        return Ok(Exit::Done);
-    }
-    if let Some(problem) = lake.manifest.outdated("findings") {
-        return Err(Error::Failed(format!("--fail-on-findings: {problem}")));
-    }
-    Ok(if lake.manifest.rows("findings") > 0 { Exit::Findings } else { Exit::Done })
-}
-
 pub(super) async fn run(lake: &Path, args: &Run) -> Result<Exit> {
     let pipeline = tuned(Pipeline::load(&args.pipeline)?, &args.tuning)?;
     if args.print {
@@ -49,6 +38,7 @@ pub(super) async fn run(lake: &Path, args: &Run) -> Result<Exit> {
         print(source.ok_or_else(|| Error::Usage("--print is for built-in pipelines".into()))?.trim_end())?;
         return Ok(Exit::Done);
     }
+    let options = args.tuning.gate.report_options()?;
     let (lake, mut text) = (Lake::open(lake)?, String::new());
     if args.dry_run {
         let parameters: Vec<String> = pipeline.parameters().map(|(name, value)| format!("{name}={value}")).collect();
@@ -83,7 +73,7 @@ pub(super) async fn run(lake: &Path, args: &Run) -> Result<Exit> {
             let _ = writeln!(text, "{:<18} {:>11} rows  {did}", stage.table, thousands(stage.rows));
         }
         print(&(text + &tally(&outcomes)))?;
-        return verdict(&lake.snapshot()?, args.tuning.fail_on_findings);
+        return args.tuning.gate.verdict(&lake.snapshot()?, &options).await;
     }
     print(text.trim_end()).map(|()| Exit::Done)
 }

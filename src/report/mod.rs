@@ -1,11 +1,18 @@
-//! The HTML report: pages that open from disk, with no scripts and nothing to fetch.
+//! The reports. The HTML one has pages that open from disk, with no scripts and nothing to fetch.
 
+mod baseline;
+mod ci;
+mod evidence;
 mod examples;
 mod explanation;
+mod findings;
 mod graph;
+mod junit;
 mod overview;
 mod page;
+mod passwords;
 mod pictures;
+mod sarif;
 mod specs;
 mod specs_page;
 
@@ -15,8 +22,12 @@ use std::hash::Hash;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::baseline::Baseline;
+pub(crate) use self::ci::CiFormat;
 pub(crate) use self::explanation::{Explanation, Step, explain};
+pub(crate) use self::findings::{Findings, require_findings};
 pub(crate) use self::overview::{AppOverview, overview};
+pub(crate) use self::passwords::Passwords;
 pub(crate) use self::specs::load_specs;
 pub(crate) use self::specs_page::{SpecsOverview, specs_overview};
 use crate::error::Context;
@@ -34,42 +45,66 @@ const MAX_DETAILED_APPS: usize = 40;
 pub struct Options {
     /// Only these apps. If empty, all.
     pub apps: Vec<String>,
+    /// Whether to show the text that was typed into password fields. By default it is masked.
+    pub show_passwords: bool,
+    pub(crate) baseline: Option<Baseline>,
+}
+
+impl Options {
+    fn covers(&self, app: &str) -> bool {
+        self.apps.is_empty() || self.apps.iter().any(|wanted| wanted == app)
+    }
 }
 
 /// Writes `index.html` in `dir` and returns its path; for instruction traces, `specs.html` too.
 ///
 /// A report that is up to date is left as it is.
 pub async fn write(lake: &Snapshot, dir: &Path, options: &Options) -> Result<PathBuf> {
+    let (stamp, path) = (stamp(lake, options), dir.join("index.html"));
+    let specs_path = lake.manifest.holds(Family::Calls).then(|| dir.join("specs.html"));
+    if [&path].into_iter().chain(&specs_path).all(|page| has_stamp(page, &stamp)) {
+        return Ok(path);
+    }
+    let index = render_index(lake, options).await?;
+    if let Some(specs_path) = specs_path {
+        let (session, outdated) = (crate::engine::session(lake)?, outdated_tables(lake));
+        let (header, specs) = (page::Header { stamp: &stamp, outdated: &outdated }, specs_overview(&session).await?);
+        publish(&specs_path, &specs_page::render(&session, &header, &specs).await?)?;
+    }
+    publish(&path, &index)?;
+    Ok(path)
+}
+
+/// The text of `index.html`.
+pub(crate) async fn render_index(lake: &Snapshot, options: &Options) -> Result<String> {
+    let session = crate::engine::session(lake)?;
+    let passwords = Passwords::load(&session, options.show_passwords).await?;
+    let mut apps = overview(&session, &passwords).await?;
+    check_apps(options, apps.iter().map(|app| app.app.as_str()))?;
+    apps.retain(|app| options.covers(&app.app));
+    let findings = Findings::load(&session, options, &passwords).await?;
+    let specs = if lake.manifest.holds(Family::Calls) { Some(specs_overview(&session).await?) } else { None };
+    let header = page::Header { stamp: &stamp(lake, options), outdated: &outdated_tables(lake) };
+    let detailed = options.apps.len().max(MAX_DETAILED_APPS);
+    page::render(&session, &header, &apps, detailed, specs.as_ref(), &findings, &passwords).await
+}
+
+fn check_apps<'a>(options: &Options, known: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
+    match options.apps.iter().find(|wanted| known.clone().all(|app| app != *wanted)) {
+        Some(unknown) => Err(Error::Usage(format!("the lake has no app `{unknown}`{}", suggestion(unknown, known)))),
+        None => Ok(()),
+    }
+}
+
+/// A hash of all that the pages depend on.
+fn stamp(lake: &Snapshot, options: &Options) -> String {
     let mut stamp = Digest::default();
     let versions = TableDef::all().iter().map(|table| lake.manifest.version(table.name));
     for part in versions.chain(options.apps.iter().cloned()) {
         stamp.text(part.as_str());
     }
-    let outdated = outdated_tables(lake);
-    let (stamp, path) =
-        (stamp.text(crate::BUILD).number(outdated.len() as u64).finish().to_string(), dir.join("index.html"));
-    let specs_path = lake.manifest.holds(Family::Calls).then(|| dir.join("specs.html"));
-    if [&path].into_iter().chain(&specs_path).all(|page| has_stamp(page, &stamp)) {
-        return Ok(path);
-    }
-
-    let session = crate::engine::session(lake)?;
-    let mut apps = overview(&session).await?;
-    if let Some(unknown) = options.apps.iter().find(|name| apps.iter().all(|app| app.app != **name)) {
-        return Err(Error::Usage(format!(
-            "the lake has no app `{unknown}`{}",
-            suggestion(unknown, apps.iter().map(|app| app.app.as_str()))
-        )));
-    }
-    apps.retain(|app| options.apps.is_empty() || options.apps.contains(&app.app));
-    let detailed = options.apps.len().max(MAX_DETAILED_APPS);
-    let (header, mut specs) = (page::Header { stamp: &stamp, outdated: &outdated }, None);
-    if let Some(specs_path) = specs_path {
-        let specs = specs.insert(specs_overview(&session).await?);
-        publish(dir, &specs_path, &specs_page::render(&session, &header, specs).await?)?;
-    }
-    publish(dir, &path, &page::render(&session, &header, &apps, detailed, specs.as_ref()).await?)?;
-    Ok(path)
+    stamp.text(options.baseline.as_ref().map(Baseline::to_string).as_deref()).number(u64::from(options.show_passwords));
+    stamp.text(crate::BUILD).number(outdated_tables(lake).len() as u64).finish().to_string()
 }
 
 fn has_stamp(page: &Path, stamp: &str) -> bool {
@@ -78,11 +113,12 @@ fn has_stamp(page: &Path, stamp: &str) -> bool {
         && String::from_utf8_lossy(&head).contains(stamp)
 }
 
-/// Writes aside and renames, so that a page with a stamp is always whole.
-fn publish(dir: &Path, path: &Path, html: &str) -> Result<()> {
+/// Writes aside and renames, so that a file is always whole.
+fn publish(path: &Path, text: &str) -> Result<()> {
+    let dir = path.parent().unwrap_or(path);
     fs::create_dir_all(dir).at(dir)?;
-    let draft = dir.join(format!(".index.{}.draft", std::process::id()));
-    let written = fs::write(&draft, html).and_then(|()| fs::rename(&draft, path));
+    let draft = dir.join(format!(".report.{}.draft", std::process::id()));
+    let written = fs::write(&draft, text).and_then(|()| fs::rename(&draft, path));
     written.inspect_err(|_| drop(fs::remove_file(&draft))).at(path)
 }
 

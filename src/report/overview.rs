@@ -3,6 +3,7 @@
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 
+use super::passwords::Passwords;
 use crate::Result;
 use crate::engine::fetch;
 use crate::text::{count, thousands};
@@ -40,8 +41,12 @@ pub(crate) struct AppOverview {
 }
 
 /// All apps, those with most findings first.
-pub(crate) async fn overview(session: &SessionContext) -> Result<Vec<AppOverview>> {
-    fetch(session, include_str!("overview.sql")).await
+pub(crate) async fn overview(session: &SessionContext, passwords: &Passwords) -> Result<Vec<AppOverview>> {
+    let mut apps: Vec<AppOverview> = fetch(session, include_str!("overview.sql")).await?;
+    for app in &mut apps {
+        app.top_findings.iter_mut().chain(&mut app.nearly_judged).for_each(|text| passwords.mask(text));
+    }
+    Ok(apps)
 }
 
 impl AppOverview {

@@ -10,9 +10,11 @@ use minijinja::{Environment, Value};
 use serde_json::{Value as Json, json};
 
 use super::examples::{self, Figure};
+use super::findings::Findings;
 use super::graph::{self, State, Transition};
 use super::grouped;
 use super::overview::AppOverview;
+use super::passwords::Passwords;
 use super::pictures::Pictures;
 use super::specs_page::SpecsOverview;
 use crate::Result;
@@ -60,6 +62,8 @@ pub(super) async fn render(
     apps: &[AppOverview],
     detailed: usize,
     specs: Option<&SpecsOverview>,
+    findings: &Findings,
+    passwords: &Passwords,
 ) -> Result<String> {
     let names: ArrayRef = Arc::new(StringArray::from_iter_values(apps.iter().take(detailed).map(|app| &app.app)));
     session.register_batch("report_apps", RecordBatch::try_from_iter([("app", names)])?)?;
@@ -71,7 +75,7 @@ pub(super) async fn render(
         let rows = fetch::<Json>(session, &format!("SELECT * FROM report_{name} ORDER BY {order}")).await?;
         lists.insert(name, grouped(rows, |row| row[key].as_str().unwrap_or_default().to_owned()));
     }
-    let pictures = Pictures::load(session).await?;
+    let pictures = Pictures::load(session, passwords).await?;
     let states = fetch::<State>(session, "SELECT * FROM report_states ORDER BY visits DESC, state_id").await?;
     let states = grouped(states, |state| state.app.clone());
     let transitions =
@@ -88,16 +92,21 @@ pub(super) async fn render(
             graph.nodes.iter().map(|node| Figure::plain(&pictures, &node.state.example_layout, "", 0)).collect();
         json!({ "health": app.health(), "why_none": app.why_none(), "advice": app.advice(), "graph": graph, "figures": figures })
     };
-    let context = json!({
+    let accepted = findings.findings.iter().filter(|finding| finding.accepted);
+    let reasons: HashMap<_, _> = accepted.map(|finding| (&finding.finding_id, &finding.reason)).collect();
+    let mut context = json!({
         "stamp": header.stamp,
         "outdated": header.outdated,
         "apps": apps,
         "specs": specs,
         "sections": apps.iter().take(detailed).map(section).collect::<Vec<_>>(),
         "lists": lists,
+        "baseline": findings.baseline,
+        "accepted": reasons,
         "examples": examples::load(session, &pictures).await?,
         "pictures": pictures.by_id.values().collect::<Vec<_>>(),
     });
+    passwords.mask_json(&mut context);
     fill("page.html", &context)
 }
 

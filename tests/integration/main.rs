@@ -4,6 +4,7 @@ mod agreement;
 mod anomalies;
 mod browser;
 mod call_traces;
+mod ci;
 mod corpora;
 mod crashes;
 mod docs;
@@ -17,6 +18,7 @@ mod lifting;
 mod model;
 #[path = "../../examples/sample/notes.rs"]
 mod notes;
+mod passwords;
 mod pipelines;
 mod properties;
 #[path = "../../examples/sample/recorder.rs"]

@@ -1,0 +1,100 @@
+//! The findings as SARIF 2.1.0.
+
+use std::collections::BTreeSet;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value as Json, json};
+
+use super::findings::{Finding, Findings};
+use crate::text::printable;
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const RESERVED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+
+pub(super) fn render(findings: &Findings) -> Json {
+    let oracles: BTreeSet<&str> = findings.findings.iter().map(|finding| finding.oracle.as_str()).collect();
+    let result = |finding: &Finding| {
+        let rule_index = oracles.range(..finding.oracle.as_str()).count();
+        result(finding, rule_index, findings.baseline.is_some())
+    };
+    json!({
+        "$schema": SCHEMA,
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": {
+                "name": "Tracelode",
+                "version": env!("CARGO_PKG_VERSION"),
+                "semanticVersion": env!("CARGO_PKG_VERSION"),
+                "rules": oracles.iter().copied().map(rule).collect::<Vec<_>>(),
+            }},
+            "results": findings.findings.iter().map(result).collect::<Vec<_>>(),
+            "properties": { "apps": findings.apps },
+        }],
+    })
+}
+
+fn rule(oracle: &str) -> Json {
+    let other = format!("Finding of the oracle {oracle}");
+    let (title, about) = match oracle {
+        "anomaly" => ("An event did not do what it usually does", "A few repeats of an event ended unlike the rest."),
+        "compare" => ("Two builds behave differently", "The runs of one build show what those of the other do not."),
+        _ => (other.as_str(), "A pipeline found a suspected bug in recorded runs."),
+    };
+    json!({
+        "id": oracle,
+        "shortDescription": { "text": literal(title) },
+        "fullDescription": { "text": about },
+        "help": { "text": "Follow the steps to reproduce. If the behaviour is intended, accept it with `tracelode report --write-baseline FILE`." },
+        "defaultConfiguration": { "level": "warning" },
+    })
+}
+
+fn result(finding: &Finding, rule_index: usize, has_baseline: bool) -> Json {
+    let mut lines = vec![finding.summary.clone()];
+    if let Some(reproduction) = &finding.reproduction {
+        lines.extend([String::new()].into_iter().chain(reproduction.lines()));
+    }
+    let mut result = json!({
+        "ruleId": finding.oracle,
+        "ruleIndex": rule_index,
+        "level": "warning",
+        "message": { "text": lines.iter().map(|line| literal(line)).collect::<Vec<_>>().join("\n") },
+        "locations": [{ "physicalLocation": place(finding) }],
+        // GitHub reads the second only.
+        "partialFingerprints": { "findingId/v1": finding.finding_id, "primaryLocationLineHash": finding.finding_id },
+        "properties": { "app": finding.app, "rank": finding.rank },
+    });
+    if !finding.occurrences.is_empty() {
+        result["occurrenceCount"] = json!(finding.occurrences.len());
+    }
+    if let Some(reproduction) = &finding.reproduction {
+        let steps = reproduction.steps.iter().map(|step| {
+            json!({ "location": { "physicalLocation": place(finding), "message": { "text": literal(&step.in_words()) } } })
+        });
+        result["codeFlows"] = json!([{ "threadFlows": [{ "locations": steps.collect::<Vec<_>>() }] }]);
+    }
+    if has_baseline {
+        let justification = finding.reason.as_deref().unwrap_or("Accepted in the baseline.");
+        let suppression = json!({ "kind": "external", "status": "accepted", "justification": justification });
+        result["baselineState"] = json!(if finding.accepted { "unchanged" } else { "new" });
+        result["suppressions"] = json!(finding.accepted.then_some(suppression).as_slice());
+    }
+    result
+}
+
+/// Code scanning wants a relative path, and opens a new alert when that changes. A finding has no source line, and
+/// its trace files have other names in every run, so the path is made of the app and the screen.
+fn place(finding: &Finding) -> Json {
+    let names = [&finding.app].into_iter().chain(&finding.screen).filter(|name| !name.is_empty());
+    let segments: Vec<String> = names.map(|name| utf8_percent_encode(name, RESERVED_IN_PATH).to_string()).collect();
+    json!({
+        "artifactLocation": { "uri": segments.join("/") },
+        "region": { "startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1 },
+    })
+}
+
+/// In a message, braces would start a placeholder and brackets a link.
+fn literal(text: &str) -> String {
+    let escapes = [("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("{", "{{"), ("}", "}}")];
+    escapes.iter().fold(printable(text), |text, (plain, escaped)| text.replace(plain, escaped))
+}

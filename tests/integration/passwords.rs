@@ -1,0 +1,96 @@
+//! Passwords stay in the lake.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::recorder::{Screen, View};
+use crate::support::{APP, Sandbox, screen};
+
+/// In every password, at its start and again after the length at which names are cut.
+const MARK: &str = "Zq7x";
+
+fn password(name: &str) -> String {
+    format!("{MARK}-{name}  <&\"'> padded to be cut short in names {MARK}")
+}
+
+/// A form whose `secret` field shows `text`.
+fn login(text: &str, is_password: bool) -> Screen {
+    let field = |id, text| View { class: "EditText", ..View::label(id, text) };
+    let mut login =
+        Screen::new(APP, "Login", vec![field("user", "Name"), field("secret", text), View::button("go", "Go")]);
+    login.views[2]["is_password"] = json!(is_password);
+    login
+}
+
+fn type_into(screen: &Screen, id: &str, text: &str) -> Value {
+    json!({"event_type": "set_text", "view": screen.tap(id, 0)["view"], "text": text})
+}
+
+/// Records passwords that reach the reports by different ways, and a finding whose summary quotes two.
+fn record(sandbox: &Sandbox) {
+    let (mut recorder, splash) = (sandbox.recorder(0), screen("Splash", &["skip"]));
+    let (empty, filled) = (login("", true), login(&password("filled"), true));
+    recorder.step(&empty, type_into(&empty, "user", "alice"), &empty);
+    recorder.step(&empty, type_into(&empty, "secret", &password("plain")), &empty);
+    recorder.step(&empty, json!({"event_type": "set_text", "text": password("focused")}), &splash);
+    let unsaved = login(&password("unsaved"), true);
+    recorder.step(&splash, type_into(&unsaved, "secret", &password("unplaced")), &splash);
+    let revealed = login(&password("revealed"), false);
+    recorder.step(&revealed, type_into(&revealed, "secret", &password("retyped")), &filled);
+
+    let echo = format!("Wrong: {}", password("plain"));
+    let error = Screen::new(APP, "Error", vec![View::button("again", &echo), View::button("untried", &echo)]);
+    for nth in 0..20 {
+        recorder.step(&filled, filled.tap("go", 0), if nth == 3 { &filled } else { &empty });
+        recorder.step(&error, error.tap("again", 0), if nth == 3 { &splash } else { &filled });
+    }
+}
+
+/// The name and content of everything that the commands print or write.
+fn outputs(sandbox: &Sandbox, flags: &[&str]) -> Vec<(&'static str, String)> {
+    let run = |args: &[&str]| sandbox.ok(&[args, flags].concat());
+    let read = |path: &str| fs::read_to_string(sandbox.path(path.trim())).unwrap();
+    sandbox.write("none", "tracelode baseline 1");
+    let analyzed = run(&["analyze", "runs", "--baseline", "none"]);
+    let mut outputs = vec![("analyze", analyzed.out), ("new", analyzed.err), ("page", read("lake/report/index.html"))];
+    outputs.push(("run", run(&["run", "default", "--baseline", "none"]).err));
+    for format in ["html", "sarif", "junit", "json"] {
+        outputs.push((format, read(&run(&["report", "--format", format, "--write-baseline", "accepted"]).out)));
+    }
+    outputs.push(("baseline", read("accepted")));
+    outputs
+}
+
+#[test]
+fn no_output_has_a_password_unless_asked() {
+    let sandbox = Sandbox::new();
+    record(&sandbox);
+    // Shown first, so that the masked outputs have to replace these.
+    for (name, text) in outputs(&sandbox, &["--show-passwords"]) {
+        assert!(text.contains(MARK), "{name}: {text}");
+        if ["html", "sarif", "junit", "json"].contains(&name) {
+            for way in ["plain", "filled", "focused", "unsaved", "unplaced", "retyped"] {
+                assert!(text.contains(&format!("{MARK}-{way}")), "{name} lacks {way}");
+            }
+        }
+    }
+    for (name, text) in outputs(&sandbox, &[]) {
+        assert_eq!(text.lines().find(|line| line.contains(MARK)), None, "{name}");
+        assert!(text.contains("••••••"), "{name}");
+        assert!(text.contains("alice") || !text.contains("reproduc"), "{name} masks more than passwords");
+    }
+    assert_eq!(sandbox.value("SELECT text FROM steps WHERE seq = 1"), password("plain"));
+}
+
+#[test]
+fn advice_on_what_to_record_has_no_password() {
+    let sandbox = Sandbox::new();
+    let (empty, echo) = (login("", true), Screen::new(APP, "Error", vec![View::button("again", &password("plain"))]));
+    let mut recorder = sandbox.recorder(0);
+    recorder.step(&empty, type_into(&empty, "secret", &password("plain")), &echo);
+    recorder.step(&echo, echo.tap("again", 0), &empty);
+    assert!(sandbox.ok(&["analyze", "runs", "--show-passwords"]).out.contains(MARK));
+    assert!(!sandbox.ok(&["analyze"]).out.contains(MARK));
+    assert!(!fs::read_to_string(sandbox.path("lake/report/index.html")).unwrap().contains(MARK));
+}

@@ -4,6 +4,7 @@ mod agreement;
 mod anomalies;
 mod browser;
 mod call_traces;
+mod ci;
 mod compare;
 mod corpora;
 mod crashes;
@@ -18,6 +19,7 @@ mod lifting;
 mod model;
 #[path = "../../examples/sample/notes.rs"]
 mod notes;
+mod passwords;
 mod pipelines;
 mod properties;
 #[path = "../../examples/sample/recorder.rs"]

@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::builder::{NonEmptyStringValueParser, PossibleValue};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
+use clap::builder::NonEmptyStringValueParser;
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
 /// Turns recorded app traces into a Parquet lake, and mines it for bugs that do not crash.
 #[derive(Parser)]
@@ -56,12 +57,12 @@ pub(super) enum Command {
     RecordJvm(RecordJvm),
     /// Show the chain of instructions behind the flows of a method
     Explain(Explain),
-    /// Write the flow specifications for a static analyser
+    /// Write the steps that reproduce a finding, or the flow specifications for a static analyser
     Export(Export),
     /// Compare the flow specifications with other models
     #[command(subcommand)]
     Specs(SpecsCommand),
-    /// Inspect the lake
+    /// Inspect and maintain the lake
     #[command(subcommand)]
     Lake(LakeCommand),
 }
@@ -175,6 +176,38 @@ pub(super) enum LakeCommand {
     Info,
     /// Check every file against its checksum, and the recorded tables against each other
     Verify,
+    /// Merge the small files that many ingests leave
+    Compact,
+    /// Remove runs and instruction recordings, and empty the tables computed from them
+    Forget(Forget),
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("filter").required(true).multiple(true), after_help = "What passes every filter is removed.")]
+pub(super) struct Forget {
+    /// The run or recording with this id, or a unique start of it; may be repeated
+    #[arg(long = "run", value_name = "ID", group = "filter", value_parser = NonEmptyStringValueParser::new())]
+    pub runs: Vec<String>,
+    /// The runs of this app
+    #[arg(long, value_name = "ID", group = "filter")]
+    pub app: Option<String>,
+    /// The runs of this build
+    #[arg(long, value_name = "VERSION", group = "filter")]
+    pub build: Option<String>,
+    /// The runs that ended before this, on the recorder's clock: 2026-01-31 or 2026-01-31T18:00:00
+    #[arg(long, value_name = "DATE", group = "filter", value_parser = moment)]
+    pub before: Option<NaiveDateTime>,
+    /// The runs and recordings that were read from this path or from under it
+    #[arg(long, value_name = "PATH", group = "filter")]
+    pub source: Option<PathBuf>,
+    /// List what would be removed; change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+fn moment(text: &str) -> Result<NaiveDateTime, &'static str> {
+    let midnight = text.parse::<NaiveDate>().map(|date| date.and_time(NaiveTime::MIN));
+    midnight.or_else(|_| text.replacen(' ', "T", 1).parse()).or(Err("expected 2026-01-31 or 2026-01-31T18:00:00"))
 }
 
 const PORTS: &str = "expected this, return, arg#1, arg#2, ...";
@@ -210,22 +243,27 @@ pub(super) enum TextOrJson {
 
 #[derive(Args)]
 pub(super) struct Export {
-    /// What to export
-    #[arg(value_parser = [PossibleValue::new("specs").alias("flow_specs").alias("flow-specs")])]
+    /// A finding_id or a unique start of one, or `specs`
+    #[arg(value_name = "FINDING|specs", value_parser = NonEmptyStringValueParser::new())]
     pub what: String,
-    /// STAMP annotations, a CodeQL data extension, FlowDroid summaries, or base models for tracelode itself
-    #[arg(long, value_parser = ["stamp", "codeql", "flowdroid", "models"])]
+    /// For a finding: a Maestro flow, an adb shell script or a DroidBot replay. For specs: STAMP annotations, a CodeQL
+    /// data extension, FlowDroid summaries, or base models for tracelode itself
+    #[arg(long, value_parser = ["maestro", "adb", "droidbot", "stamp", "codeql", "flowdroid", "models"])]
     pub format: String,
-    /// The folder to write to [default: standard output for codeql and models, else ./specs-FORMAT]
+    /// The folder to write to [default: ./replay-FINDING for droidbot, ./specs-FORMAT for stamp and flowdroid, else
+    /// standard output]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Private, package-private and synthetic methods too
+    /// For a finding: write what was typed into password fields, and not a variable
+    #[arg(long)]
+    pub show_passwords: bool,
+    /// For specs: private, package-private and synthetic methods too
     #[arg(long)]
     pub all: bool,
-    /// Do not give an abstract method the flows of those that override it
+    /// For specs: do not give an abstract method the flows of those that override it
     #[arg(long)]
     pub no_overrides: bool,
-    /// Leave out the flows that rest on the worst case of unrecorded code
+    /// For specs: leave out the flows that rest on the worst case of unrecorded code
     #[arg(long)]
     pub without_assumed: bool,
     /// For codeql: declare the methods without flows neutral

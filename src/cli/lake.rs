@@ -5,41 +5,61 @@ use std::path::Path;
 use indicatif::HumanBytes;
 
 use super::args::LakeCommand;
-use super::terminal::{Exit, print};
+use super::forget;
+use super::terminal::{Exit, Spinner, print};
 use crate::lake::{Lake, TableInfo, TableStatus};
 use crate::text::{count, thousands};
 use crate::{Error, Result};
 
 pub(super) fn run(path: &Path, command: &LakeCommand) -> Result<Exit> {
     let lake = Lake::open(path)?;
-    let snapshot = lake.snapshot()?;
-    let tables = snapshot.tables();
-    let (files, bytes) = tables.iter().fold((0, 0), |(files, bytes), table| (files + table.files, bytes + table.bytes));
-    let size = format!("{}, {}, {}", count(tables.len(), "table"), count(files, "file"), HumanBytes(bytes));
     match command {
-        LakeCommand::Info => {
-            let (version, commit) = (snapshot.format_version(), snapshot.commit());
-            let header = format!("{:<18} {:>13} {:>6} {:>11}  status", "table", "rows", "files", "size");
-            let lines: Vec<String> = tables.iter().map(line).collect();
-            print(&format!(
-                "{}\nformat version {version}, commit {commit}; {size}\n\n{header}\n{}",
-                lake.path().display(),
-                lines.join("\n")
-            ))?;
-        }
-        LakeCommand::Verify => match snapshot.verify()?.as_slice() {
-            [] => print(&format!("The lake is sound: {size}."))?,
-            problems => {
-                return Err(Error::Failed(format!(
-                    "{}: {}\n{}",
-                    lake.path().display(),
-                    count(problems.len(), "problem"),
-                    problems.join("\n")
-                )));
-            }
-        },
-    }
+        LakeCommand::Info => info(&lake),
+        LakeCommand::Verify => verify(&lake),
+        LakeCommand::Compact => compact(&lake),
+        LakeCommand::Forget(args) => forget::run(&lake, args),
+    }?;
     Ok(Exit::Done)
+}
+
+fn size(tables: &[TableInfo]) -> String {
+    let (files, bytes) = tables.iter().fold((0, 0), |(files, bytes), table| (files + table.files, bytes + table.bytes));
+    format!("{}, {}, {}", count(tables.len(), "table"), count(files, "file"), HumanBytes(bytes))
+}
+
+fn info(lake: &Lake) -> Result<()> {
+    let snapshot = lake.snapshot()?;
+    let (tables, version, commit) = (snapshot.tables(), snapshot.format_version(), snapshot.commit());
+    let header = format!("{:<18} {:>13} {:>6} {:>11}  status", "table", "rows", "files", "size");
+    let lines: Vec<String> = tables.iter().map(line).collect();
+    print(&format!(
+        "{}\nformat version {version}, commit {commit}; {}\n\n{header}\n{}",
+        lake.path().display(),
+        size(&tables),
+        lines.join("\n")
+    ))
+}
+
+fn verify(lake: &Lake) -> Result<()> {
+    let snapshot = lake.snapshot()?;
+    match snapshot.verify()?.as_slice() {
+        [] => print(&format!("The lake is sound: {}.", size(&snapshot.tables()))),
+        problems => Err(Error::Failed(format!(
+            "{}: {}\n{}",
+            lake.path().display(),
+            count(problems.len(), "problem"),
+            problems.join("\n")
+        ))),
+    }
+}
+
+fn compact(lake: &Lake) -> Result<()> {
+    let compacted = lake.compact(&Spinner::new())?;
+    for table in &compacted {
+        print(&format!("{}: {} into {}", table.table, count(table.files_before, "file"), table.files_after))?;
+    }
+    let state = if compacted.is_empty() { "was already" } else { "is now" };
+    print(&format!("The lake {state} compact: {}.", size(&lake.snapshot()?.tables())))
 }
 
 fn line(table: &TableInfo) -> String {

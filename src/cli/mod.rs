@@ -3,6 +3,8 @@
 mod analyze;
 mod args;
 mod explain;
+mod export;
+mod forget;
 mod ingest;
 mod lake;
 mod output;
@@ -33,7 +35,7 @@ pub fn main() -> ExitCode {
         Command::Report(args) => block_on(analyze::report(&common.lake, args)),
         Command::RecordJvm(args) => record::run(args),
         Command::Explain(args) => block_on(explain::run(&common.lake, args)),
-        Command::Export(args) => block_on(specs::export(&common.lake, args)),
+        Command::Export(args) => block_on(export::run(&common.lake, args)),
         Command::Specs(command) => block_on(specs::run(&common.lake, command)),
         Command::Lake(command) => lake::run(&common.lake, command),
     }))

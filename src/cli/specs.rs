@@ -1,4 +1,4 @@
-//! `tracelode export` and `tracelode specs`.
+//! `tracelode export specs` and `tracelode specs`.
 
 use std::fs;
 use std::path::{Path, PathBuf};

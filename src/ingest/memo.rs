@@ -4,11 +4,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::summary::Problem;
+use crate::lake::Folder;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Visit {
@@ -20,6 +21,10 @@ pub(super) struct Visit {
 
 /// The last visit to each folder.
 pub(super) type Memo = BTreeMap<String, Visit>;
+
+pub(super) fn path(lake: &Folder) -> PathBuf {
+    lake.internal().join("visited.json")
+}
 
 pub(super) fn load(path: &Path) -> Memo {
     fs::read(path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()

@@ -11,9 +11,12 @@ mod calls;
 mod discover;
 mod droidbot;
 mod files;
+mod forget;
 mod identity;
 mod memo;
 mod recording;
+mod removal;
+mod selection;
 mod store;
 mod summary;
 mod tables;
@@ -25,10 +28,12 @@ use std::thread;
 use crossbeam_channel::{Receiver, Sender, bounded};
 
 use self::discover::Found;
+pub(crate) use self::forget::{Forgotten, forget};
 use self::identity::Verdict;
 use self::memo::{Memo, Visit};
 pub use self::recording::Severity;
 use self::recording::{Issue, Piece, Run};
+pub(crate) use self::selection::{Held, Selection};
 use self::store::Store;
 pub use self::summary::{CallSummary, Problem, Summary};
 use crate::lake::{Family, Lake};
@@ -72,7 +77,7 @@ pub fn ingest(lake: &Lake, paths: &[PathBuf], options: &Options, progress: &dyn 
 /// replacement is an edit, that copy is now a run of its own, and takes a second pass.
 fn pass(lake: &Lake, paths: &[PathBuf], options: &Options, progress: &dyn Progress) -> Result<(Summary, bool)> {
     let transaction = lake.begin(progress)?;
-    let memo_path = transaction.folder().internal().join("visited.json");
+    let memo_path = memo::path(transaction.folder());
     let mut store = Store::open(transaction)?;
     let mut memo = memo::load(&memo_path);
     let stored: HashSet<&str> = store.run_ids().collect();

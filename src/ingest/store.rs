@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::calls::{Calls, Source};
 use super::identity::{Identity, RunIndex, Verdict};
 use super::recording::{Issue, Piece, Run, Severity};
+use super::removal::{ids_in, remove_runs};
 use super::summary::Summary;
 use super::tables::Tables;
 use crate::Result;
@@ -36,13 +37,6 @@ fn issue_hash(source: &str, message: &str) -> u64 {
 fn issue_owners(batch: &RecordBatch) -> Result<impl Iterator<Item = &str>> {
     let (runs, folders) = (batch.texts("run_id")?, batch.texts("folder")?);
     Ok((0..batch.num_rows()).map(move |row| get(runs, row).unwrap_or(folders.value(row))))
-}
-
-fn ids_in(lake: &Transaction, table: &str, column: &str, ids: &mut FxHashSet<Id>) -> Result<()> {
-    lake.scan(table, &[column], |batch| {
-        ids.extend(batch.texts(column)?.iter().flatten().map(Id::of));
-        Ok(())
-    })
 }
 
 impl Store {
@@ -154,26 +148,7 @@ impl Store {
             })
         })?;
         self.calls.finish(&mut lake)?;
-        if self.runs.replaced.is_empty() {
-            return Ok(lake);
-        }
-        let delete = |lake: &mut Transaction, table: &'static str, column: &str, doomed: &dyn Fn(&str) -> bool| {
-            lake.delete(table, &[column], |batch| {
-                Ok(batch.texts(column)?.iter().map(|id| id.is_some_and(doomed)).collect())
-            })
-        };
-        for table in ["runs", "run_digests", "steps", "captures", "screenshots", "ingest_issues"] {
-            delete(&mut lake, table, "run_id", &|run_id| self.runs.replaced.contains(run_id))?;
-        }
-        // A run that was edited can leave screens behind that no run has any more.
-        let mut used = FxHashSet::default();
-        ids_in(&lake, "captures", "layout_id", &mut used)?;
-        ids_in(&lake, "screenshots", "image_id", &mut used)?;
-        if used.len() < self.known.len() {
-            for (table, column) in [("layouts", "layout_id"), ("widgets", "layout_id"), ("images", "image_id")] {
-                delete(&mut lake, table, column, &|id| !used.contains(&Id::of(id)))?;
-            }
-        }
+        remove_runs(&mut lake, &self.runs.replaced)?;
         Ok(lake)
     }
 }

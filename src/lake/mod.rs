@@ -8,6 +8,7 @@
 //! # Ok::<(), tracelode::Error>(())
 //! ```
 
+mod compact;
 mod folder;
 mod manifest;
 mod parquet_file;
@@ -146,6 +147,11 @@ impl Lake {
             let _ = self.folder.settle(&self.load()?);
         }
         Ok(Snapshot { folder: self.folder.clone(), manifest, read_lock: lock.map(Arc::new) })
+    }
+
+    /// Whether files that a commit replaced are still on disk, for a reader's sake.
+    pub(crate) fn keeps_replaced_files(&self) -> Result<bool> {
+        Ok(!folder::part_names(&self.folder.spare())?.is_empty())
     }
 
     /// Becomes the lake's one writer, after waiting for any other.

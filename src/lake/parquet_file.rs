@@ -25,7 +25,7 @@ const ROW_GROUP_ROWS: usize = 128 * 1024;
 const EVENT_ROW_GROUP_ROWS: usize = 1 << 20;
 const ROW_GROUP_BYTES: usize = 16 << 20;
 /// Replacing a run rewrites the files that hold it, so files stay moderate.
-const FILE_BYTES: usize = 128 << 20;
+pub(super) const FILE_BYTES: usize = 128 << 20;
 
 /// Hands out the paths of one commit's new files.
 #[derive(Debug)]

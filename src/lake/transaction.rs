@@ -93,6 +93,32 @@ impl Transaction {
         }
     }
 
+    /// Gives a table other files with the same rows. What was computed from it stays as fresh as it was.
+    pub fn rearrange(&mut self, table: &str, files: Vec<DataFile>) {
+        let old = self.manifest.version(table);
+        self.manifest.tables.entry(table.to_owned()).or_default().files = files;
+        let new = self.manifest.version(table);
+        let stages = self.manifest.tables.values_mut().filter_map(|table| table.stage.as_mut());
+        for read in stages.filter_map(|stage| stage.inputs.get_mut(table)).filter(|read| **read == old) {
+            read.clone_from(&new);
+        }
+    }
+
+    /// Empties each table that was computed from rows that the lake may no longer have, and returns their names.
+    pub fn empty_stale_tables(&mut self) -> Result<Vec<String>> {
+        let stale: Vec<String> =
+            self.manifest.tables.keys().filter(|table| self.manifest.is_stale(table)).cloned().collect();
+        for table in &stale {
+            // The commit gives a built-in table its empty file. Only its file knows the columns of any other.
+            let files = match (TableDef::find(table), self.manifest.files(table).first()) {
+                (None, Some(file)) => self.writer(self.folder.read_schema(table, file)?).finish_table()?,
+                _ => Vec::new(),
+            };
+            self.replace(table, Table { files, stage: None });
+        }
+        Ok(stale)
+    }
+
     /// Publishes the changes, if there are any.
     pub fn commit(mut self) -> Result<()> {
         for table in TableDef::all() {

@@ -7,10 +7,10 @@ use walkdir::WalkDir;
 
 use super::manifest::{DataFile, is_part_name};
 use super::parquet_file::Hashing;
-use super::{Columns, Family, Snapshot, TableDef};
+use super::{Columns, Family, Folder, Snapshot, TableDef};
+use crate::Result;
 use crate::error::Context;
 use crate::trace::Id;
-use crate::{Error, Result};
 
 /// A table's key, another table with the column here that counts its rows, and the columns that refer to it.
 struct Key {
@@ -65,6 +65,22 @@ const KEYS: [Key; 5] = [
     },
 ];
 
+impl Folder {
+    /// Fails unless the file is as it was written.
+    pub(super) fn check_content(&self, table: &str, file: &DataFile) -> Result<()> {
+        let path = self.root().join(table).join(&file.name);
+        let mut hash = Hashing::new(io::sink());
+        let bytes = self.open(table, &file.name).and_then(|mut file| io::copy(&mut file, &mut hash)).at(&path)?;
+        if bytes != file.bytes {
+            return Err(format!("has {bytes} bytes, and was written with {}", file.bytes)).at(&path);
+        }
+        if hash.checksum() != file.checksum {
+            return Err("its content has changed since it was written").at(&path);
+        }
+        Ok(())
+    }
+}
+
 impl Snapshot {
     /// Reads the whole lake and returns what is wrong with it, a sentence each.
     pub fn verify(&self) -> Result<Vec<String>> {
@@ -86,22 +102,13 @@ impl Snapshot {
 
     fn check_file(&self, table: &str, file: &DataFile) -> Result<()> {
         let path = self.folder.root().join(table).join(&file.name);
-        let wrong = |what: String| Err(Error::Failed(format!("{}: {what}", path.display())));
-        let mut hash = Hashing::new(io::sink());
-        let bytes =
-            self.folder.open(table, &file.name).and_then(|mut file| io::copy(&mut file, &mut hash)).at(&path)?;
-        if bytes != file.bytes {
-            return wrong(format!("has {bytes} bytes, and was written with {}", file.bytes));
-        }
-        if hash.checksum() != file.checksum {
-            return wrong("its content has changed since it was written".to_owned());
-        }
+        self.folder.check_content(table, file)?;
         let schema = self.folder.read_schema(table, file)?;
         let built_in =
             TableDef::find(table).filter(|built_in| !built_in.recorded || self.manifest.stage(table).is_none());
         for column in built_in.iter().flat_map(|table| &table.columns) {
             if schema.field_with_name(&column.name).is_ok_and(|field| *field.data_type() != column.kind.arrow()) {
-                return wrong(format!("column {} has the wrong type", column.name));
+                return Err(format!("column {} has the wrong type", column.name)).at(&path);
             }
         }
         Ok(())

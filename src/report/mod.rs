@@ -6,6 +6,7 @@ mod graph;
 mod overview;
 mod page;
 mod pictures;
+pub(crate) mod replay;
 mod specs;
 mod specs_page;
 

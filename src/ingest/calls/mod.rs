@@ -18,6 +18,7 @@ pub(super) use self::files::Source;
 use self::reading::{Listing, Recording};
 use super::Summary;
 use super::recording::Issue;
+use super::removal::remove_recordings;
 use super::summary::tally;
 use super::tables::Tables;
 use crate::lake::{Columns, Family, TableDef, Transaction, get};
@@ -133,27 +134,6 @@ impl Calls {
     /// Deletes the recordings that others have taken the place of.
     pub fn finish(mut self, lake: &mut Transaction) -> Result<()> {
         self.replaced.retain(|id| !self.texts_met.contains(id));
-        if self.replaced.is_empty() {
-            return Ok(());
-        }
-        let mut threads = FxHashSet::default();
-        lake.scan("call_threads", &["thread_id", "recording_id"], |batch| {
-            let pairs = batch.texts("thread_id")?.iter().flatten().zip(batch.texts("recording_id")?.iter().flatten());
-            threads.extend(pairs.filter(|(_, id)| self.replaced.contains(*id)).map(|(thread, _)| thread.to_owned()));
-            Ok(())
-        })?;
-        lake.drop_files("exec_events", |file| file.thread.as_ref().is_some_and(|thread| threads.contains(thread)));
-        // An older release that commits forgets which thread a file holds.
-        let unmarked = lake.manifest().files("exec_events").iter().any(|file| file.thread.is_none() && file.rows > 0);
-        let tables = ["call_recordings", "call_threads", "classes", "methods", "sites"];
-        tables.into_iter().chain(unmarked.then_some("exec_events")).try_for_each(|table| {
-            lake.delete(table, &["recording_id"], |batch| {
-                Ok(batch
-                    .texts("recording_id")?
-                    .iter()
-                    .map(|id| id.is_some_and(|id| self.replaced.contains(id)))
-                    .collect())
-            })
-        })
+        remove_recordings(lake, &self.replaced)
     }
 }

@@ -1,0 +1,64 @@
+//! Merges the small files that many ingests leave.
+
+use std::sync::Arc;
+
+use datafusion::arrow::datatypes::SchemaRef;
+
+use super::parquet_file::FILE_BYTES;
+use super::{DataFile, Lake, TableDef, Transaction};
+use crate::{Progress, Result};
+
+/// A merge leaves at most one file below this size, so a second one finds nothing to do.
+const SMALL_BYTES: u64 = FILE_BYTES as u64 / 2;
+
+/// What became of one table's files.
+pub(crate) struct Compacted {
+    pub table: &'static str,
+    pub files_before: usize,
+    pub files_after: usize,
+}
+
+impl Lake {
+    /// Merges the small files of each recorded table, in one commit. A pipeline writes its tables whole.
+    pub(crate) fn compact(&self, progress: &dyn Progress) -> Result<Vec<Compacted>> {
+        let mut lake = self.begin(progress)?;
+        let mut compacted = Vec::new();
+        // Lifting needs no sort as long as each thread's events have a file of their own.
+        for table in TableDef::all().iter().filter(|table| table.recorded && table.name != "exec_events") {
+            progress.status(&format!("compact: {}", table.name));
+            let files = merged(&lake, table.name)?;
+            let before = lake.manifest().files(table.name);
+            if files != before {
+                compacted.push(Compacted { table: table.name, files_before: before.len(), files_after: files.len() });
+                lake.rearrange(table.name, files);
+            }
+        }
+        if !compacted.is_empty() {
+            lake.commit()?;
+        }
+        Ok(compacted)
+    }
+}
+
+/// The table's files, with new ones in place of the small ones.
+fn merged(lake: &Transaction, table: &str) -> Result<Vec<DataFile>> {
+    let mut files = lake.manifest().files(table).to_vec();
+    // Different releases may have written different columns.
+    let mut groups: Vec<(SchemaRef, Vec<DataFile>)> = Vec::new();
+    for file in files.iter().filter(|file| file.rows > 0 && file.bytes < SMALL_BYTES) {
+        let schema = lake.folder().read_schema(table, file)?;
+        match groups.iter_mut().find(|(known, _)| *known == schema) {
+            Some((_, group)) => group.push(file.clone()),
+            None => groups.push((schema, vec![file.clone()])),
+        }
+    }
+    for (schema, group) in groups.iter().filter(|(_, group)| group.len() > 1) {
+        // A new checksum would hide damage that the old one shows.
+        group.iter().try_for_each(|file| lake.folder().check_content(table, file))?;
+        let mut writer = lake.writer(Arc::clone(schema));
+        lake.folder().scan(table, group, &[], |batch| writer.write(batch))?;
+        files.retain(|file| !group.contains(file));
+        files.extend(writer.finish()?);
+    }
+    Ok(files)
+}

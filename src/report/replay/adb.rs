@@ -1,0 +1,104 @@
+//! A replay as a POSIX shell script of `adb shell` commands.
+
+use super::Replay;
+use super::input::{Drag, Input, Text, cut_between, launcher_command};
+use super::rendered::{Content, Rendered, UNKNOWN, UNPLACED, Written, comment};
+use super::target::Point;
+
+const PAUSE: &str = r#"sleep "${PAUSE:-2}""#;
+
+/// What [`typing`] and [`quoted`] do, for a text that is known only when the script runs.
+const TYPE_PASSWORD: &str = r#"
+type_password() {
+    printf '%s\n' "$1" | sed -e 's/%s/%\
+s/g' -e 's/ /%s/g' -e "s/'/'\\\\''/g" | while IFS= read -r piece; do
+        adb shell input text "'$piece'" </dev/null
+    done
+}
+"#;
+
+pub(super) fn render(replay: &Replay) -> Rendered {
+    let (lines, warnings) = replay.script(|step, doubts| {
+        let mut lines = commands(&step.input, &replay.package, doubts)?;
+        lines.push(PAUSE.to_owned());
+        Ok(lines)
+    });
+    let mut text = format!(
+        "#!/bin/sh\n{}\n# ANDROID_SERIAL chooses the device, and PAUSE the seconds after each step.\n",
+        comment(&replay.title())
+    );
+    if lines.iter().any(|line| !line.is_ascii()) {
+        text.push_str("# Typographic quotes in recorded text are meant.\n# shellcheck disable=SC1111\n");
+    }
+    text.push_str("set -eu\n");
+    text.extend(replay.variables.iter().map(|name| format!(": \"${{{name}:?set it to the password to type}}\"\n")));
+    if !replay.variables.is_empty() {
+        text.push_str(TYPE_PASSWORD);
+    }
+    // `adb shell` reads standard input, which may be the rest of this script.
+    text.push_str(&format!("\nreplay() {{\n    {}\n}}\n\nreplay </dev/null\n", lines.join("\n    ")));
+    Rendered { content: Content::Script { name: format!("{}.sh", replay.name()), text }, warnings }
+}
+
+fn commands(input: &Input, package: &str, doubts: &mut Vec<&'static str>) -> Written<Vec<String>> {
+    let stop = || shell(&format!("am force-stop {package}"));
+    let tap = |(x, y): Point| shell(&format!("input tap {x} {y}"));
+    let swipe = |from: Point, to: Point, millis: u32| {
+        shell(&format!("input swipe {} {} {} {} {millis}", from.0, from.1, to.0, to.1))
+    };
+    Ok(match input {
+        Input::Launch(command) => vec![stop(), shell(&command.clone().unwrap_or_else(|| launcher_command(package)))],
+        Input::Stop => vec![stop()],
+        Input::Intent(command) => vec![shell(command)],
+        Input::Tap(target) => vec![tap(target.point.ok_or(UNPLACED)?)],
+        Input::LongPress(target) => vec![target.point.map(|point| swipe(point, point, 2000)).ok_or(UNPLACED)?],
+        Input::Type { field, erase, text } => {
+            let mut lines = Vec::from_iter(field.point.map(tap));
+            doubts.extend(lines.is_empty().then_some("its field was not saved, so the text goes where the focus is"));
+            lines.extend((*erase > 0).then(|| shell(&format!("input keyevent MOVE_END{}", " DEL".repeat(*erase)))));
+            lines.extend(typing(text, doubts));
+            lines
+        }
+        Input::Scroll { drag: Drag { from, to }, .. } | Input::Swipe(Drag { from, to }) => vec![swipe(*from, *to, 500)],
+        Input::Key(key) => vec![shell(&format!("input keyevent {key}"))],
+        Input::Rotate { landscape } => vec![
+            shell("settings put system accelerometer_rotation 0"),
+            shell(&format!("settings put system user_rotation {}", u8::from(*landscape))),
+        ],
+        Input::Unknown => return Err(UNKNOWN),
+    })
+}
+
+/// `input text` reads `%s` as a space and has no escape for it, and presses only the keys of a US keyboard.
+fn typing(text: &Text, doubts: &mut Vec<&'static str>) -> Vec<String> {
+    let text = match text {
+        Text::Variable(name) => return vec![format!("type_password \"${name}\"")],
+        Text::Plain(text) => text,
+    };
+    if text.chars().any(|c| !matches!(c, ' '..='~' | '\n' | '\t')) {
+        doubts.push("`input text` types only printable ASCII, and the text has more");
+    }
+    let mut lines = Vec::new();
+    for part in text.split_inclusive(char::is_control) {
+        let pieces = cut_between(part.trim_end_matches(char::is_control), '%', 's').into_iter();
+        lines.extend(pieces.map(|piece| format!("adb shell input text {}", quoted(&piece.replace(' ', "%s")))));
+        lines.extend(part.ends_with('\n').then(|| shell("input keyevent ENTER")));
+        lines.extend(part.ends_with('\t').then(|| shell("input keyevent TAB")));
+    }
+    lines
+}
+
+/// Splits a command at spaces and quotes each word, as DroidBot did when it ran it.
+fn shell(command: &str) -> String {
+    format!("adb shell {}", command.split_whitespace().map(quoted).collect::<Vec<_>>().join(" "))
+}
+
+/// One word for two shells: adb joins its arguments with spaces, and the device's shell splits them again.
+fn quoted(word: &str) -> String {
+    if word.chars().all(|c| c.is_ascii_alphanumeric() || "._-/:,%@+".contains(c)) {
+        return word.to_owned();
+    }
+    let for_device = format!("'{}'", word.replace('\'', r"'\''"));
+    let escaped = for_device.chars().flat_map(|c| "\\\"$`".contains(c).then_some('\\').into_iter().chain([c]));
+    format!("\"{}\"", String::from_iter(escaped))
+}

@@ -1,0 +1,188 @@
+//! What a recorded step did, in terms that every tool's writer understands.
+
+use super::recorded::{Recorded, RecordedStep};
+use super::target::{Point, Target, centre};
+
+/// Characters to erase from a field whose content is unknown or secret.
+const ERASED_UNSEEN: usize = 50;
+/// The only commands that a trace gets to run on a device.
+const AM_VERBS: [&str; 4] = ["start", "startservice", "broadcast", "force-stop"];
+
+pub(super) enum Input {
+    /// Starts the app afresh, with the recorded command if there is one.
+    Launch(Option<String>),
+    Stop,
+    /// Any other `am` command.
+    Intent(String),
+    Tap(Target),
+    LongPress(Target),
+    /// Replaces a field's text, which has `erase` characters at most.
+    Type {
+        field: Target,
+        erase: usize,
+        text: Text,
+    },
+    Scroll {
+        area: Target,
+        direction: String,
+        drag: Drag,
+    },
+    Swipe(Drag),
+    /// An Android key's name, without `KEYCODE_`, or its number.
+    Key(String),
+    Rotate {
+        landscape: bool,
+    },
+    Unknown,
+}
+
+pub(super) enum Text {
+    Plain(String),
+    /// The name of the variable that holds a password.
+    Variable(String),
+}
+
+pub(super) struct Drag {
+    pub from: Point,
+    pub to: Point,
+}
+
+/// The distinct texts typed into password fields.
+#[derive(Default)]
+pub(super) struct Passwords(Vec<String>);
+
+impl Passwords {
+    pub fn typed_in(recorded: &Recorded) -> Self {
+        let mut passwords = Vec::new();
+        let steps = recorded.steps.iter().filter(|step| recorded.aims_at_password(step));
+        for text in steps.filter_map(|step| step.text.as_ref()) {
+            if !text.is_empty() && !passwords.contains(text) {
+                passwords.push(text.clone());
+            }
+        }
+        Passwords(passwords)
+    }
+
+    pub fn variables(&self) -> Vec<String> {
+        (1..=self.0.len()).map(|nth| format!("PASSWORD_{nth}")).collect()
+    }
+
+    /// A password stays one in any field, such as an unmarked one that asks for it again.
+    fn mask(&self, text: &str) -> Text {
+        let variable = self.0.iter().zip(self.variables()).find(|(password, _)| *password == text);
+        variable.map_or_else(|| Text::Plain(text.to_owned()), |(_, name)| Text::Variable(name))
+    }
+}
+
+impl Input {
+    /// Also says what makes the result inexact, if anything does.
+    pub fn of(step: &RecordedStep, recorded: &Recorded, passwords: &Passwords) -> (Self, Option<&'static str>) {
+        let target = Target::of(step, recorded, |text| passwords.0.iter().any(|password| text.contains(password)));
+        let detail = step.detail.as_deref().unwrap_or_default();
+        let input = match step.kind.as_str() {
+            "touch" | "select" | "unselect" => Some(Input::Tap(target)),
+            "long_touch" => Some(Input::LongPress(target)),
+            "set_text" => step.text.as_deref().map(|text| {
+                let seen = recorded.widget(step).map(|field| field.text.as_ref().map_or(0, |old| old.chars().count()));
+                let erase = seen.filter(|&length| length == 0 || !recorded.aims_at_password(step));
+                Input::Type { field: target, erase: erase.unwrap_or(ERASED_UNSEEN), text: passwords.mask(text) }
+            }),
+            "scroll" => {
+                scroll(step, &target).map(|drag| Input::Scroll { area: target, direction: detail.into(), drag })
+            }
+            "swipe" => swipe(step, &target).map(Input::Swipe),
+            "key" => key(detail),
+            kind if kind.starts_with("rotate") => rotation(step.detail.as_deref().unwrap_or(kind)),
+            _ => command(step, &recorded.package),
+        };
+        let doubt = match input {
+            Some(Input::Swipe(_)) => Some("the lake has the direction of the swipe and not its end"),
+            Some(Input::Launch(_)) if step.kind.contains("fresh") || step.kind.contains("reinstall") => {
+                Some("the recorder cleared the app's data, which the replay does not")
+            }
+            _ => None,
+        };
+        (input.unwrap_or(Input::Unknown), doubt)
+    }
+}
+
+/// Two fifths of `frame` in a direction, as DroidBot measures a scroll.
+fn stride(direction: &str, [x1, y1, x2, y2]: [i32; 4]) -> Option<Point> {
+    let part = |from: i32, to: i32| (from.abs_diff(to) / 5 * 2).cast_signed();
+    match direction {
+        "up" => Some((0, -part(y1, y2))),
+        "down" => Some((0, part(y1, y2))),
+        "left" => Some((-part(x1, x2), 0)),
+        "right" => Some((part(x1, x2), 0)),
+        _ => None,
+    }
+}
+
+fn moved((x, y): Point, (dx, dy): Point) -> Point {
+    (x.saturating_add(dx).max(0), y.saturating_add(dy).max(0))
+}
+
+fn screen(step: &RecordedStep) -> Option<[i32; 4]> {
+    Some([0, 0, step.width?, step.height?])
+}
+
+/// To scroll down, the finger moves up.
+fn scroll(step: &RecordedStep, area: &Target) -> Option<Drag> {
+    let frame = area.bounds.or(screen(step))?;
+    let (middle, (dx, dy)) = (area.point.unwrap_or(centre(frame)), stride(step.detail.as_deref()?, frame)?);
+    Some(Drag { from: moved(middle, (dx, dy)), to: moved(middle, (-dx, -dy)) })
+}
+
+fn swipe(step: &RecordedStep, start: &Target) -> Option<Drag> {
+    let (from, frame @ [_, _, width, height]) = (start.point?, screen(step)?);
+    let (x, y) = moved(from, stride(step.detail.as_deref()?, frame)?);
+    Some(Drag { from, to: (x.min(width.saturating_sub(1)), y.min(height.saturating_sub(1))) })
+}
+
+fn key(name: &str) -> Option<Input> {
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let name = name.to_ascii_uppercase();
+    // `KEYCODE_4` is the digit's key, and `4` is the number of BACK.
+    let short = name.strip_prefix("KEYCODE_").filter(|short| short.parse::<u32>().is_err());
+    is_name.then(|| Input::Key(short.unwrap_or(&name).to_owned()))
+}
+
+fn rotation(name: &str) -> Option<Input> {
+    match name.rsplit('_').next()? {
+        "landscape" | "right" => Some(Input::Rotate { landscape: true }),
+        "portrait" | "neutral" => Some(Input::Rotate { landscape: false }),
+        _ => None,
+    }
+}
+
+fn command(step: &RecordedStep, package: &str) -> Option<Input> {
+    let Some(command) = &step.detail else {
+        return step
+            .lifecycle
+            .as_deref()
+            .map(|event| if event == "launch" { Input::Launch(None) } else { Input::Stop });
+    };
+    let words: Vec<&str> = command.split_whitespace().collect();
+    match words.as_slice() {
+        _ if command.chars().any(char::is_control) => None,
+        ["am", "force-stop", stopped] if *stopped == package => Some(Input::Stop),
+        ["am", "start", rest @ ..] if rest.iter().any(|word| word.split('/').next() == Some(package)) => {
+            Some(Input::Launch(Some(command.clone())))
+        }
+        ["am", verb, ..] if AM_VERBS.contains(verb) => Some(Input::Intent(command.clone())),
+        _ => None,
+    }
+}
+
+/// The command that starts an app whose activity is not known.
+pub(super) fn launcher_command(package: &str) -> String {
+    format!("monkey -p {package} -c android.intent.category.LAUNCHER 1")
+}
+
+/// Cuts a text wherever `second` follows `first`, so that a tool which gives the pair a meaning never sees it.
+pub(super) fn cut_between(text: &str, first: char, second: char) -> Vec<&str> {
+    let pair = String::from_iter([first, second]);
+    let cuts = text.match_indices(&pair).map(|(at, _)| at + first.len_utf8());
+    let edges: Vec<usize> = [0].into_iter().chain(cuts).chain([text.len()]).collect();
+    edges.windows(2).map(|piece| &text[piece[0]..piece[1]]).filter(|piece| !piece.is_empty()).collect()
+}

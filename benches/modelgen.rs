@@ -1,6 +1,6 @@
-//! Recording, storing and lifting real JDK executions: `cargo bench --bench modelgen`.
+//! Recording, storing and lifting real JDK executions: `cargo bench --bench modelgen [-- TRACES...]`.
 //!
-//! It needs what `recorder/workloads` needs: a JDK, `libasm-java` and `libguava-testlib-java`.
+//! Unless it is given folders of traces, it needs what `recorder/workloads` needs: a JDK, `libasm-java` and `libguava-testlib-java`.
 
 #[path = "support/cost.rs"]
 mod cost;
@@ -63,12 +63,15 @@ fn record(folder: &Path, name: &str, java: &[String]) {
 /// Prints the figures for a lake of the recordings in `traces`, and says whether they meet the targets.
 async fn lift(folder: &Path, traces: &str) -> tracelode::Result<bool> {
     let (path, mut costs) = (folder.join("lake"), Vec::new());
+    let _ = fs::remove_dir_all(folder.join("ingested"));
+    let ingest = measure(tracelode(folder, &["ingest", traces, "--lake", "ingested"]));
     for _ in 0..REPEATS {
         let _ = fs::remove_dir_all(&path);
-        let ingest = measure(tracelode(folder, &["ingest", traces]));
-        costs.push([ingest, scan(&path).await?, measure(tracelode(folder, &["run", "modelgen"]))]);
+        let copied = Command::new("cp").args(["-r", "ingested", "lake"]).current_dir(folder).status();
+        assert!(copied.is_ok_and(|status| status.success()), "the lake can be copied");
+        costs.push([scan(&path).await?, measure(tracelode(folder, &["run", "modelgen"]))]);
     }
-    let [ingest, scan, lift] = [0, 1, 2].map(|phase| typical(costs.iter().map(|cost| cost[phase])));
+    let [scan, lift] = [0, 1].map(|phase| typical(costs.iter().map(|cost| cost[phase])));
     let tables = Lake::open(&path)?.snapshot()?.tables();
     let events = tables.iter().find(|table| table.name == "exec_events").map_or(0, |table| table.rows);
     let bytes = tables.iter().map(|table| table.bytes).sum::<u64>() as f64 / events as f64;
@@ -83,11 +86,20 @@ async fn lift(folder: &Path, traces: &str) -> tracelode::Result<bool> {
 #[tokio::main]
 async fn main() -> tracelode::Result<ExitCode> {
     let scratch = tempfile::tempdir().expect("a scratch folder");
-    let (folder, workloads) = (scratch.path(), Workloads::compile(scratch.path()));
-    for (name, java) in workloads.all() {
-        record(folder, name, &java);
+    let folder = scratch.path();
+    let given = std::env::args().skip(1).filter(|arg| !arg.starts_with('-'));
+    let mut traces: Vec<String> =
+        given.map(|path| fs::canonicalize(&path).expect(&path).display().to_string()).collect();
+    if traces.is_empty() {
+        for (name, java) in Workloads::compile(folder).all() {
+            record(folder, name, &java);
+        }
+        // One long thread is the hard case: the scan can use all cores, and lifting cannot.
+        traces = vec!["traces".into(), "traces/suites".into()];
     }
-    // One long thread is the hard case: the scan can use all cores, and lifting cannot.
-    let met = [lift(folder, "traces").await?, lift(folder, "traces/suites").await?];
-    Ok(if met == [true; 2] { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let mut met = true;
+    for traces in &traces {
+        met &= lift(folder, traces).await?;
+    }
+    Ok(if met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

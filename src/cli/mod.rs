@@ -4,6 +4,8 @@ mod analyze;
 mod args;
 mod completions;
 mod explain;
+mod export;
+mod forget;
 mod gate;
 mod ingest;
 mod lake;
@@ -37,7 +39,7 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => completions::run(*shell),
         Command::RecordJvm(args) => record::run(args),
         Command::Explain(args) => block_on(explain::run(&common.lake, args)),
-        Command::Export(args) => block_on(specs::export(&common.lake, args)),
+        Command::Export(args) => block_on(export::run(&common.lake, args)),
         Command::Specs(command) => block_on(specs::run(&common.lake, command)),
         Command::Lake(command) => lake::run(&common.lake, command),
     }))

@@ -12,6 +12,7 @@ mod overview;
 mod page;
 mod passwords;
 mod pictures;
+pub(crate) mod replay;
 mod sarif;
 mod specs;
 mod specs_page;

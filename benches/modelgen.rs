@@ -1,6 +1,7 @@
 //! Recording, storing and lifting real JDK executions: `cargo bench --bench modelgen [-- TRACES...]`.
 //!
-//! Unless it is given folders of traces, it needs what `recorder/workloads` needs: a JDK, `libasm-java` and `libguava-testlib-java`.
+//! Unless it is given folders of traces, it needs what `recorder/workloads` needs: a JDK,
+//! `libasm-java` and `libguava-testlib-java`.
 
 #[path = "support/cost.rs"]
 mod cost;

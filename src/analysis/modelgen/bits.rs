@@ -1,7 +1,7 @@
 //! Colours as the bits of one word, which is all that the pass over every event needs.
 
 use super::colouring::Flows;
-use super::heap::{Palette, Sink};
+use super::palette::{Palette, Sink};
 
 pub(super) struct Bits;
 

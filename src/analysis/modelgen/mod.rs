@@ -17,6 +17,7 @@ mod holes;
 mod lifter;
 mod machine;
 mod origins;
+mod palette;
 mod program;
 mod tally;
 mod witness;

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::colouring::{Basis, Slot};
-use super::heap::{Palette, Sink};
+use super::palette::{Palette, Sink};
 
 /// Paths keep their first steps only.
 pub(super) const PATH_STEPS: usize = 2;

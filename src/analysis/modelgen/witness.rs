@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, VecDeque};
 use rustc_hash::FxHashSet;
 
 use super::colouring::{Basis, Colouring, Slot};
-use super::heap::{Heap, Sink};
+use super::heap::Heap;
 use super::machine::{Ended, Machine};
 use super::origins::{Origins, Path, extended};
+use super::palette::Sink;
 use super::program::Program;
 use crate::trace::{Execution, VALUE};
 

@@ -68,7 +68,7 @@ impl Content {
 }
 
 fn kind_by_name(path: &Path) -> Option<Kind> {
-    let name = path.file_name()?.to_string_lossy();
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
     match name.strip_suffix(".zst").unwrap_or(&name).rsplit_once('.')?.1 {
         "trace" => Some(Kind::Text),
         "template" => Some(Kind::Template),

@@ -128,11 +128,16 @@ impl Listing {
         issues.extend(untraced.map(|cause| Issue::new(Severity::Missing, "not_instrumented", &self.head.path, cause)));
         recording.threads.retain(|thread| thread.events > 0);
         if recording.threads.is_empty() && issues[known..].iter().all(|issue| issue.severity != Severity::Skipped) {
+            let hint = if self.token.is_some() {
+                "a log's name ends in .tlog or .tlog.zst"
+            } else {
+                "a line ends in LF or CRLF"
+            };
             issues.push(Issue::new(
                 Severity::Skipped,
                 "no_events",
                 &self.head.path,
-                "no thread has any event; a log's name ends in .tlog or .tlog.zst",
+                format!("no thread has any event; {hint}"),
             ));
         }
         Ok(Some(recording).filter(|recording| !recording.threads.is_empty()))

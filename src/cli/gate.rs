@@ -3,7 +3,7 @@
 use super::args::Gate;
 use super::terminal::{Exit, say};
 use crate::lake::Snapshot;
-use crate::report::{Baseline, Findings, Options, Passwords};
+use crate::report::{Baseline, Findings, Options, Passwords, require_findings};
 use crate::text::{count, printable, thousands};
 use crate::{Error, Result, engine};
 
@@ -27,8 +27,12 @@ impl Gate {
                 say(&format!("warning: --baseline: {problem}"));
                 false
             }
+            (None, _) if self.fail_on_findings => {
+                require_findings(lake)?;
+                tell_new(lake, options).await?
+            }
             (None, Some(_)) => tell_new(lake, options).await?,
-            (_, None) => lake.manifest.rows("findings") > 0,
+            (_, None) => false,
         };
         Ok(if new && self.fail_on_findings { Exit::Findings } else { Exit::Done })
     }
@@ -38,7 +42,7 @@ impl Gate {
 async fn tell_new(lake: &Snapshot, options: &Options) -> Result<bool> {
     let session = engine::session(lake)?;
     let passwords = Passwords::load(&session, options.show_passwords).await?;
-    let Findings { baseline, findings, .. } = Findings::load(&session, options, &passwords).await?;
+    let Findings { baseline, findings, .. } = Findings::load(lake, &session, options, &passwords).await?;
     if let Some(tally) = baseline {
         let (new, accepted, gone) = (thousands(tally.new), thousands(tally.accepted), thousands(tally.gone.len()));
         say(&format!("Baseline: {new} new, {accepted} accepted, {gone} gone."));

@@ -51,7 +51,7 @@ async fn write_baseline(lake: &Snapshot, path: &Path, options: &Options) -> Resu
     report::require_findings(lake)?;
     let (mut baseline, session) = (Baseline::read_or_start(path)?, engine::session(lake)?);
     let passwords = Passwords::load(&session, options.show_passwords).await?;
-    let tally = Findings::load(&session, options, &passwords).await?.accept_into(&mut baseline, &passwords);
+    let tally = Findings::load(lake, &session, options, &passwords).await?.accept_into(&mut baseline, &passwords);
     baseline.write(path)?;
     let (added, kept, removed) = (thousands(tally.new), thousands(tally.accepted), thousands(tally.gone.len()));
     say(&format!("Wrote {}: {added} added, {kept} kept, {removed} removed.", path.display()));

@@ -30,7 +30,7 @@ impl CiFormat {
         require_findings(lake)?;
         let session = crate::engine::session(lake)?;
         let passwords = Passwords::load(&session, options.show_passwords).await?;
-        let mut findings = Findings::load(&session, options, &passwords).await?;
+        let mut findings = Findings::load(lake, &session, options, &passwords).await?;
         findings.add_evidence(&session, &passwords).await?;
         match self {
             CiFormat::Sarif => serde_json::to_string_pretty(&sarif::render(&findings)).context(self.file_name()),

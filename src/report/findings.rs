@@ -17,6 +17,11 @@ const FORMAT_VERSION: u32 = 1;
 const APPS: &str = "
     SELECT app, sum(runs) AS runs, sum(steps) AS steps
     FROM (SELECT app, 1 AS runs, steps FROM runs UNION ALL SELECT app, 0, 0 FROM findings) GROUP BY app ORDER BY app";
+const COMPARED_APPS: &str = "
+    SELECT app, count(*) AS runs, sum(steps) AS steps FROM runs
+    WHERE run_id IN (SELECT run_id FROM compared_runs) GROUP BY app ORDER BY app";
+/// How the ids of that pipeline's findings start.
+const COMPARE_PREFIX: &str = "compare-";
 const FINDINGS: &str =
     "SELECT finding_id, app, oracle, rank, summary, screen_name AS screen FROM findings ORDER BY app, rank, finding_id";
 
@@ -26,6 +31,8 @@ pub(crate) struct Findings {
     pub(super) apps: Vec<App>,
     pub baseline: Option<Tally>,
     pub findings: Vec<Finding>,
+    #[serde(skip)]
+    is_comparison: bool,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -88,23 +95,42 @@ pub(crate) fn require_findings(lake: &Snapshot) -> Result<()> {
     }
 }
 
+/// The base and the head, if the findings are those of a comparison of builds.
+pub(super) fn compared_builds(lake: &Snapshot) -> Option<[&str; 2]> {
+    lake.manifest.stage("findings").filter(|stage| stage.inputs.contains_key("changed_behaviours"))?;
+    let parameters = &lake.manifest.stage("compared_runs")?.parameters;
+    Some([parameters.get("base")?, parameters.get("head")?])
+}
+
 impl Findings {
     /// Loads the findings without their occurrences and steps.
-    pub async fn load(session: &SessionContext, options: &Options, passwords: &Passwords) -> Result<Self> {
+    pub async fn load(
+        lake: &Snapshot,
+        session: &SessionContext,
+        options: &Options,
+        passwords: &Passwords,
+    ) -> Result<Self> {
+        let is_comparison = compared_builds(lake).is_some();
         let (mut apps, mut findings): (Vec<App>, Vec<Finding>) =
             (fetch(session, APPS).await?, fetch(session, FINDINGS).await?);
         check_apps(options, apps.iter().map(|app| app.app.as_str()))?;
+        if is_comparison {
+            apps = fetch(session, COMPARED_APPS).await?;
+        }
         apps.retain(|app| options.covers(&app.app));
         findings.retain(|finding| options.covers(&finding.app));
         findings.iter_mut().for_each(|finding| passwords.mask(&mut finding.summary));
-        let mut loaded = Findings { format_version: FORMAT_VERSION, apps, baseline: None, findings };
+        let mut loaded = Findings { format_version: FORMAT_VERSION, apps, baseline: None, findings, is_comparison };
         loaded.baseline = options.baseline.as_ref().map(|baseline| loaded.mark_accepted(baseline, passwords));
         Ok(loaded)
     }
 
     fn mark_accepted(&mut self, baseline: &Baseline, passwords: &Passwords) -> Tally {
         let mut unseen = baseline.entries.clone();
-        unseen.retain(|(app, _), _| self.apps.iter().any(|known| known.app == *app));
+        // A comparison says nothing about the vote's findings, nor the vote about a comparison's.
+        unseen.retain(|(app, id), _| {
+            id.starts_with(COMPARE_PREFIX) == self.is_comparison && self.apps.iter().any(|known| known.app == *app)
+        });
         for finding in &mut self.findings {
             let entry = baseline.entries.get(&finding.key());
             (finding.accepted, finding.reason) = (entry.is_some(), entry.and_then(Entry::reason));

@@ -69,7 +69,8 @@ pub async fn write(lake: &Snapshot, dir: &Path, options: &Options) -> Result<Pat
     let index = render_index(lake, options).await?;
     if let Some(specs_path) = specs_path {
         let (session, outdated) = (crate::engine::session(lake)?, outdated_tables(lake));
-        let (header, specs) = (page::Header { stamp: &stamp, outdated: &outdated }, specs_overview(&session).await?);
+        let (header, specs) =
+            (page::Header { stamp: &stamp, outdated: &outdated, compared: None }, specs_overview(&session).await?);
         publish(&specs_path, &specs_page::render(&session, &header, &specs).await?)?;
     }
     publish(&path, &index)?;
@@ -83,9 +84,13 @@ pub(crate) async fn render_index(lake: &Snapshot, options: &Options) -> Result<S
     let mut apps = overview(&session, &passwords).await?;
     check_apps(options, apps.iter().map(|app| app.app.as_str()))?;
     apps.retain(|app| options.covers(&app.app));
-    let findings = Findings::load(&session, options, &passwords).await?;
+    let findings = Findings::load(lake, &session, options, &passwords).await?;
     let specs = if lake.manifest.holds(Family::Calls) { Some(specs_overview(&session).await?) } else { None };
-    let header = page::Header { stamp: &stamp(lake, options), outdated: &outdated_tables(lake) };
+    let header = page::Header {
+        stamp: &stamp(lake, options),
+        outdated: &outdated_tables(lake),
+        compared: findings::compared_builds(lake),
+    };
     let detailed = options.apps.len().max(MAX_DETAILED_APPS);
     page::render(&session, &header, &apps, detailed, specs.as_ref(), &findings, &passwords).await
 }
@@ -129,7 +134,9 @@ pub(crate) fn outdated_tables(lake: &Snapshot) -> Vec<String> {
         .iter()
         .filter(|table| lake.manifest.holds(table.family) && !table.is_on_request())
         .map(|table| table.name);
-    names.filter(|name| lake.manifest.outdated(name).is_some()).map(str::to_owned).collect()
+    // The vote's tables are no part of a comparison, and computing them would replace its findings.
+    let is_needed = |name: &&str| findings::compared_builds(lake).is_none() || *name == "findings";
+    names.filter(is_needed).filter(|name| lake.manifest.outdated(name).is_some()).map(str::to_owned).collect()
 }
 
 /// Groups rows, keeping their order within each group.

@@ -53,6 +53,8 @@ const LISTS: [(&str, &str, &str); 9] = [
 pub(super) struct Header<'a> {
     pub stamp: &'a str,
     pub outdated: &'a [String],
+    /// The base and the head, if the findings are those of a comparison.
+    pub compared: Option<[&'a str; 2]>,
 }
 
 /// Renders the overview of all `apps` and a section for each of the first `detailed`.
@@ -97,6 +99,7 @@ pub(super) async fn render(
     let mut context = json!({
         "stamp": header.stamp,
         "outdated": header.outdated,
+        "compared": header.compared,
         "apps": apps,
         "specs": specs,
         "sections": apps.iter().take(detailed).map(section).collect::<Vec<_>>(),

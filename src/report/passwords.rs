@@ -99,6 +99,10 @@ impl Passwords {
         Ok(Passwords { typed, shown, needles, searcher: Some(searcher) })
     }
 
+    pub(super) fn is_typed(&self, text: &str) -> bool {
+        self.typed.contains(text)
+    }
+
     pub fn mask(&self, text: &mut String) {
         let Some(searcher) = &self.searcher else { return };
         if self.typed.contains(text) {

@@ -1,7 +1,7 @@
 //! The pipeline `compare`.
 
 use crate::notes;
-use crate::recorder::{Recorder, Screen, View, back};
+use crate::recorder::{Recorder, Screen, View, back, launch};
 use crate::support::{APP, Sandbox, screen};
 
 const BUILDS: [&str; 6] = ["run", "compare", "--set", "base=old", "--set", "head=new"];
@@ -104,7 +104,34 @@ fn sides_that_name_no_runs_are_refused_and_folders_will_do() {
     record(&sandbox, "old", 1, 1, &[("item", details(true))]);
     sandbox.fails(&["run", "compare"], 3, "--set base=");
     sandbox.fails(&BUILDS, 3, "the builds in the lake are: old");
-    let folder = format!("head={}", sandbox.path("old").canonicalize().unwrap().display());
-    sandbox.ok(&["run", "compare", "--set", "base=old", "--set", &folder, "--fail-on-findings"]);
+    record(&sandbox, "new", 1, 1, &[("item", details(true))]);
+    let folder = |name| format!("head={}", sandbox.path(name).canonicalize().unwrap().display());
+    sandbox.fails(&["run", "compare", "--set", "base=old", "--set", &folder("")], 3, "runs in common: 1");
+    sandbox.ok(&["run", "compare", "--set", "base=old", "--set", &folder("new"), "--fail-on-findings"]);
+    let report = sandbox.ok(&["report"]);
+    let page = std::fs::read_to_string(sandbox.path("").join(report.out.trim())).unwrap();
+    assert!(page.contains("the base <b>old</b>") && page.contains("not seen to differ") && report.err.is_empty());
     assert_eq!(sandbox.value("SELECT count(*) FROM compared_runs"), "2");
+}
+
+#[test]
+fn a_head_that_never_starts_fails_the_gate() {
+    let sandbox = Sandbox::new();
+    record(&sandbox, "old", 1, 1, &[("item", details(true))]);
+    let home = Screen::new("com.example.launcher", "Home", vec![View::button("icon", "App")]);
+    Recorder::new(&sandbox.path("new"), APP, 100).step(&home, launch(APP), &home);
+    sandbox.ok(&["ingest", "new", "--build", "new"]);
+    sandbox.fails(&[&BUILDS[..], &["--fail-on-findings"]].concat(), 1, "A screen of Main is not reached");
+}
+
+#[test]
+fn one_baseline_serves_the_vote_and_the_comparison_and_an_empty_lake_passes_no_gate() {
+    let sandbox = Sandbox::with_sample();
+    sandbox.ok(&["report", "--write-baseline", "accepted"]);
+    let voted = std::fs::read_to_string(sandbox.path("accepted")).unwrap();
+    sandbox.ok(&["run", "compare", "--set", "base=1.0", "--set", "head=1.0"]);
+    sandbox.ok(&["report", "--write-baseline", "accepted"]);
+    assert!(voted.contains("Edit") && std::fs::read_to_string(sandbox.path("accepted")).unwrap() == voted);
+    sandbox.ok(&["lake", "forget", "--build", "1.0"]);
+    sandbox.fails(&["run", "default", "--fail-on-findings"], 3, "nothing was checked");
 }

@@ -237,3 +237,16 @@ fn the_votes_finding_ends_with_its_odd_example() {
     assert!(ran.out.contains(run) && ran.out.ends_with(&end), "{}", ran.out);
     assert!(!ran.err.contains("warning"), "{}", ran.err);
 }
+
+#[test]
+fn a_password_that_another_run_typed_is_left_out_too() {
+    let (form, echo) = (form(true), Screen::new(APP, "Echo", vec![View::button("", "Copy elsewhere9")]));
+    let typing = |field| with(form.tap(field, 0), "set_text", "text", "elsewhere9");
+    let sandbox =
+        finding_after(&[(&form, typing("name")), (&echo, json!({"event_type": "touch", "view": echo.views[1]}))]);
+    let exported = || sandbox.ok(&["export", "ab1", "--format", "maestro"]).out;
+    assert_eq!(exported().matches("elsewhere9").count(), 2);
+    sandbox.recorder(1).step(&form, typing("secret"), &form);
+    sandbox.ok(&["ingest", "runs"]);
+    assert!(!exported().contains("elsewhere9") && exported().contains("PASSWORD_1"));
+}

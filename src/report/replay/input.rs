@@ -47,29 +47,40 @@ pub(super) struct Drag {
     pub to: Point,
 }
 
-/// The distinct texts typed into password fields.
 #[derive(Default)]
-pub(super) struct Passwords(Vec<String>);
+pub(super) struct Passwords {
+    /// The distinct ones that the replayed steps type.
+    typed: Vec<String>,
+    in_lake: crate::report::Passwords,
+}
 
 impl Passwords {
-    pub fn typed_in(recorded: &Recorded) -> Self {
+    pub fn typed_in(recorded: &Recorded, in_lake: crate::report::Passwords) -> Self {
         let mut passwords = Vec::new();
-        let steps = recorded.steps.iter().filter(|step| recorded.aims_at_password(step));
+        let steps = recorded.steps.iter().filter(|step| {
+            recorded.aims_at_password(step) || step.text.as_ref().is_some_and(|text| in_lake.is_typed(text))
+        });
         for text in steps.filter_map(|step| step.text.as_ref()) {
             if !text.is_empty() && !passwords.contains(text) {
                 passwords.push(text.clone());
             }
         }
-        Passwords(passwords)
+        Passwords { typed: passwords, in_lake }
+    }
+
+    fn shows_in(&self, text: &str) -> bool {
+        let mut masked = text.to_owned();
+        self.in_lake.mask(&mut masked);
+        masked != text || self.typed.iter().any(|password| text.contains(password))
     }
 
     pub fn variables(&self) -> Vec<String> {
-        (1..=self.0.len()).map(|nth| format!("PASSWORD_{nth}")).collect()
+        (1..=self.typed.len()).map(|nth| format!("PASSWORD_{nth}")).collect()
     }
 
     /// A password stays one in any field, such as an unmarked one that asks for it again.
     fn mask(&self, text: &str) -> Text {
-        let variable = self.0.iter().zip(self.variables()).find(|(password, _)| *password == text);
+        let variable = self.typed.iter().zip(self.variables()).find(|(password, _)| *password == text);
         variable.map_or_else(|| Text::Plain(text.to_owned()), |(_, name)| Text::Variable(name))
     }
 }
@@ -77,7 +88,7 @@ impl Passwords {
 impl Input {
     /// Also says what makes the result inexact, if anything does.
     pub fn of(step: &RecordedStep, recorded: &Recorded, passwords: &Passwords) -> (Self, Option<&'static str>) {
-        let target = Target::of(step, recorded, |text| passwords.0.iter().any(|password| text.contains(password)));
+        let target = Target::of(step, recorded, |text| passwords.shows_in(text));
         let detail = step.detail.as_deref().unwrap_or_default();
         let input = match step.kind.as_str() {
             "touch" | "select" | "unselect" => Some(Input::Tap(target)),

@@ -73,7 +73,11 @@ impl Replay {
     /// `finding` is an id or a unique start of one.
     pub async fn load(lake: &Snapshot, finding: &str, show_passwords: bool) -> Result<Self> {
         let recorded = Recorded::load(lake, finding).await?;
-        let passwords = if show_passwords { Passwords::default() } else { Passwords::typed_in(&recorded) };
+        let passwords = if show_passwords {
+            Passwords::default()
+        } else {
+            Passwords::typed_in(&recorded, super::Passwords::load(&crate::engine::session(lake)?, false).await?)
+        };
         let mut steps = Vec::new();
         for step in &recorded.steps {
             let (input, doubt) = Input::of(step, &recorded, &passwords);
@@ -111,6 +115,6 @@ impl Replay {
     }
 
     fn title(&self) -> String {
-        format!("Finding {}, as run {} showed it. The last step is the odd one.", self.finding_id, self.run_id)
+        format!("Finding {}, as run {} showed it. The last step shows it.", self.finding_id, self.run_id)
     }
 }

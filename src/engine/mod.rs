@@ -89,6 +89,11 @@ fn empty_session() -> Result<SessionContext> {
     with_operators(SessionContext::new_with_config_rt(config, runtime))
 }
 
+/// A text as it stands in a query.
+pub(crate) fn literal(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
 /// Runs a query with a small result and reads each row as a `T`. Null columns are left out.
 pub(crate) async fn fetch<T: DeserializeOwned>(session: &SessionContext, query: &str) -> Result<Vec<T>> {
     let mut json = ArrayWriter::new(Vec::new());

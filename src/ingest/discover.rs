@@ -68,7 +68,9 @@ fn finds_in(folder: &Path, only: Option<Family>) -> Vec<Found> {
 }
 
 fn walk(root: &Path, only: Option<Family>, emit: &mut impl FnMut(Found) -> bool) -> bool {
-    if let Some(source) = Source::of_file(root).filter(|_| only != Some(Family::Gui)) {
+    if only != Some(Family::Gui)
+        && let Some(source) = Source::of_file(root)
+    {
         return emit(Found::Calls(source));
     }
     let mut found_any = false;

@@ -4,7 +4,7 @@ use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 
 use super::specs::require_specs;
-use crate::engine::{fetch, session};
+use crate::engine::{fetch, literal, session};
 use crate::lake::Snapshot;
 use crate::text::suggestion;
 use crate::{Error, Result};
@@ -52,10 +52,6 @@ pub(crate) struct Step {
 #[derive(Deserialize)]
 struct Name {
     name: String,
-}
-
-fn literal(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
 }
 
 /// `wanted` is `Class.method`, with or without the package and the descriptor.

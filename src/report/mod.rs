@@ -23,6 +23,8 @@ use std::hash::Hash;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use datafusion::prelude::SessionContext;
+
 pub(crate) use self::baseline::Baseline;
 pub(crate) use self::ci::CiFormat;
 pub(crate) use self::explanation::{Explanation, Step, explain};
@@ -66,11 +68,11 @@ pub async fn write(lake: &Snapshot, dir: &Path, options: &Options) -> Result<Pat
     if [&path].into_iter().chain(&specs_path).all(|page| has_stamp(page, &stamp)) {
         return Ok(path);
     }
-    let index = render_index(lake, options).await?;
-    if let Some(specs_path) = specs_path {
-        let (session, outdated) = (crate::engine::session(lake)?, outdated_tables(lake));
-        let (header, specs) =
-            (page::Header { stamp: &stamp, outdated: &outdated, compared: None }, specs_overview(&session).await?);
+    let session = crate::engine::session(lake)?;
+    let specs = specs_of(lake, &session).await?;
+    let index = index_page(lake, &session, options, specs.as_ref()).await?;
+    if let Some((specs_path, specs)) = specs_path.zip(specs) {
+        let header = page::Header { stamp: &stamp, outdated: &outdated_tables(lake), compared: None };
         publish(&specs_path, &specs_page::render(&session, &header, &specs).await?)?;
     }
     publish(&path, &index)?;
@@ -80,19 +82,31 @@ pub async fn write(lake: &Snapshot, dir: &Path, options: &Options) -> Result<Pat
 /// The text of `index.html`.
 pub(crate) async fn render_index(lake: &Snapshot, options: &Options) -> Result<String> {
     let session = crate::engine::session(lake)?;
-    let passwords = Passwords::load(&session, options.show_passwords).await?;
-    let mut apps = overview(&session, &passwords).await?;
+    index_page(lake, &session, options, specs_of(lake, &session).await?.as_ref()).await
+}
+
+async fn specs_of(lake: &Snapshot, session: &SessionContext) -> Result<Option<SpecsOverview>> {
+    Ok(if lake.manifest.holds(Family::Calls) { Some(specs_overview(session).await?) } else { None })
+}
+
+async fn index_page(
+    lake: &Snapshot,
+    session: &SessionContext,
+    options: &Options,
+    specs: Option<&SpecsOverview>,
+) -> Result<String> {
+    let passwords = Passwords::load(session, options.show_passwords).await?;
+    let mut apps = overview(session, &passwords).await?;
     check_apps(options, apps.iter().map(|app| app.app.as_str()))?;
     apps.retain(|app| options.covers(&app.app));
-    let findings = Findings::load(lake, &session, options, &passwords).await?;
-    let specs = if lake.manifest.holds(Family::Calls) { Some(specs_overview(&session).await?) } else { None };
+    let findings = Findings::load(lake, session, options, &passwords).await?;
     let header = page::Header {
         stamp: &stamp(lake, options),
         outdated: &outdated_tables(lake),
         compared: findings::compared_builds(lake),
     };
     let detailed = options.apps.len().max(MAX_DETAILED_APPS);
-    page::render(&session, &header, &apps, detailed, specs.as_ref(), &findings, &passwords).await
+    page::render(session, &header, &apps, detailed, specs, &findings, &passwords).await
 }
 
 fn check_apps<'a>(options: &Options, known: impl Iterator<Item = &'a str> + Clone) -> Result<()> {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use datafusion::prelude::SessionContext;
 use serde::Deserialize;
 
-use crate::engine::{self, fetch};
+use crate::engine::{self, fetch, literal};
 use crate::lake::Snapshot;
 use crate::report::grouped;
 use crate::{Error, Result};
@@ -68,10 +68,6 @@ struct OddStep {
 #[derive(Deserialize)]
 struct Identifier {
     id: String,
-}
-
-fn literal(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
 }
 
 impl Recorded {

@@ -9,7 +9,7 @@ use datafusion::arrow::error::ArrowError;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, in words fit to show to a user.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The request itself is wrong: an unknown pipeline, parameter or value.
@@ -21,6 +21,16 @@ pub enum Error {
     /// Other writers kept changing what this one had read, in a lake in S3. Nothing was stored; try again.
     #[error("{0}")]
     Conflict(String),
+    /// A file of the lake is missing, or is not as it was written. `tracelode lake repair` is the way out.
+    #[error("{0}")]
+    Damaged(String),
+}
+
+impl Error {
+    /// The error of ours that another library's error has as its cause, if it has one.
+    pub(crate) fn inside<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a Error> {
+        std::iter::successors(Some(error), |error| error.source()).find_map(|error| error.downcast_ref())
+    }
 }
 
 impl From<ArrowError> for Error {

@@ -28,6 +28,8 @@ mod objects;
 mod progress;
 mod record;
 pub mod report;
+mod secrets;
+mod settings;
 mod specs;
 mod text;
 mod trace;

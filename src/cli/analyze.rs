@@ -1,15 +1,14 @@
 //! `tracelode analyze`.
 
-use std::path::Path;
-
 use super::args::{Analyze, Taint};
+use super::project::{Project, property_file};
 use super::report::write_html;
 use super::terminal::{Exit, Spinner, print, say};
 use super::{ingest, pipeline};
 use crate::drive::has_blind_runs;
-use crate::engine::{Pipeline, read_properties};
-use crate::lake::{Family, Lake};
-use crate::report::{Analysis, AppOverview, Finding, Reporter, SpecsOverview, checked_properties};
+use crate::engine::Pipeline;
+use crate::lake::{Columns, Family, Snapshot};
+use crate::report::{Analysis, AppOverview, Findings, Reporter, SpecsOverview};
 use crate::text::{count, printable, thousands};
 use crate::{Error, Result};
 
@@ -17,49 +16,48 @@ use crate::{Error, Result};
 const APPS_SHOWN: usize = 20;
 const FINDINGS_SHOWN: usize = 5;
 
-pub(super) async fn analyze(lake: &Path, args: &Analyze) -> Result<Exit> {
+pub(super) async fn analyze(project: &Project, args: &Analyze) -> Result<Exit> {
+    let spec = args.spec.as_deref().map(|path| property_file(path, args.reading.app.as_deref())).transpose()?;
     let tuned = |name: &str| {
-        let mut pipeline = Pipeline::load(name)?.and(Pipeline::load("modelgen")?)?.and(Pipeline::load("taint")?)?;
+        let mut pipeline = Pipeline::of_built_in(&[name, "modelgen", "taint"])?;
         if name == "pixels" {
             pipeline.set("keep_trees", if args.pixels { "false" } else { "true" })?;
         }
-        pipeline::tuned(pipeline, &args.tuning)
+        spec.iter().for_each(|spec| pipeline.add_property_file(spec.clone()));
+        project.tuned(pipeline, &args.tuning)
     };
     // It has the parameters of both, so a mistyped one is refused before anything is read.
     let of_pixels = tuned("pixels").or_else(|error| tuned("default").and(Err(error)))?;
-    let options = args.tuning.gate.report_options()?;
-    let spec = args.spec.as_deref().map(read_properties).transpose()?.map(|(text, _)| text);
+    let (options, mut read) = (args.tuning.gate.report_options(&project.settings)?, Vec::new());
     if !args.paths.is_empty() {
-        let summary = ingest::read(lake, &args.paths, &args.reading, None)?;
+        let summary = ingest::read(project, &args.paths, &args.reading, None)?;
         say(&summary.to_string());
         ingest::check_strict(&summary, &args.reading)?;
+        read = summary.run_ids;
     } else if args.reading.app.is_some() {
         return Err(Error::Usage(
             "--app names the runs under the paths given; to see one app, use `tracelode report --app`".into(),
         ));
-    } else if args.reading.build.is_some() {
-        return Err(Error::Usage("--build names the runs under the paths given, and there are none".into()));
     }
-    let lake = Lake::open(lake)?;
+    let lake = project.open()?;
     let before = lake.snapshot()?;
     if ![Family::Gui, Family::Calls, Family::Code].into_iter().any(|family| before.manifest.holds(family)) {
         return Err(Error::Failed(format!("{lake}: the lake has no runs; give the folder of a recording")));
     }
-    let mut pipeline = if args.pixels || has_blind_runs(&before)? { of_pixels } else { tuned("default")? };
-    if let Some(spec) = spec.as_deref().or(checked_properties(&before)) {
-        pipeline = pipeline.with_properties(spec)?;
-    }
-    let pipeline = pipeline.fitted_to(&before)?;
+    let pipeline = if args.pixels || has_blind_runs(&before)? { of_pixels } else { tuned("default")? };
+    let has_build = has_build(&before, args.reading.build.as_deref())?;
     // A snapshot keeps replaced files on disk for as long as it lives.
     drop(before);
     let outcomes = pipeline.run(&lake, &Spinner::new()).await?;
     say(&pipeline::tally(&outcomes));
 
-    let lake = lake.snapshot()?;
+    // Instruction traces and copies of runs that the lake has take no build from the flag.
+    let filed = args.reading.build.as_deref().filter(|_| args.paths.is_empty() || has_build);
+    let lake = project.view(&lake, args.tuning.build().or(filed)).await?;
     let reporter = Reporter::new(&lake, &options)?;
     let path = write_html(&reporter, args.out.as_deref()).await?;
     let apps = reporter.overview().await?;
-    let findings = reporter.findings(&[]).await?.findings;
+    let findings = reporter.findings(&[]).await?;
     let analyses = reporter.taint_analyses().await?;
     let block = |app: &AppOverview| describe(app, &findings, analyses.get(&app.app).map_or(&[], Vec::as_slice));
     let mut blocks: Vec<String> = apps.iter().take(APPS_SHOWN).map(block).collect();
@@ -68,26 +66,39 @@ pub(super) async fn analyze(lake: &Path, args: &Analyze) -> Result<Exit> {
     }
     blocks.extend(reporter.specs().await?.map(describe_specs));
     print(&format!("\n{}\n\nReport: {}", blocks.join("\n\n"), path.display()))?;
-    args.tuning.gate.verdict(&reporter).await
+    args.tuning.gate.verdict(&reporter, &project.settings, &read).await
+}
+
+fn has_build(lake: &Snapshot, build: Option<&str>) -> Result<bool> {
+    let mut has_build = false;
+    for table in ["runs", "apk_files"].into_iter().filter(|_| build.is_some()) {
+        lake.folder.scan(table, lake.manifest.files(table), &["build"], |rows| {
+            has_build |= rows.texts("build")?.iter().any(|own| own == build);
+            Ok(())
+        })?;
+    }
+    Ok(has_build)
 }
 
 /// `tracelode taint`, which is `analyze` for APKs.
-pub(super) async fn taint(lake: &Path, args: &Taint) -> Result<Exit> {
+pub(super) async fn taint(project: &Project, args: &Taint) -> Result<Exit> {
     let Taint { paths, sources_sinks, models, reading, mut tuning, out } = args.clone();
     let files = [("sources_sinks", sources_sinks), ("models", models)];
     tuning
         .assignments
         .extend(files.into_iter().filter_map(|(name, path)| Some((name.into(), path?.display().to_string()))));
     let args = Analyze { paths, reading, tuning, spec: None, pixels: false, out };
-    analyze(lake, &args).await
+    analyze(project, &args).await
 }
 
-fn describe(app: &AppOverview, findings: &[Finding], analyses: &[Analysis]) -> String {
+fn describe(app: &AppOverview, Findings { apps, findings, .. }: &Findings, analyses: &[Analysis]) -> String {
     let has_runs = app.runs > 0 || analyses.is_empty();
     let runs = has_runs.then(|| format!("{}, {}", count(app.runs, "run"), count(app.steps, "step")));
     let inputs: Vec<String> =
         runs.into_iter().chain((!analyses.is_empty()).then(|| count(analyses.len(), "APK"))).collect();
-    let mut lines = vec![format!("{}: {} ({})", app.app, count(app.findings, "finding"), inputs.join(", "))];
+    let headline = apps.iter().find(|it| it.app == app.app).map_or("judged nothing", |it| &it.headline);
+    let mut lines =
+        vec![format!("{}: {} ({}); {headline}", app.app, count(app.findings, "finding"), inputs.join(", "))];
     for (rank, finding) in (1..).zip(findings.iter().filter(|finding| finding.app == app.app).take(FINDINGS_SHOWN)) {
         lines.push(format!("  {rank}. {}", finding.summary));
         lines.extend(finding.remarks().map(|remark| format!("     {remark}")));

@@ -1,39 +1,133 @@
-//! From the flags about devices to what `drive` takes.
+//! From the flags and the settings about devices to what `drive` takes.
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde_json::{Map, Value};
 
 use super::args;
-use crate::device::Options;
+use super::project::Project;
+use crate::analysis::explore::Texts;
+use crate::device::{Options, remote_host};
+use crate::drive::explore::{offer_texts, read_texts};
 use crate::drive::{Devices, Session};
-use crate::text::printable;
+use crate::lake::{Folder, Notes};
+use crate::settings::{App, Settings};
+use crate::text::{printable, suggestion};
 use crate::{Error, Progress, Result};
 
-pub(super) fn devices(args: &args::Devices) -> Result<Devices> {
-    let usual = Options::default();
-    let options = Options {
-        app: args.app.clone(),
-        timeout: args.timeout.unwrap_or(usual.timeout),
-        settle: args.settle.unwrap_or(usual.settle),
-        origins: args.origins.clone(),
-        capabilities: args.capabilities.as_deref().map(capabilities).transpose()?.unwrap_or_default(),
-        reads_trees: !args.no_trees,
-        ..usual
-    };
-    let (urls, build) = (args.urls.clone(), args.build.clone());
-    Ok(Devices { urls, copies: args.jobs.into(), options, build, screenshots: args.screenshots })
+/// Devices that may be opened.
+pub(super) struct Setup<'a> {
+    project: &'a Project,
+    pub devices: Devices,
+    /// The app of the settings that they run, if that is known before they are opened.
+    pub app: Option<&'a App>,
+    texts: Option<Texts>,
+    /// Those that the flags name as safe.
+    hosts: Vec<String>,
 }
 
-/// Opens them, and tells what they cannot do.
-pub(super) fn open(devices: &Devices, lake: &Path, progress: &dyn Progress) -> Result<Vec<Session>> {
-    progress.status("opening the device");
-    let sessions = devices.open(lake)?;
-    let caveats: BTreeSet<String> = sessions.iter().flat_map(Session::caveats).collect();
-    caveats.iter().for_each(|caveat| progress.note(&printable(caveat)));
-    Ok(sessions)
+pub(super) struct Opened {
+    pub sessions: Vec<Session>,
+    pub texts: Texts,
+    /// What the settings say to avoid.
+    pub avoid: Vec<String>,
+}
+
+/// The app that `--app` names, or else the one with these devices, or else the only one with any.
+pub(super) fn chosen_app<'a>(
+    settings: &'a Settings,
+    name: Option<&str>,
+    urls: &[String],
+) -> Result<Option<(&'a String, &'a App)>> {
+    let mut with_device = settings.apps.iter().filter(|(_, app)| app.device.is_some());
+    let names = || Vec::from_iter(settings.apps.keys().map(String::as_str));
+    let chosen = match (name, urls) {
+        (Some(name), _) => settings.apps.get_key_value(name),
+        (None, []) => match (with_device.next(), with_device.next()) {
+            (only, None) => only,
+            _ => {
+                return Err(Error::Usage(format!("choose an app with --app; the settings have {}", names().join(", "))));
+            }
+        },
+        (None, urls) => with_device.find(|(_, app)| urls.iter().all(|url| Some(url) == app.device.as_ref())),
+    };
+    if urls.is_empty() && chosen.is_none_or(|(_, app)| app.device.is_none()) {
+        let hint = name.filter(|_| chosen.is_none()).map(|name| suggestion(name, names())).unwrap_or_default();
+        return Err(Error::Usage(format!("give --device, or the app's `device` in tracelode.toml{hint}")));
+    }
+    Ok(chosen)
+}
+
+impl<'a> Setup<'a> {
+    /// `likely_app` picks one of the settings where the flags name neither app nor device.
+    pub fn new(project: &'a Project, args: &args::Devices, likely_app: Option<&str>) -> Result<Self> {
+        let likely_app = likely_app.filter(|name| args.urls.is_empty() && project.settings.apps.contains_key(*name));
+        let (name, app) = chosen_app(&project.settings, args.app.as_deref().or(likely_app), &args.urls)?.unzip();
+        let usual = Options::default();
+        let options = Options {
+            app: args.app.clone().or(name.cloned()),
+            timeout: args.timeout.unwrap_or(usual.timeout),
+            settle: args.settle.unwrap_or(usual.settle),
+            origins: args.origins.iter().chain(app.into_iter().flat_map(|app| &app.allow_origins)).cloned().collect(),
+            capabilities: args.capabilities.as_deref().map(capabilities).transpose()?.unwrap_or_default(),
+            reads_trees: !args.no_trees,
+            resets_data: args.reset_data || app.is_some_and(|app| app.reset_data),
+            ..usual
+        };
+        let urls = if args.urls.is_empty() {
+            Vec::from_iter(app.and_then(|app| app.device.clone()))
+        } else {
+            args.urls.clone()
+        };
+        let hosts: Vec<String> = args.hosts.iter().map(|host| host_name(host)).collect();
+        check_hosts(project, &urls, &hosts)?;
+        let texts: Option<&PathBuf> = args.texts.as_ref().or(app.and_then(|app| app.texts.as_ref()));
+        let (texts, build) = (texts.map(|path| read_texts(path)).transpose()?, args.build.clone());
+        let devices = Devices { urls, copies: args.jobs.into(), options, build, screenshots: args.screenshots };
+        Ok(Setup { project, devices, app, texts, hosts })
+    }
+
+    /// Opens them, and tells what they cannot do.
+    pub fn open(self, progress: &dyn Progress) -> Result<Opened> {
+        progress.status("opening the device");
+        let settings = &self.project.settings;
+        let mut sessions = self.devices.open(&self.project.lake)?;
+        let caveats: BTreeSet<String> = sessions.iter().flat_map(Session::caveats).collect();
+        caveats.iter().for_each(|caveat| progress.note(&printable(caveat)));
+        if !self.hosts.is_empty() {
+            Notes::SafeHosts.add(self.project.open_or_create()?.folder(), self.hosts)?;
+        }
+        let app = self.app.or_else(|| settings.apps.get(&sessions.first()?.app().name));
+        let of_settings = || app.and_then(|app| app.texts.as_deref()).map(read_texts).transpose();
+        let texts = self.texts.map_or_else(of_settings, |texts| Ok(Some(texts)))?.unwrap_or_default();
+        let mut secrets = settings.secrets();
+        offer_texts(&texts, &mut secrets);
+        sessions.iter_mut().for_each(|session| session.keep(secrets.clone()));
+        Ok(Opened { sessions, texts, avoid: app.map(|app| app.avoid.clone()).unwrap_or_default() })
+    }
+}
+
+/// People also write a host with its port, or as a whole address.
+fn host_name(given: &str) -> String {
+    let address = if given.contains("://") { given.to_owned() } else { format!("http://{given}") };
+    remote_host(&address).ok().flatten().unwrap_or_else(|| given.to_owned())
+}
+
+/// The explorer prefers buttons such as send and publish.
+fn check_hosts(project: &Project, urls: &[String], flagged: &[String]) -> Result<()> {
+    for address in urls.iter().filter_map(|url| url.strip_prefix("web:")) {
+        let Some(host) = remote_host(address)? else { continue };
+        let is_named = flagged.contains(&host) || project.settings.safe_hosts.iter().any(|it| host_name(it) == host);
+        if !is_named && !Notes::SafeHosts.read(&Folder::at(&project.lake)?)?.contains(&host) {
+            return Err(Error::Usage(format!(
+                "{host} is not this machine, and any button may be pressed there, such as send or delete; \
+                 if it is safe to test, say so once with `--allow-host {host}`, or under safe_hosts in tracelode.toml"
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn capabilities(given: &str) -> Result<Map<String, Value>> {

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::args::{Explain, TextOrJson};
+use super::project::open_lake;
 use super::terminal::{Exit, print};
 use crate::Result;
 use crate::error::Context;
-use crate::lake::Lake;
 use crate::report::{Explanation, Step, explain};
 use crate::specs::short_parameters;
 use crate::text::{count, printable, thousands};
@@ -15,7 +15,7 @@ use crate::text::{count, printable, thousands};
 const STEPS_SHOWN: usize = 15;
 
 pub(super) async fn run(lake: &Path, args: &Explain) -> Result<Exit> {
-    let lake = Lake::open(lake)?.snapshot()?;
+    let lake = open_lake(lake)?.snapshot()?;
     let flows = explain(&lake, &args.method, args.source.as_deref(), args.sink.as_deref()).await?;
     print(&match args.format {
         TextOrJson::Json => serde_json::to_string(&flows).context("JSON")?,

@@ -3,53 +3,55 @@
 use std::path::Path;
 
 use super::args::{Driving, Explore};
-use super::devices::{devices, open};
+use super::devices::{Opened, Setup};
 use super::interrupt;
+use super::project::Project;
 use super::status::Status;
 use super::terminal::{Exit, print, say};
 use crate::Result;
 use crate::analysis::explore::Strategy;
 use crate::drive::default_folder;
-use crate::drive::explore::{Explored, Fuzzing, Plan, Request, explore, read_texts};
-use crate::lake::Lake;
+use crate::drive::explore::{Explored, Fuzzing, Plan, Request, explore};
 use crate::text::{count, shell_word, thousands};
 
-pub(super) fn run(folder: &Path, args: &Explore) -> Result<Exit> {
-    let explored = drive(folder, &args.driving, args.strategy, None)?;
+pub(super) fn run(project: &Project, args: &Explore) -> Result<Exit> {
+    let setup = Setup::new(project, &args.driving.devices, None)?;
+    let (explored, _) = drive(project, setup, &args.driving, args.strategy, None)?;
     if explored.stored.is_some() {
-        print(&format!("{}\n{}", summary(&explored), next_step(folder)))?;
+        print(&format!("{}\n{}", summary(&explored), next_step(&project.lake)))?;
     }
     explored.failure.map_or(Ok(Exit::Done), Err)
 }
 
+/// Also gives the name of the app.
 pub(super) fn drive(
-    folder: &Path,
+    project: &Project,
+    setup: Setup<'_>,
     args: &Driving,
     strategy: Option<Strategy>,
     fuzzing: Option<Fuzzing>,
-) -> Result<Explored> {
-    let devices = devices(&args.devices)?;
-    let texts = args.texts.as_deref().map(read_texts).transpose()?.unwrap_or_default();
+) -> Result<(Explored, String)> {
+    let (stop, status) = (interrupt::catch()?, Status::new());
+    // A mistyped device should not leave an empty lake behind.
+    let Opened { sessions, texts, avoid } = setup.open(&status)?;
+    let app = sessions.first().map(|session| session.app().name.clone()).unwrap_or_default();
     let plan = Plan {
         strategy,
         events: args.events,
         seconds: args.time.map(|time| time.as_secs_f64()),
         seed: args.seed,
         run_length: args.run_length.map(|length| length as usize),
-        avoid: args.avoid.clone(),
+        // A flag must not make the explorer press what the settings forbid.
+        avoid: [avoid, args.avoid.clone()].concat(),
     };
-    let stop = interrupt::catch()?;
-    let status = Status::new();
-    // A mistyped device should not leave an empty lake behind.
-    let sessions = open(&devices, folder, &status)?;
-    let lake = Lake::open_or_create(folder)?;
-    let out = args.out.clone().unwrap_or_else(|| default_folder(folder));
+    let lake = project.open_or_create()?;
+    let out = args.out.clone().unwrap_or_else(|| default_folder(&project.lake));
     let explored =
         explore(&lake, sessions, &Request { plan, texts, out, resume: args.resume, fuzzing }, stop, &status)?;
     drop(status);
 
     explored.stored.iter().flat_map(|stored| &stored.problems).for_each(|problem| say(&problem.to_string()));
-    Ok(explored)
+    Ok((explored, app))
 }
 
 pub(super) fn next_step(lake: &Path) -> String {

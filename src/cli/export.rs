@@ -1,18 +1,17 @@
 //! `tracelode export`: tells a finding from `specs`, and writes a finding's replay.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::args::Export;
+use super::project::Project;
 use super::specs;
 use super::terminal::{Exit, print, say};
-use crate::lake::Lake;
 use crate::report::replay::{Format, Replay};
+use crate::report::{Options, Reporter};
 use crate::text::{count, printable};
 use crate::{Error, Result};
 
-const SPECS: [&str; 3] = ["specs", "flow_specs", "flow-specs"];
-
-pub(super) async fn run(lake: &Path, args: &Export) -> Result<Exit> {
+pub(super) async fn run(project: &Project, args: &Export) -> Result<Exit> {
     let usage = |message: String| Err(Error::Usage(message));
     let specs_flags = [
         ("--all", args.all),
@@ -21,7 +20,7 @@ pub(super) async fn run(lake: &Path, args: &Export) -> Result<Exit> {
         ("--neutral", args.neutral),
         ("--parameter-names", args.parameter_names),
     ];
-    match (SPECS.contains(&args.what.as_str()), Format::named(&args.format)) {
+    match (args.what == "specs", Format::named(&args.format)) {
         (true, Some(_)) => usage(format!(
             "--format {} is for a finding; specs are written as stamp, codeql, flowdroid or models",
             args.format
@@ -32,20 +31,21 @@ pub(super) async fn run(lake: &Path, args: &Export) -> Result<Exit> {
         )),
         (true, None) if args.show_passwords => usage("--show-passwords is for a finding, not for specs".into()),
         (true, None) if args.recorded => usage("--recorded is for a finding, not for specs".into()),
-        (true, None) => specs::export(lake, args).await,
+        (true, None) => specs::export(&project.lake, args).await,
         (false, Some(format)) => match specs_flags.iter().find(|(_, given)| *given) {
             Some((flag, _)) => usage(format!("{flag} is for `export specs`, not for a finding")),
-            None => finding(lake, args, format).await,
+            None => finding(project, args, format).await,
         },
     }
 }
 
-async fn finding(lake: &Path, args: &Export, format: Format) -> Result<Exit> {
-    let lake = Lake::open(lake)?.snapshot()?;
+async fn finding(project: &Project, args: &Export, format: Format) -> Result<Exit> {
+    let (lake, options) = (project.view(&project.open()?, None).await?, Options::default());
     if let Some(warning) = lake.manifest.outdated("findings") {
         say(&format!("warning: {warning}"));
     }
-    let replay = Replay::load(&lake, &args.what, format, args.recorded, args.show_passwords).await?;
+    let secrets = args.show_passwords.then(|| project.all_secrets()).transpose()?;
+    let replay = Replay::load(&Reporter::new(&lake, &options)?, &args.what, format, args.recorded, secrets).await?;
     let rendered = replay.render(format);
     for warning in &rendered.warnings {
         say(&format!("warning: {warning}"));

@@ -1,13 +1,68 @@
 //! `tracelode lake forget`.
 
+use std::path::PathBuf;
+
 use super::args::Forget;
 use super::terminal::{Spinner, print, say};
 use crate::Result;
-use crate::ingest::{Forgotten, Held, Selection, forget};
-use crate::lake::{Family, Lake, TableDef, until_committed};
+use crate::engine::forget_analyses;
+use crate::ingest::{Forgotten, Held, Selection, forget, forget_passwords};
+use crate::lake::{Family, Lake, PropertyFile, TableDef, until_committed};
+use crate::report::remove_reports;
+use crate::secrets::token;
+use crate::settings::Settings;
 use crate::text::{count, printable};
 
-pub(super) fn run(lake: &Lake, args: &Forget) -> Result<()> {
+pub(super) fn run(lake: &Lake, settings: &Settings, args: &Forget) -> Result<()> {
+    if args.passwords {
+        passwords(lake, settings)?;
+    } else if !args.oracles.is_empty() || !args.specs.is_empty() {
+        analyses(lake, args)?;
+    } else {
+        runs(lake, args)?;
+    }
+    if args.dry_run {
+        return Ok(());
+    }
+    for report in remove_reports(lake.folder())? {
+        say(&printable(&format!("Removed the report {}.", report.display())));
+    }
+    lake.replaced_files()?.into_iter().for_each(|how_long| say(&format!("warning: {how_long}")));
+    Ok(())
+}
+
+fn passwords(lake: &Lake, settings: &Settings) -> Result<()> {
+    let spinner = Spinner::new();
+    let names = until_committed(&spinner, || forget_passwords(lake, &settings.secrets(), &spinner))?;
+    drop(spinner);
+    let tokens: Vec<String> = names.iter().map(|name| token(name)).collect();
+    say(&match tokens.is_empty() {
+        true => "The lake holds no password.".into(),
+        false => format!("The lake now has {} in place of passwords.", tokens.join(", ")),
+    });
+    say("The recordings that it was read from are unchanged. `tracelode analyze` computes the findings again.");
+    Ok(())
+}
+
+fn analyses(lake: &Lake, args: &Forget) -> Result<()> {
+    // The file may be gone, and a migrated lake has none.
+    let kept_name = |path: &PathBuf| match path.canonicalize().or_else(|_| std::path::absolute(path)) {
+        Ok(found) if path.as_os_str() != PropertyFile::UNNAMED => found.display().to_string(),
+        _ => path.display().to_string(),
+    };
+    let (files, spinner): (Vec<String>, _) = (args.specs.iter().map(kept_name).collect(), Spinner::new());
+    until_committed(&spinner, || {
+        let mut lake = lake.begin(&spinner)?;
+        forget_analyses(&mut lake, &args.oracles, &files)?;
+        lake.commit()
+    })?;
+    drop(spinner);
+    let forgotten = [args.oracles.clone(), files].concat().join(", ");
+    say(&printable(&format!("Forgot {forgotten}; `tracelode analyze` computes the other findings again.")));
+    Ok(())
+}
+
+fn runs(lake: &Lake, args: &Forget) -> Result<()> {
     let selection = Selection {
         ids: args.runs.clone(),
         app: args.app.clone(),
@@ -17,7 +72,7 @@ pub(super) fn run(lake: &Lake, args: &Forget) -> Result<()> {
     };
     if args.dry_run {
         let lake = lake.snapshot()?;
-        let (chosen, _) = selection.split(&lake.folder, &lake.manifest)?;
+        let (chosen, _) = selection.split(&lake.folder, &lake.manifest, false)?;
         chosen.iter().try_for_each(|held| print(&line(held)))?;
         say(&format!("Would forget {}.", tally(&chosen)));
         return Ok(());
@@ -27,21 +82,13 @@ pub(super) fn run(lake: &Lake, args: &Forget) -> Result<()> {
         until_committed(&spinner, || forget(lake, &selection, &spinner))?
     };
     removed.iter().try_for_each(|held| print(&line(held)))?;
-    say(&format!("Forgot {}.", tally(&removed)));
+    say(&format!("Forgot {}.", if removed.is_empty() { "its issues".into() } else { tally(&removed) }));
     if !emptied.is_empty() {
         say(&format!("Emptied {}; `tracelode analyze` computes them again.", count(emptied.len(), "computed table")));
     }
     let own: Vec<&str> = emptied.iter().map(String::as_str).filter(|table| !is_built_in(table)).collect();
     if !own.is_empty() {
         say(&format!("For {}, run your own pipeline again.", own.join(", ")));
-    }
-    let report = lake.path().join("report");
-    if report.exists() {
-        let report = printable(&report.display().to_string());
-        say(&format!("The report in {report} may still show what was forgotten; delete it, or write it again."));
-    }
-    if let Some(how_long) = lake.replaced_files()? {
-        say(&format!("warning: {how_long}"));
     }
     Ok(())
 }

@@ -1,27 +1,29 @@
 //! `tracelode fuzz`.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::args::Fuzz;
+use super::args::{Fuzz, Tuning};
+use super::devices::Setup;
+use super::project::{Project, property_file};
 use super::terminal::{Exit, Spinner, print};
-use super::{block_on, explore, property};
+use super::{block_on, explore, pipeline, property};
 use crate::analysis::explore::Strategy;
 use crate::analysis::property::{Interleaving, Spec};
 use crate::drive::explore::Fuzzing;
-use crate::engine::{self, Pipeline, fetch, read_properties};
-use crate::lake::Lake;
-use crate::report::{Options, Reporter};
-use crate::text::{count, printable, thousands};
+use crate::engine::{self, Pipeline, fetch, literal};
+use crate::lake::PropertyFile;
+use crate::report::Reporter;
+use crate::settings::App;
+use crate::text::{printable, thousands};
 use crate::{Error, Result};
 
 const FINDINGS_SHOWN: usize = 20;
 const TALLIES: &str = "
     SELECT operation, count(CASE WHEN verdict = 'held' THEN 1 END) AS held,
         count(CASE WHEN verdict = 'violated' THEN 1 END) AS violated, count(CASE WHEN verdict = 'unknown' THEN 1 END) AS unknown
-    FROM property_checks WHERE operation IS NOT NULL GROUP BY operation";
+    FROM property_checks WHERE operation IS NOT NULL";
 
 #[derive(Default, Deserialize)]
 struct Tally {
@@ -31,32 +33,51 @@ struct Tally {
     unknown: u64,
 }
 
-pub(super) fn run(folder: &Path, args: &Fuzz) -> Result<Exit> {
-    let ((text, spec), options) = (read_properties(&args.spec)?, args.gate.report_options()?);
+pub(super) fn run(project: &Project, args: &Fuzz) -> Result<Exit> {
+    let setup = Setup::new(project, &args.driving.devices, None)?;
+    let path = match (&args.spec, setup.app.map(|app| app.properties.as_slice())) {
+        (Some(path), _) | (None, Some([path])) => path,
+        (None, Some([_, ..])) => {
+            return Err(Error::Usage("the app has several property files; choose one with --spec".into()));
+        }
+        (None, _) => return Err(Error::Usage("give --spec, or the app's `properties` in tracelode.toml".into())),
+    };
+    let (mut file, options) = (property_file(path, None)?, args.gate.report_options(&project.settings)?);
+    let spec = Spec::parse(&file.text).map_err(|error| Error::Failed(format!("{}:{error}", path.display())))?;
+    let mut pipeline = project.tuned(Pipeline::load("properties")?, &Tuning::default())?;
     property::tell_skipped(&spec);
     if spec.operations().next().is_none() {
-        return Err(Error::Failed(format!("{}: all its operations are skipped", args.spec.display())));
+        return Err(Error::Failed(format!("{}: all its operations are skipped", path.display())));
     }
     let spec = Arc::new(spec);
     let fuzzing =
         Fuzzing { spec: Arc::clone(&spec), interleaving: args.interleave, stops_at_violation: args.fail_fast };
     // The baselines are the paper's, whose other events are plainly random.
     let strategy = if fuzzing.interleaving == Interleaving::All { Strategy::Calibrated } else { Strategy::Random };
-    let explored = explore::drive(folder, &args.driving, Some(strategy), Some(fuzzing))?;
-    if explored.stored.is_none() {
-        return explored.failure.map_or(Ok(Exit::Done), Err);
-    }
+    let (explored, app) = explore::drive(project, setup, &args.driving, Some(strategy), Some(fuzzing))?;
+    let Some(stored) = &explored.stored else { return explored.failure.map_or(Ok(Exit::Done), Err) };
     print(&explore::summary(&explored))?;
-    let exit = block_on(check(folder, &text, &spec, &options, args))?;
+    let is_listed =
+        |app: &App| app.properties.iter().any(|it| it.canonicalize().is_ok_and(|it| it.as_os_str() == &*file.path));
+    (file.is_from_settings, file.app) = (project.settings.apps.get(&app).is_some_and(is_listed), Some(app));
+    pipeline.add_property_file(file.clone());
+    let exit = block_on(async {
+        // The findings come from the recordings, as they would without a device.
+        let lake = project.open()?;
+        pipeline.run(&lake, &Spinner::new()).await?;
+        let build = args.driving.devices.build.as_deref().filter(|_| !stored.run_ids.is_empty());
+        let lake = project.view(&lake, build).await?;
+        let reporter = Reporter::new(&lake, &options)?;
+        describe(&reporter, &file, &spec, project).await?;
+        args.gate.verdict(&reporter, &project.settings, &stored.run_ids).await
+    })?;
     explored.failure.map_or(Ok(exit), Err)
 }
 
-/// The findings come from the recordings, as they would without a device.
-async fn check(folder: &Path, text: &str, spec: &Spec, options: &Options, args: &Fuzz) -> Result<Exit> {
-    let lake = Lake::open(folder)?;
-    Pipeline::of_properties(text)?.run(&lake, &Spinner::new()).await?;
-    let lake = lake.snapshot()?;
-    let (tallies, none) = (fetch::<Tally>(&engine::session(&lake)?, TALLIES).await?, Tally::default());
+async fn describe(reporter: &Reporter<'_>, file: &PropertyFile, spec: &Spec, project: &Project) -> Result<()> {
+    let (app, path) = (literal(file.app.as_deref().unwrap_or_default()), literal(&file.path));
+    let query = format!("{TALLIES} AND app = {app} AND file = {path} GROUP BY operation");
+    let (tallies, none) = (fetch::<Tally>(&engine::session(reporter.lake)?, &query).await?, Tally::default());
     let names: Vec<&str> = spec.operations().map(|[name, ..]| name).chain(["restart"]).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).max("operation".len());
     let mut lines =
@@ -66,14 +87,13 @@ async fn check(folder: &Path, text: &str, spec: &Spec, options: &Options, args: 
         let [held, violated, unknown] = [tally.held, tally.violated, tally.unknown].map(thousands);
         lines.push(format!("{name:width$} {held:>9} {violated:>9} {unknown:>9}"));
     }
-    let reporter = Reporter::new(&lake, options)?;
-    let findings = reporter.findings(&[]).await?.findings;
-    lines.extend([String::new(), format!("{} in the lake.", count(findings.len(), "finding"))]);
-    for finding in findings.iter().take(FINDINGS_SHOWN) {
+    let findings = reporter.findings(&[]).await?;
+    lines.extend([String::new(), pipeline::headline(&findings)]);
+    let (own, others): (Vec<_>, Vec<_>) = findings.findings.iter().partition(|it| Some(&it.app) == file.app.as_ref());
+    for finding in own.into_iter().chain(others).take(FINDINGS_SHOWN) {
         lines.push(format!("  {}: {}", finding.finding_id, finding.summary));
         lines.extend(finding.remarks().map(|remark| format!("    {remark}")));
     }
-    lines.push(explore::next_step(folder));
-    print(&lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n"))?;
-    args.gate.verdict(&reporter).await
+    lines.push(explore::next_step(&project.lake));
+    print(&lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n"))
 }

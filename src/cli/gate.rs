@@ -1,8 +1,11 @@
-//! `--fail-on-findings` and `--baseline`: whether the findings fail the command.
+//! `--fail-on-findings` and `--baseline`: whether the findings, or the lack of evidence, fail the command.
+
+use std::collections::BTreeSet;
 
 use super::args::Gate;
 use super::terminal::{Exit, say};
-use crate::report::{Baseline, Findings, Options, Reporter, require_findings};
+use crate::report::{Baseline, Cause, Findings, Options, Reporter, Warning, require_findings};
+use crate::settings::Settings;
 use crate::text::{count, printable, thousands};
 use crate::{Error, Result};
 
@@ -11,54 +14,75 @@ const LINES_SHOWN: usize = 20;
 
 impl Gate {
     /// Reads the baseline. Call it first, so that a wrong one is told before the work and not after.
-    pub fn report_options(&self) -> Result<Options> {
-        let baseline = self.baseline.as_deref().map(Baseline::read).transpose()?;
-        Ok(Options { apps: Vec::new(), show_passwords: self.show_passwords, baseline })
+    pub fn report_options(&self, settings: &Settings) -> Result<Options> {
+        let baseline = match (&self.baseline, &settings.baseline) {
+            (Some(path), _) => Some(Baseline::read(path)?),
+            // Without it every finding is new, so the gate is no weaker.
+            (None, path) => path.as_deref().filter(|path| path.exists()).map(Baseline::read_or_start).transpose()?,
+        };
+        Ok(Options { apps: Vec::new(), floor: self.min_judged.or(settings.gate.min_judged), baseline })
     }
 
-    /// Judges all apps, whichever the reports show.
-    pub async fn verdict(&self, reporter: &Reporter<'_>) -> Result<Exit> {
-        let (lake, options) = (reporter.lake, reporter.options);
-        let warnings = reporter.warnings().await?;
-        for warning in warnings.iter().take(LINES_SHOWN) {
-            say(&printable(&format!("warning: {warning}")));
-        }
-        if warnings.len() > LINES_SHOWN {
-            say(&format!("And {}.", count(warnings.len() - LINES_SHOWN, "more warning")));
-        }
-        let new = match (lake.manifest.outdated("findings"), &options.baseline) {
+    /// Judges all apps, whichever the reports show. `read` are the runs that this command brought.
+    pub async fn verdict(&self, reporter: &Reporter<'_>, settings: &Settings, read: &[String]) -> Result<Exit> {
+        if let Some(problem) = reporter.lake.manifest.outdated("findings") {
             // A gate that looked at nothing must not pass.
-            (Some(problem), _) if self.fail_on_findings => {
+            if self.fail_on_findings {
                 return Err(Error::Failed(format!("--fail-on-findings: {problem}")));
             }
-            (Some(problem), Some(_)) => {
-                say(&format!("warning: --baseline: {problem}"));
-                false
+            self.baseline.iter().for_each(|_| say(&format!("warning: --baseline: {problem}")));
+            return Ok(Exit::Done);
+        }
+        let findings = reporter.findings(&[]).await?;
+        let warnings = [findings.warnings.clone(), reporter.unjudged(read).await?].concat();
+        // Outside a gate, ingest and the headline have said these already.
+        let is_news =
+            |it: &&Warning| self.fail_on_findings || !matches!(it.cause, Cause::SkippedInput | Cause::NothingJudged);
+        list(
+            warnings.iter().filter(is_news).map(|warning| format!("warning: {warning}")).collect(),
+            "And",
+            "more warning",
+        );
+        let has_new = (self.fail_on_findings || findings.baseline.is_some()) && tell_new(&findings, reporter.options);
+        if !self.fail_on_findings {
+            return Ok(Exit::Done);
+        }
+        require_findings(reporter.lake)?;
+
+        let is_allowed = |cause: &Cause| self.allow.contains(cause) || settings.gate.allow.contains(cause);
+        // Skipped input makes the list of new findings itself incomplete. Any other cause only explains an empty list.
+        let fails = |it: &&Warning| !is_allowed(&it.cause) && (!has_new || it.cause == Cause::SkippedInput);
+        let failing: Vec<(String, &Warning)> =
+            warnings.iter().filter(fails).filter_map(|it| Some((it.cause.failing_name()?, it))).collect();
+        let Some((_, first)) = failing.first() else { return Ok(if has_new { Exit::Findings } else { Exit::Done }) };
+        let causes = Vec::from_iter(BTreeSet::from_iter(failing.iter().map(|(name, _)| name.as_str()))).join(",");
+        let mend = match first.cause {
+            Cause::SkippedInput => {
+                "mend it and ingest it again, drop it with `tracelode lake forget --source PATH`, or"
             }
-            (None, _) if self.fail_on_findings => {
-                require_findings(lake)?;
-                tell_new(reporter).await?
-            }
-            (None, Some(_)) => tell_new(reporter).await?,
-            (_, None) => false,
+            _ => "record more, or",
         };
-        Ok(if new && self.fail_on_findings { Exit::Findings } else { Exit::Done })
+        Err(Error::Failed(format!(
+            "--fail-on-findings: not all was judged: {first}\n{mend} accept this with --allow {causes}"
+        )))
     }
 }
 
 /// Says how the findings stand to the baseline, and returns whether any is new.
-async fn tell_new(reporter: &Reporter<'_>) -> Result<bool> {
-    let Findings { baseline, findings, .. } = reporter.findings(&[]).await?;
+fn tell_new(Findings { baseline, findings, .. }: &Findings, options: &Options) -> bool {
     if let Some(tally) = baseline {
         let (new, accepted, gone) = (thousands(tally.new), thousands(tally.accepted), thousands(tally.gone.len()));
         say(&format!("Baseline: {new} new, {accepted} accepted, {gone} gone."));
     }
-    let new: Vec<_> = findings.iter().filter(|finding| !finding.accepted).collect();
-    for finding in new.iter().take(LINES_SHOWN) {
-        say(&printable(&format!("  new: {} | {} | {}", finding.app, finding.finding_id, finding.summary)));
+    let none = Baseline::default();
+    let line = |finding| format!("  new: {}", options.baseline.as_ref().unwrap_or(&none).line(finding));
+    list(findings.iter().filter(|finding| !finding.accepted).map(line).collect(), "  And", "more new finding");
+    findings.iter().any(|finding| !finding.accepted)
+}
+
+fn list(lines: Vec<String>, and: &str, noun: &str) {
+    lines.iter().take(LINES_SHOWN).for_each(|line| say(&printable(line)));
+    if lines.len() > LINES_SHOWN {
+        say(&format!("{and} {}.", count(lines.len() - LINES_SHOWN, noun)));
     }
-    if new.len() > LINES_SHOWN {
-        say(&format!("  And {}.", count(new.len() - LINES_SHOWN, "more new finding")));
-    }
-    Ok(!new.is_empty())
 }

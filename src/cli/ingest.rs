@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{Ingest, Reading};
+use super::project::Project;
 use super::terminal::{Exit, Spinner, lines_of, print, say};
 use crate::ingest::{Options, Summary, Watch, ingest};
-use crate::lake::{Family, Lake};
+use crate::lake::Family;
 use crate::objects::as_url;
 use crate::text::count;
 use crate::{Error, Result};
 
-fn options(reading: &Reading, only: Option<Family>) -> Options {
-    Options::of_command(reading.app.clone(), reading.build.clone(), only)
+fn options(project: &Project, reading: &Reading, only: Option<Family>) -> Options {
+    Options::of_command(reading.app.clone(), reading.build.clone(), only, project.settings.secrets())
 }
 
 fn is_stdin(path: &Path) -> bool {
@@ -25,14 +26,14 @@ fn warnings(summary: &Summary) -> Vec<String> {
 }
 
 /// Ingests, and warns of what was skipped.
-pub(super) fn read(lake: &Path, paths: &[PathBuf], reading: &Reading, only: Option<Family>) -> Result<Summary> {
+pub(super) fn read(project: &Project, paths: &[PathBuf], reading: &Reading, only: Option<Family>) -> Result<Summary> {
     // A mistyped path should not leave an empty lake behind.
     if let (false, Some(path)) =
         (paths.iter().any(|path| path.exists() || is_stdin(path) || as_url(path).is_some()), paths.first())
     {
         return Err(Error::Failed(format!("{}: no such file or folder", path.display())));
     }
-    let summary = ingest(&Lake::open_or_create(lake)?, paths, &options(reading, only), &Spinner::new())?;
+    let summary = ingest(&project.open_or_create()?, paths, &options(project, reading, only), &Spinner::new())?;
     warnings(&summary).iter().for_each(|warning| say(warning));
     Ok(summary)
 }
@@ -46,17 +47,17 @@ pub(super) fn check_strict(summary: &Summary, reading: &Reading) -> Result<()> {
     }
 }
 
-pub(super) fn run(lake: &Path, args: &Ingest, only: Option<Family>) -> Result<Exit> {
+pub(super) fn run(project: &Project, args: &Ingest, only: Option<Family>) -> Result<Exit> {
     if args.watch {
-        return watch(lake, args, only);
+        return watch(project, args, only);
     }
-    let summary = read(lake, &args.paths, &args.reading, only)?;
+    let summary = read(project, &args.paths, &args.reading, only)?;
     print(&summary.to_string())?;
     check_strict(&summary, &args.reading).map(|()| Exit::Done)
 }
 
 /// Ends only when it is interrupted, which is safe at any moment: each round is one commit.
-fn watch(lake: &Path, args: &Ingest, only: Option<Family>) -> Result<Exit> {
+fn watch(project: &Project, args: &Ingest, only: Option<Family>) -> Result<Exit> {
     if args.paths.iter().any(|path| is_stdin(path) || path.exists() && !path.is_dir() && !path.is_file()) {
         return Err(Error::Usage("--watch follows folders and files, not a pipe; write the pipe to a file".into()));
     }
@@ -66,7 +67,7 @@ fn watch(lake: &Path, args: &Ingest, only: Option<Family>) -> Result<Exit> {
         ));
     }
     let (lake, options, mut watch) =
-        (Lake::open_or_create(lake)?, options(&args.reading, only), Watch::new(&args.paths));
+        (project.open_or_create()?, options(project, &args.reading, only), Watch::new(&args.paths));
     say("Watching for changes; stop with Ctrl-C.");
     let mut said = Vec::new();
     loop {

@@ -1,23 +1,25 @@
 //! `tracelode lake`.
 
-use std::path::Path;
-
 use indicatif::HumanBytes;
 
 use super::args::LakeCommand;
 use super::forget;
-use super::terminal::{Exit, Spinner, print};
-use crate::lake::{Lake, TableInfo, TableStatus};
-use crate::text::{count, thousands};
+use super::project::Project;
+use super::terminal::{Exit, Spinner, print, say};
+use crate::ingest::{self, Repaired};
+use crate::lake::{Lake, TableInfo, TableStatus, until_committed};
+use crate::text::{count, printable, thousands};
 use crate::{Error, Result};
 
-pub(super) fn run(path: &Path, command: &LakeCommand) -> Result<Exit> {
-    let lake = Lake::open(path)?;
+pub(super) fn run(project: &Project, command: &LakeCommand) -> Result<Exit> {
+    let is_restored = matches!(command, LakeCommand::Repair) && Lake::restore_manifest(&project.lake, &Spinner::new())?;
+    let lake = project.open()?;
     match command {
         LakeCommand::Info => info(&lake),
         LakeCommand::Verify => verify(&lake),
         LakeCommand::Compact => compact(&lake),
-        LakeCommand::Forget(args) => forget::run(&lake, args),
+        LakeCommand::Repair => repair(&lake, is_restored),
+        LakeCommand::Forget(args) => forget::run(&lake, &project.settings, args),
     }?;
     Ok(Exit::Done)
 }
@@ -47,6 +49,27 @@ fn verify(lake: &Lake) -> Result<()> {
             Err(Error::Failed(format!("{lake}: {}\n{}", count(problems.len(), "problem"), problems.join("\n"))))
         }
     }
+}
+
+fn repair(lake: &Lake, is_restored: bool) -> Result<()> {
+    let spinner = Spinner::new();
+    let Repaired { files, sources } = until_committed(&spinner, || ingest::repair(lake, &spinner))?;
+    drop(spinner);
+    let mut lines = Vec::from_iter(is_restored.then(|| "Restored the manifest from its copy.".to_owned()));
+    lines.extend(
+        files
+            .iter()
+            .map(|lost| format!("Dropped {}/{}, with {}.", lost.table, lost.file.name, count(lost.file.rows, "row"))),
+    );
+    print(&if lines.is_empty() { "Nothing to repair.".into() } else { lines.join("\n") })?;
+    if !sources.is_empty() {
+        print("Ingest these again, with the --app and --build that they had:")?;
+        sources.iter().try_for_each(|source| print(&format!("  {}", printable(source))))?;
+    }
+    if !files.is_empty() {
+        say("Next: tracelode analyze");
+    }
+    Ok(())
 }
 
 fn compact(lake: &Lake) -> Result<()> {

@@ -1,10 +1,10 @@
 //! `tracelode minimize`.
 
 use std::io::{Write, stdout};
-use std::path::Path;
 
 use super::args::{self, Minimize};
-use super::devices::{devices, open};
+use super::devices::Setup;
+use super::project::Project;
 use super::status::Status;
 use super::terminal::{Exit, print, say, written};
 use super::{block_on, interrupt};
@@ -12,15 +12,15 @@ use crate::analysis::minimize::{Method, PARTS, Policy, RATE, Rules, TOLERANCE};
 use crate::drive::Screenshots;
 use crate::drive::minimize::{Aim, Case, Lines, Manner, Query, Request, Shrunk, shrink_lines, shrink_run};
 use crate::engine::read_properties;
-use crate::lake::{Lake, Snapshot};
+use crate::lake::Snapshot;
 use crate::report::{Options, Reporter};
 use crate::text::{count, printable, shell_word, thousands};
 use crate::{Error, Progress, Result};
 
-pub(super) fn run(folder: &Path, args: &Minimize) -> Result<Exit> {
+pub(super) fn run(project: &Project, args: &Minimize) -> Result<Exit> {
     let method = method(&args.search)?;
     let lines = args.lines.as_deref().map(Lines::read).transpose()?;
-    let lake = if lines.is_some() { Lake::open_or_create(folder)? } else { Lake::open(folder)? };
+    let lake = if lines.is_some() { project.open_or_create()? } else { project.open()? };
     let (stop, status) = (interrupt::catch()?, Status::new());
     let request = Request { lake: &lake, method, seed: args.seed, is_fresh: args.fresh, stop, progress: &status };
     if let Some((lines, oracle)) = lines.as_ref().zip(args.oracle.as_deref()) {
@@ -32,11 +32,12 @@ pub(super) fn run(folder: &Path, args: &Minimize) -> Result<Exit> {
         return Ok(Exit::Done);
     }
 
-    let options = Options { show_passwords: args.show_passwords, ..Options::default() };
-    let mut devices = devices(&args.devices)?;
-    devices.screenshots = devices.screenshots.filter(|_| args.out.is_some()).or(Some(Screenshots::None));
+    let options = Options::default();
     status.status("reading the steps");
-    let case = block_on(case(&lake.snapshot()?, &options, args))?;
+    let case = block_on(async { case(&project.view(&lake, None).await?, &options, args).await })?;
+    let mut setup = Setup::new(project, &args.devices, Some(&case.app))?;
+    setup.devices.screenshots = setup.devices.screenshots.filter(|_| args.out.is_some()).or(Some(Screenshots::None));
+    let format = if setup.devices.urls.iter().any(|url| url.starts_with("web:")) { "selenium" } else { "adb" };
     if case.unplayable > 0 {
         status.note(&format!(
             "warning: left out {} of a kind that no device can be sent",
@@ -44,17 +45,16 @@ pub(super) fn run(folder: &Path, args: &Minimize) -> Result<Exit> {
         ));
     }
     let manner = Manner { is_literal: args.literal, out: args.out.clone() };
-    let shrunk = shrink_run(&case, open(&devices, folder, &status)?, &manner, &request)?;
+    let shrunk = shrink_run(&case, setup.open(&status)?.sessions, &manner, &request)?;
     drop(status);
 
-    let snapshot = lake.snapshot()?;
+    let snapshot = block_on(project.view(&lake, None))?;
     let steps = block_on(async { Reporter::new(&snapshot, &options)?.minimized_steps(&shrunk.trace_id).await })?;
     let steps: String = (1..).zip(steps).map(|(nth, step)| format!("  {nth}. {}\n", printable(&step))).collect();
-    let format = if devices.urls.iter().any(|url| url.starts_with("web:")) { "selenium" } else { "adb" };
     let next = format!(
         "tracelode export {} --format {format} --lake {}",
         shrunk.trace_id,
-        shell_word(&folder.to_string_lossy())
+        shell_word(&project.lake.to_string_lossy())
     );
     print(&format!("{}\n{steps}{}\nNext: {next}", effort(&shrunk, "event"), rate(&shrunk)))?;
     warn(&shrunk, "the app meets the goal as soon as it starts");

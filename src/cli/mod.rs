@@ -14,11 +14,13 @@ mod forget;
 mod fuzz;
 mod gate;
 mod ingest;
+mod init;
 mod interrupt;
 mod lake;
 mod minimize;
 mod output;
 mod pipeline;
+mod project;
 mod property;
 mod record;
 mod report;
@@ -33,6 +35,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use self::args::{Cli, Command, Common, IngestCli};
+use self::project::Project;
 use self::terminal::exit_code;
 use crate::Result;
 use crate::engine::{self, turns};
@@ -43,27 +46,29 @@ use crate::lake::Family;
 pub fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
     let limits = set_threads(&common).and_then(|()| common.memory_limit.map_or(Ok(()), engine::limit_memory));
+    let project = || Project::find(&common);
     exit_code(limits.and_then(|()| match &command {
-        Command::Taint(args) => block_on(analyze::taint(&common.lake, args)),
-        Command::Demo => block_on(demo::run(&common.lake)),
+        Command::Taint(args) => block_on(analyze::taint(&project()?, args)),
+        Command::Demo => block_on(demo::run(project()?.lake)),
+        Command::Init { schema } => init::run(common.config.as_deref(), *schema),
         Command::Cluster(command) => block_on(cluster::run(command)),
-        Command::Analyze(args) => block_on(analyze::analyze(&common.lake, args)),
-        Command::Ingest(args) => ingest::run(&common.lake, args, None),
-        Command::Explore(args) => explore::run(&common.lake, args),
-        Command::Fuzz(args) => fuzz::run(&common.lake, args),
-        Command::Record(args) => demonstration::run(args),
-        Command::Property(command) => property::run(&common.lake, command),
-        Command::Rerun(args) => rerun::run(&common.lake, args),
-        Command::Minimize(args) => minimize::run(&common.lake, args),
-        Command::Run(args) => block_on(pipeline::run(&common.lake, args)),
-        Command::Sql(args) => block_on(sql::run(&common.lake, args)),
-        Command::Report(args) => block_on(report::run(&common.lake, args)),
+        Command::Analyze(args) => block_on(analyze::analyze(&project()?, args)),
+        Command::Ingest(args) => ingest::run(&project()?, args, None),
+        Command::Explore(args) => explore::run(&project()?, args),
+        Command::Fuzz(args) => fuzz::run(&project()?, args),
+        Command::Record(args) => demonstration::run(&project()?, args),
+        Command::Property(command) => property::run(&project()?.lake, command),
+        Command::Rerun(args) => rerun::run(&project()?, args),
+        Command::Minimize(args) => minimize::run(&project()?, args),
+        Command::Run(args) => block_on(pipeline::run(&project()?, args)),
+        Command::Sql(args) => block_on(sql::run(&project()?.lake, args)),
+        Command::Report(args) => block_on(report::run(&project()?, args)),
         Command::Completions { shell } => completions::run(*shell),
         Command::RecordJvm(args) => record::run(args),
-        Command::Explain(args) => block_on(explain::run(&common.lake, args)),
-        Command::Export(args) => block_on(export::run(&common.lake, args)),
-        Command::Specs(command) => block_on(specs::run(&common.lake, command)),
-        Command::Lake(command) => lake::run(&common.lake, command),
+        Command::Explain(args) => block_on(explain::run(&project()?.lake, args)),
+        Command::Export(args) => block_on(export::run(&project()?, args)),
+        Command::Specs(command) => block_on(specs::run(&project()?.lake, command)),
+        Command::Lake(command) => lake::run(&project()?, command),
     }))
 }
 
@@ -81,7 +86,7 @@ pub fn ingest_calls() -> ExitCode {
 fn ingest_only(family: Family, name: &'static str, about: &'static str) -> ExitCode {
     let matches = IngestCli::command().name(name).about(about).get_matches();
     let IngestCli { ingest, common } = IngestCli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    exit_code(set_threads(&common).and_then(|()| ingest::run(&common.lake, &ingest, Some(family))))
+    exit_code(set_threads(&common).and_then(|()| ingest::run(&Project::find(&common)?, &ingest, Some(family))))
 }
 
 /// Rayon's pool is the one setting: the engine sizes itself by it.

@@ -1,28 +1,20 @@
 //! `tracelode run`.
 
 use std::fmt::Write;
-use std::path::Path;
 
 use datafusion::physical_plan::displayable;
 
-use super::args::{Run, Tuning};
-use super::terminal::{Exit, Spinner, print};
+use super::args::Run;
+use super::project::Project;
+use super::terminal::{Exit, Spinner, print, say};
 use crate::engine::cluster::Cluster;
 use crate::engine::{Pipeline, StageOutcome};
-use crate::lake::Lake;
-use crate::report::Reporter;
-use crate::text::{count, thousands};
+use crate::report::{Findings, Reporter};
+use crate::text::{count, printable, thousands};
 use crate::{Error, Result};
 
-pub(super) fn tuned(mut pipeline: Pipeline, tuning: &Tuning) -> Result<Pipeline> {
-    // A pipeline that makes no random choice has no seed to set.
-    if let Some(seed) = tuning.seed.filter(|_| pipeline.parameters().any(|(name, _)| name == "seed")) {
-        pipeline.set("seed", &seed.to_string())?;
-    }
-    for (name, value) in &tuning.assignments {
-        pipeline.set(name, value)?;
-    }
-    Ok(pipeline)
+pub(super) fn headline(findings: &Findings) -> String {
+    printable(&format!("{} in the lake; {}.", count(findings.findings.len(), "finding"), findings.headline))
 }
 
 pub(super) fn tally(outcomes: &[StageOutcome]) -> String {
@@ -33,15 +25,15 @@ pub(super) fn tally(outcomes: &[StageOutcome]) -> String {
     }
 }
 
-pub(super) async fn run(lake: &Path, args: &Run) -> Result<Exit> {
-    let pipeline = tuned(Pipeline::load(&args.pipeline)?, &args.tuning)?;
+pub(super) async fn run(project: &Project, args: &Run) -> Result<Exit> {
+    let pipeline = project.tuned(Pipeline::load(&args.pipeline)?, &args.tuning)?;
     if args.print {
         let source = Pipeline::built_in_source(&args.pipeline);
         print(source.ok_or_else(|| Error::Usage("--print is for built-in pipelines".into()))?.trim_end())?;
         return Ok(Exit::Done);
     }
-    let options = args.tuning.gate.report_options()?;
-    let (lake, mut text) = (Lake::open(lake)?, String::new());
+    let options = args.tuning.gate.report_options(&project.settings)?;
+    let (lake, mut text) = (project.open()?, String::new());
     if args.dry_run {
         let parameters: Vec<String> = pipeline.parameters().map(|(name, value)| format!("{name}={value}")).collect();
         let _ = writeln!(
@@ -76,7 +68,16 @@ pub(super) async fn run(lake: &Path, args: &Run) -> Result<Exit> {
             let _ = writeln!(text, "{:<18} {:>11} rows  {did}", stage.table, thousands(stage.rows));
         }
         print(&(text + &tally(&outcomes)))?;
-        return args.tuning.gate.verdict(&Reporter::new(&lake.snapshot()?, &options)?).await;
+        let gate = &args.tuning.gate;
+        if !pipeline.has_findings() && !gate.fail_on_findings && gate.baseline.is_none() {
+            return Ok(Exit::Done);
+        }
+        let lake = project.view(&lake, args.tuning.build()).await?;
+        let reporter = Reporter::new(&lake, &options)?;
+        if lake.manifest.outdated("findings").is_none() {
+            say(&headline(&reporter.findings(&[]).await?));
+        }
+        return gate.verdict(&reporter, &project.settings, &[]).await;
     }
     print(text.trim_end()).map(|()| Exit::Done)
 }

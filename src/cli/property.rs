@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::args::{Out, PropertyCommand};
+use super::project::open_lake;
 use super::terminal::{Exit, Spinner, print, say};
 use crate::analysis::property::{Imported, Proposal, Scene, Spec, import, learn, suggest};
 use crate::engine::{read_properties, read_text};
@@ -22,7 +23,7 @@ pub(super) fn run(lake: &Path, command: &PropertyCommand) -> Result<Exit> {
         PropertyCommand::Import { file, out } => convert(file, out)?,
         PropertyCommand::Learn { paths, out } => learn_from(paths, out)?,
         PropertyCommand::Suggest { app, min_support, out } => {
-            let lake = Lake::open(lake)?.snapshot()?;
+            let lake = open_lake(lake)?.snapshot()?;
             let recorded = drive::recorded(&lake, &one_app(&lake, app.as_deref())?, MAX_STEPS)?;
             deliver(suggest(&recorded, *min_support as usize), out, "record more steps, or lower --min-support")?;
         }
@@ -40,7 +41,7 @@ fn check(lake: &Path, file: &Path) -> Result<()> {
     let mut lines = vec![format!("{}: {}", file.display(), count(spec.operations().count(), "operation"))];
     lines.extend(spec.operations().map(|[name, kind, data]| format!("  {name} ({kind} {data})")));
     if lake.exists() {
-        let (lake, mut screens) = (Lake::open(lake)?.snapshot()?, 0);
+        let (lake, mut screens) = (open_lake(lake)?.snapshot()?, 0);
         let mut is_matched = vec![false; spec.selectors().count()];
         for app in drive::apps(&lake)?.iter().filter(|app| spec.is_for(app)) {
             for layout in drive::recorded(&lake, app, MAX_STEPS)?.screens {

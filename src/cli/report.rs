@@ -3,17 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{Report, ReportFormat};
+use super::project::Project;
 use super::terminal::{Exit, Spinner, print, say};
-use crate::lake::{Lake, Snapshot};
+use crate::lake::{REPORT, Snapshot};
 use crate::report::{self, CiFormat, Options, Reporter};
 use crate::text::{count, thousands};
-use crate::{Progress, Result};
+use crate::{Error, Progress, Result};
 
-pub(super) async fn run(lake: &Path, args: &Report) -> Result<Exit> {
-    let options = Options { apps: args.apps.clone(), ..args.gate.report_options()? };
-    let lake = Lake::open(lake)?.snapshot()?;
+pub(super) async fn run(project: &Project, args: &Report) -> Result<Exit> {
+    let options = Options { apps: args.apps.clone(), ..args.gate.report_options(&project.settings)? };
+    let baseline = args.write_baseline.as_ref().map(|given| {
+        let path = given.as_ref().or(args.gate.baseline.as_ref()).or(project.settings.baseline.as_ref());
+        path.ok_or_else(|| Error::Usage("--write-baseline needs a FILE, or `baseline` in tracelode.toml".into()))
+    });
+    let baseline = baseline.transpose()?;
+    let lake = project.view(&project.open()?, args.build.as_deref()).await?;
     let reporter = Reporter::new(&lake, &options)?;
-    if let Some(path) = &args.write_baseline {
+    if let Some(path) = baseline {
         write_baseline(&reporter, path).await?;
     }
     let format = match args.format {
@@ -34,11 +40,15 @@ pub(super) async fn run(lake: &Path, args: &Report) -> Result<Exit> {
         (Some(format), false) => format.write(&reporter, &folder(&lake, out)).await?.display().to_string(),
     };
     print(&output)?;
-    args.gate.verdict(&reporter).await
+    // The baseline of the settings is the one from before it was written.
+    if baseline.is_some() && !args.gate.fail_on_findings && args.gate.baseline.is_none() {
+        return Ok(Exit::Done);
+    }
+    args.gate.verdict(&reporter, &project.settings, &[]).await
 }
 
 fn folder(lake: &Snapshot, out: Option<&Path>) -> PathBuf {
-    out.map_or_else(|| lake.folder.root().join("report"), Path::to_owned)
+    out.map_or_else(|| lake.folder.root().join(REPORT), Path::to_owned)
 }
 
 pub(super) async fn write_html(reporter: &Reporter<'_>, out: Option<&Path>) -> Result<PathBuf> {

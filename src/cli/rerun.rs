@@ -1,27 +1,28 @@
 //! `tracelode rerun`.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use super::args::Rerun;
-use super::devices::{devices, open};
+use super::devices::Setup;
+use super::project::Project;
 use super::status::Status;
 use super::terminal::{Exit, print, say};
 use super::{block_on, interrupt};
 use crate::drive::rerun::{Case, Request, load_cases, rerun};
 use crate::drive::{Session, default_folder};
-use crate::lake::{Lake, Snapshot};
+use crate::lake::Snapshot;
 use crate::report::{Finding, Options, Reporter};
 use crate::text::{printable, shell_word};
 use crate::{Error, Progress, Result};
 
 const NO_STEP: &str = "the lake has no example of it that ends in an event which a device can be sent";
 
-pub(super) fn run(folder: &Path, args: &Rerun) -> Result<Exit> {
-    let (devices, lake) = (devices(&args.devices)?, Lake::open(folder)?);
-    let options = Options { show_passwords: args.show_passwords, ..Options::default() };
-    let snapshot = lake.snapshot()?;
+pub(super) fn run(project: &Project, args: &Rerun) -> Result<Exit> {
+    let (folder, lake, options) = (&project.lake, project.open()?, Options::default());
+    let snapshot = block_on(project.view(&lake, None))?;
     let mut findings = block_on(named(&snapshot, &options, &args.findings))?;
+    let likely_app = findings.first().filter(|_| !args.findings.is_empty()).map(|finding| finding.app.as_str());
+    let setup = Setup::new(project, &args.devices, likely_app)?;
     match snapshot.manifest.outdated("findings") {
         Some(problem) if findings.is_empty() => return Err(Error::Failed(problem)),
         Some(problem) => say(&format!("warning: {problem}")),
@@ -29,7 +30,7 @@ pub(super) fn run(folder: &Path, args: &Rerun) -> Result<Exit> {
         None => {}
     }
     let (stop, status) = (interrupt::catch()?, Status::new());
-    let sessions = open(&devices, folder, &status)?;
+    let sessions = setup.open(&status)?.sessions;
     if args.findings.is_empty() {
         keep_those_of_device(&mut findings, &sessions)?;
     }
@@ -40,7 +41,7 @@ pub(super) fn run(folder: &Path, args: &Rerun) -> Result<Exit> {
     let replayed = rerun(&lake, sessions, &Request { cases, times: args.times, seed: args.seed, out }, stop, &status)?;
     drop(status);
 
-    let mut findings = block_on(named(&lake.snapshot()?, &options, &[]))?;
+    let mut findings = block_on(async { named(&project.view(&lake, None).await?, &options, &[]).await })?;
     findings.retain(|finding| finding.reruns.as_ref().is_some_and(|reruns| reruns.started == replayed.started));
     if !findings.is_empty() {
         let described: String = findings.iter().map(describe).collect();

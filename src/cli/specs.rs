@@ -9,11 +9,11 @@ use datafusion::physical_plan::memory::MemoryStream;
 
 use super::args::{Compare, Export, Format, SpecsCommand};
 use super::output;
+use super::project::open_lake;
 use super::terminal::{Exit, print, say};
 use crate::Result;
 use crate::analysis::modelgen::BaseModels;
 use crate::error::Context;
-use crate::lake::Lake;
 use crate::report::load_specs;
 use crate::specs::{self, CompareOptions, Comparison, ExportOptions, Outcome, Row};
 use crate::text::{count, printable, thousands};
@@ -26,7 +26,7 @@ fn say_left_out(what: &str, reasons: &str) {
 
 pub(super) async fn export(lake: &Path, args: &Export) -> Result<Exit> {
     let format: specs::Format = args.format.parse()?;
-    let lifted = load_specs(&Lake::open(lake)?.snapshot()?, args.without_assumed).await?;
+    let lifted = load_specs(&open_lake(lake)?.snapshot()?, args.without_assumed).await?;
     let options = ExportOptions {
         all_methods: args.all,
         no_overrides: args.no_overrides,
@@ -59,7 +59,7 @@ pub(super) async fn run(lake: &Path, command: &SpecsCommand) -> Result<Exit> {
 }
 
 async fn compare(lake: &Path, args: &Compare) -> Result<()> {
-    let ours = load_specs(&Lake::open(lake)?.snapshot()?, args.without_assumed).await?;
+    let ours = load_specs(&open_lake(lake)?.snapshot()?, args.without_assumed).await?;
     let theirs = specs::read(&args.paths)?;
     for warning in &theirs.warnings {
         say(&format!("warning: {}", printable(warning)));

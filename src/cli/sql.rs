@@ -11,6 +11,7 @@ use rustyline::error::ReadlineError;
 
 use super::args::Sql;
 use super::output;
+use super::project::open_lake;
 use super::terminal::{Exit, report, say};
 use crate::Result;
 use crate::engine::cluster::Cluster;
@@ -28,7 +29,7 @@ struct Console<'a> {
 }
 
 pub(super) async fn run(lake: &Path, args: &Sql) -> Result<Exit> {
-    let lake = Lake::open(lake)?;
+    let lake = open_lake(lake)?;
     let cluster = args.cluster.as_deref().map(Cluster::connect).transpose()?;
     let console = Console { session: engine::empty_session(cluster.as_ref())?, cluster, lake, args };
     match &args.statements {

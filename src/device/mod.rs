@@ -16,7 +16,7 @@ mod webdriver;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub(crate) use self::web::Watcher;
+pub(crate) use self::web::{Watcher, remote_host};
 use crate::trace::{Input, Layout};
 use crate::{Error, Result};
 
@@ -55,6 +55,15 @@ pub(crate) struct App {
     /// A screen of any other package is outside the app.
     pub package: String,
     pub build: Option<String>,
+    /// Present if `name` was made from a web address, which two apps can share.
+    pub site: Option<Site>,
+}
+
+/// What tells two web apps of one name apart.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Site {
+    pub origin: String,
+    pub title: String,
 }
 
 /// A screen, and what the app logged since the last one.
@@ -94,6 +103,15 @@ pub(crate) enum Fault {
     Fatal(String),
 }
 
+impl Fault {
+    pub fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        let (Fault::Undelivered(cause) | Fault::Unrecorded(cause) | Fault::Lost(cause) | Fault::Fatal(cause)) =
+            &mut self;
+        *cause = reword(cause);
+        self
+    }
+}
+
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         Error::Failed(fault.to_string())
@@ -119,6 +137,8 @@ pub(crate) struct Options {
     pub has_window: bool,
     /// Without this, a device may give empty layouts where that is quicker.
     pub reads_trees: bool,
+    /// Whether the app's data may be cleared on a phone that is no emulator.
+    pub resets_data: bool,
 }
 
 impl Default for Options {
@@ -133,6 +153,7 @@ impl Default for Options {
             adopted: Arc::default(),
             has_window: false,
             reads_trees: true,
+            resets_data: false,
         }
     }
 }

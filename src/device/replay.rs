@@ -108,7 +108,7 @@ mod tests {
             |nth: usize| Observation { package: nth.to_string(), layout: layout.clone(), ..Default::default() };
         let steps = steps.iter().cloned().map(|(input, to, later)| RecordedStep { input, to, later, crashes: vec![] });
         Replay::new(Arc::new(Recorded {
-            app: App { name: "app".into(), package: "0".into(), build: None },
+            app: App { name: "app".into(), package: "0".into(), build: None, site: None },
             screens: (0..3).map(screen).collect(),
             starts: vec![0],
             steps: FxHashMap::from_iter([(0, steps.collect())]),

@@ -8,26 +8,37 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::guard::Guard;
 use super::recorder::Recorder;
 use crate::device::{Fault, Watcher};
+use crate::secrets::Secrets;
 use crate::text::count;
 use crate::{Progress, Result};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(150);
 
 /// Until `stop` is set or the window is closed. Gives the number of events.
-pub(crate) fn record(mut watcher: Watcher, file: &Path, stop: &AtomicBool, progress: &dyn Progress) -> Result<usize> {
+pub(crate) fn record(
+    mut watcher: Watcher,
+    secrets: Secrets,
+    file: &Path,
+    stop: &AtomicBool,
+    progress: &dyn Progress,
+) -> Result<usize> {
     let mut recorder = Recorder::create(file, watcher.app(), &Value::Null)?;
-    let (mut events, mut is_last) = (0, false);
+    let (mut guard, mut events, mut is_last) = (Guard::new(secrets), 0, false);
     let failure = loop {
         match watcher.watch(is_last) {
             Ok(seen) => {
-                for (screen, input) in &seen {
-                    recorder.screen(screen, None)?;
-                    recorder.event(input, None)?;
+                events += seen.len();
+                for (mut screen, input) in seen {
+                    guard.see(&screen);
+                    let input = guard.conceal_input(&input);
+                    guard.conceal_screen(&mut screen);
+                    recorder.screen(&screen, None)?;
+                    recorder.event(&input, None)?;
                 }
                 recorder.flush()?;
-                events += seen.len();
             }
             Err(fault) => break Some(fault),
         }
@@ -38,7 +49,11 @@ pub(crate) fn record(mut watcher: Watcher, file: &Path, stop: &AtomicBool, progr
         sleep(POLL_INTERVAL);
         is_last = stop.load(Relaxed);
     };
-    watcher.screen().map_or(Ok(()), |screen| recorder.screen(screen, None))?;
+    if let Some(mut screen) = watcher.screen().cloned() {
+        guard.see(&screen);
+        guard.conceal_screen(&mut screen);
+        recorder.screen(&screen, None)?;
+    }
     recorder.flush()?;
     match failure {
         Some(fault @ Fault::Fatal(_)) => Err(fault.into()),

@@ -62,7 +62,7 @@ impl Script {
 
 impl Device for Counter {
     fn app(&self) -> App {
-        App { name: "counter".into(), package: "counter".into(), build: None }
+        App { name: "counter".into(), package: "counter".into(), build: None, site: None }
     }
 
     fn reset(&mut self, seed: u64) -> Result<(), Fault> {

@@ -6,11 +6,12 @@ use datafusion::arrow::array::RecordBatch;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::recorder::FLAG_NAMES;
-use crate::Result;
 use crate::analysis::explore::{Sight, Strategy};
+use crate::device::App;
 use crate::error::Context;
 use crate::lake::{Columns, Snapshot, get};
 use crate::trace::{Flags, Id, Input, Layout, Widget};
+use crate::{Error, Result};
 
 pub(super) struct PastRun {
     pub id: String,
@@ -53,12 +54,11 @@ impl Tables {
 }
 
 pub(super) fn scan(lake: &Snapshot, table: &str, each: impl FnMut(&RecordBatch) -> Result<()>) -> Result<()> {
-    // All columns, since a lake of an earlier release lacks some.
     lake.folder.scan(table, lake.manifest.files(table), &[], each)
 }
 
 pub(super) fn text<'a>(batch: &'a RecordBatch, column: &str, row: usize) -> Option<&'a str> {
-    get(batch.column_by_name(column).and_then(|_| batch.texts(column).ok())?, row)
+    get(batch.texts(column).ok()?, row)
 }
 
 /// The rows that are about `app`.
@@ -71,6 +71,26 @@ pub(crate) fn apps(lake: &Snapshot) -> Result<Vec<String>> {
     let mut apps = std::collections::BTreeSet::new();
     scan(lake, "runs", |batch| batch.texts("app").map(|names| apps.extend(names.iter().flatten().map(str::to_owned))))?;
     Ok(apps.into_iter().collect())
+}
+
+/// A web app is named after its host and path, which many apps on one machine share.
+pub(super) fn check_is_same_site(lake: &Snapshot, app: &App) -> Result<()> {
+    let Some(site) = &app.site else { return Ok(()) };
+    // A count of unread messages comes and goes.
+    let words = |title: &str| String::from_iter(title.chars().filter(|c| c.is_alphabetic()));
+    let mut titles = std::collections::BTreeSet::new();
+    scan(lake, "runs", |batch| {
+        titles.extend(rows_of(batch, &app.name)?.filter_map(|row| text(batch, "title", row)).map(str::to_owned));
+        Ok(())
+    })?;
+    match titles.first().filter(|_| titles.iter().all(|title| words(title) != words(&site.title))) {
+        Some(other) => Err(Error::Usage(format!(
+            "the lake's app `{0}` has the title {other:?}, and the one at {1} has {2:?}; \
+             name this one with --app, or give `--app {0}` if they are the same app",
+            app.name, site.origin, site.title
+        ))),
+        None => Ok(()),
+    }
 }
 
 /// Whether any run calls for the pipeline `pixels`: it was chosen from screenshots, or has nothing else.
@@ -151,18 +171,15 @@ fn runs_in(tables: Tables, lake: &Snapshot, app: &str) -> Result<Vec<PastRun>> {
             step.later = std::mem::replace(&mut later, step.before.filter(|_| step.has_screen_changed));
         }
     }
-    // A user's pipeline may have taken this table's name.
-    if lake.manifest.stage("crashes").is_none() {
-        scan(lake, "crashes", |batch| {
-            let (ids, seqs, stacks) = (batch.texts("run_id")?, batch.ints("seq")?, batch.texts("stack")?);
-            let in_app = batch.bools("in_app")?;
-            for row in rows_of(batch, app)?.filter(|&row| in_app.value(row)) {
-                let step = runs.get_mut(ids.value(row)).and_then(|run| run.steps.get_mut(&get(seqs, row)?));
-                step.into_iter().for_each(|step| step.crashes.push(stacks.value(row).to_owned()));
-            }
-            Ok(())
-        })?;
-    }
+    scan(lake, "crashes", |batch| {
+        let (ids, seqs, stacks) = (batch.texts("run_id")?, batch.ints("seq")?, batch.texts("stack")?);
+        let in_app = batch.bools("in_app")?;
+        for row in rows_of(batch, app)?.filter(|&row| in_app.value(row)) {
+            let step = runs.get_mut(ids.value(row)).and_then(|run| run.steps.get_mut(&get(seqs, row)?));
+            step.into_iter().for_each(|step| step.crashes.push(stacks.value(row).to_owned()));
+        }
+        Ok(())
+    })?;
     Ok(runs.into_values().collect())
 }
 

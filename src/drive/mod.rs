@@ -11,6 +11,7 @@ pub(crate) mod explore;
 #[cfg(test)]
 mod fake;
 mod folders;
+mod guard;
 mod history;
 mod lens;
 pub(crate) mod minimize;

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::session::Shot;
 use crate::Result;
-use crate::device::{App, Observation};
+use crate::device::{App, Observation, Site};
 use crate::error::Context;
 use crate::trace::{Ending, Flags, Input, Widget};
 
@@ -107,6 +107,9 @@ impl Recorder {
     pub fn create(path: &Path, app: &App, more: &Value) -> Result<Self> {
         let file = Some(File::create_new(path).at(path)?);
         let mut header = json!({"app": app.name, "package": app.package, "build": app.build});
+        if let Some(Site { origin, title }) = &app.site {
+            (header["origin"], header["title"]) = (json!(origin), json!(title));
+        }
         more.as_object().into_iter().flatten().for_each(|(name, value)| header[name] = value.clone());
         // A trace is recognised by its first key, and a JSON object does not keep its order.
         let pending = format!("{{\"tracelode\":1,{}\n", &header.to_string()[1..]).into_bytes();

@@ -49,5 +49,5 @@ pub(super) fn load(lake: &Snapshot, app: &str, name: Option<&str>) -> Result<Rec
         )));
     }
     let name = name.map_or_else(|| format!("{app}-replay"), str::to_owned);
-    Ok(Recorded { app: App { name, package, build: None }, screens, starts, steps })
+    Ok(Recorded { app: App { name, package, build: None, site: None }, screens, starts, steps })
 }

@@ -14,6 +14,7 @@
 
 mod algorithms;
 pub(crate) mod cluster;
+mod depth;
 mod effort;
 mod find_regions;
 mod functions;
@@ -34,7 +35,6 @@ mod windows;
 use std::sync::Arc;
 
 use datafusion::arrow::json::ArrayWriter;
-use datafusion::datasource::empty::EmptyTable;
 use datafusion::error::DataFusionError;
 use datafusion::execution::SessionStateBuilder;
 use datafusion::prelude::{SessionConfig, SessionContext};
@@ -48,10 +48,10 @@ pub use self::memory::limit_memory;
 use self::operator::Planner;
 pub use self::operator::{Operator, Rows, add_operator};
 pub use self::pipeline::{Pipeline, StageOutcome, StagePlan};
-pub(crate) use self::pipeline::{read_properties, read_text};
+pub(crate) use self::pipeline::{forget_analyses, read_properties, read_sources_and_sinks, read_text};
 use self::table::LakeTable;
 use crate::error::Context;
-use crate::lake::{Folder, Manifest, ReadLock, Snapshot, TableDef};
+use crate::lake::{Folder, Manifest, ReadLock, Snapshot};
 use crate::{Error, Result};
 
 /// Adds the algorithms and the SQL functions to a session of your own. It sets the session's query planner.
@@ -106,13 +106,10 @@ pub fn session(lake: &Snapshot) -> Result<SessionContext> {
     Ok(session)
 }
 
-/// The same for our own queries, which must not take a user's table of the same name for the logs. They see
-/// the screens that the model was mined from.
+/// The same for our own queries, which see the screens that the model was mined from.
 pub(crate) fn report_session(lake: &Snapshot) -> Result<SessionContext> {
     let session = session(lake)?;
-    register_stand_ins(&session, lake, lake.manifest.stand_ins())?;
-    let mut taken = TableDef::OF_LOGS.into_iter().filter(|table| lake.manifest.stage(table).is_some());
-    taken.try_for_each(|table| register_empty(&session, table)).map(|()| session)
+    register_stand_ins(&session, lake, lake.manifest.stand_ins()).map(|()| session)
 }
 
 fn register_stand_ins(session: &SessionContext, lake: &Snapshot, stand_ins: &[(&str, &str)]) -> Result<()> {
@@ -121,12 +118,6 @@ fn register_stand_ins(session: &SessionContext, lake: &Snapshot, stand_ins: &[(&
         session.deregister_table(*recorded)?;
         session.register_table(*recorded, Arc::new(table))?;
     }
-    Ok(())
-}
-
-fn register_empty(session: &SessionContext, table: &'static str) -> Result<()> {
-    session.deregister_table(table)?;
-    session.register_table(table, Arc::new(EmptyTable::new(TableDef::schema_of(table))))?;
     Ok(())
 }
 
@@ -176,7 +167,7 @@ pub(crate) async fn execute(session: &SessionContext, script: &str) -> Result<()
 impl From<DataFusionError> for Error {
     fn from(error: DataFusionError) -> Self {
         Error::Failed(match error.find_root() {
-            DataFusionError::External(ours) if ours.is::<Error>() => ours.to_string(),
+            _ if let Some(ours) = Error::inside(&error) => ours.to_string(),
             DataFusionError::ResourcesExhausted(refusal) => refusal.clone(),
             DataFusionError::SQL(syntax, _) => syntax.to_string(),
             _ => error.strip_backtrace(),

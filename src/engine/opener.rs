@@ -1,35 +1,39 @@
 //! Gives DataFusion the bytes and the footers of one table's files.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use datafusion::common::exec_datafusion_err;
+use datafusion::common::internal_datafusion_err;
 use datafusion::datasource::listing::PartitionedFile;
 use datafusion::datasource::physical_plan::ParquetFileReaderFactory;
 use datafusion::error::Result;
 use datafusion::parquet::arrow::async_reader::AsyncFileReader;
 use datafusion::physical_plan::metrics::ExecutionPlanMetricsSet;
 
-use crate::lake::{DataFile, Folder, Footer, ReadLock};
+use crate::lake::{DataFile, FileCache, Folder, ReadLock};
 
 /// Opens files through the lake, which finds them even if a later commit has moved them.
 #[derive(Debug)]
 pub(super) struct Opener {
     pub folder: Folder,
     pub table: String,
-    /// For all partitions and queries.
-    footers: Mutex<HashMap<String, Footer>>,
+    /// The files that a plan has been given, by name.
+    located: Mutex<HashMap<String, (DataFile, Arc<FileCache>)>>,
     _read_lock: ReadLock,
 }
 
 impl Opener {
     pub fn new(folder: &Folder, table: &str, read_lock: ReadLock) -> Self {
-        Opener { folder: folder.clone(), table: table.to_owned(), footers: Mutex::default(), _read_lock: read_lock }
+        Opener { folder: folder.clone(), table: table.to_owned(), located: Mutex::default(), _read_lock: read_lock }
     }
 
-    /// An executor reads the size from the path, and keeps footers by it, whichever lake they are of.
-    pub fn locate(&self, file: &DataFile) -> PartitionedFile {
-        PartitionedFile::new(format!("{}/{}/{}/{}", self.table, file.bytes, file.checksum, file.name), file.bytes)
+    /// An executor has no manifest, so the path of a file that `is_shipped` holds all that it takes to check it.
+    pub fn locate(&self, file: &DataFile, is_shipped: bool) -> PartitionedFile {
+        let mut located = self.located.lock().unwrap_or_else(PoisonError::into_inner);
+        located.entry(file.name.clone()).or_insert_with(|| (file.clone(), Arc::default()));
+        let DataFile { name, bytes, checksum, blocks, .. } = file;
+        let checks = if is_shipped { format!("{bytes}/{checksum}-{blocks}/") } else { String::new() };
+        PartitionedFile::new(format!("{}/{checks}{name}", self.table), *bytes)
     }
 }
 
@@ -42,9 +46,8 @@ impl ParquetFileReaderFactory for Opener {
         _: &ExecutionPlanMetricsSet,
     ) -> Result<Box<dyn AsyncFileReader + Send>> {
         let name = file.object_meta.location.filename().unwrap_or_default();
-        let source = self.folder.open(&self.table, name, file.object_meta.size);
-        let source = source.map_err(|error| exec_datafusion_err!("{error}; see `tracelode lake verify`"))?;
-        let mut footers = self.footers.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(Box::new(source.keeping(footers.entry(name.to_owned()).or_default().clone())))
+        let known = self.located.lock().unwrap_or_else(PoisonError::into_inner).get(name).cloned();
+        let (file, cache) = known.ok_or_else(|| internal_datafusion_err!("{name} is no file of {}", self.table))?;
+        Ok(Box::new(self.folder.open(&self.table, &file)?.sharing(cache)))
     }
 }

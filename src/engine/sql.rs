@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-use datafusion::sql::parser::{DFParser, Statement as EngineStatement};
+use datafusion::sql::parser::Statement as EngineStatement;
 use datafusion::sql::resolve::resolve_table_references;
 use datafusion::sql::sqlparser::ast::{Expr, Statement, Value, visit_expressions_mut};
 
@@ -21,7 +21,7 @@ pub(super) fn wrap(statement: Statement) -> EngineStatement {
 
 /// Parses exactly one `SELECT`.
 pub(super) fn parse_query(sql: &str) -> Result<Statement> {
-    match Vec::from(DFParser::parse_sql(sql)?).as_slice() {
+    match super::statements::parse(sql)?.as_slice() {
         [EngineStatement::Statement(statement)] if matches!(**statement, Statement::Query(_)) => {
             Ok((**statement).clone())
         }

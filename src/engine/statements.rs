@@ -30,6 +30,7 @@ pub(crate) struct Prepared {
 }
 
 pub(crate) fn parse(sql: &str) -> Result<Vec<EngineStatement>> {
+    super::depth::check(sql)?;
     Ok(DFParser::parse_sql(sql)?.into())
 }
 

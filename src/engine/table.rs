@@ -164,7 +164,6 @@ impl LakeTable {
         filters: &[Expr],
         limit: Option<usize>,
     ) -> Result<Arc<dyn ExecutionPlan>> {
-        let files = self.files.iter().map(|file| self.opener.locate(file));
         let stored: u64 = self.files.iter().map(|file| file.rows).sum();
         // The count lets the planner pick the small side of a join.
         let rows = self.own_rows.as_ref().map_or(stored, |(_, rows)| *rows);
@@ -175,6 +174,7 @@ impl LakeTable {
             .with_table_parquet_options(options)
             .with_parquet_file_reader_factory(Arc::clone(&self.opener) as _);
         let shipped = session.config().get_extension::<Shipped>().map(|shipped| shipped.0(&self.opener.folder));
+        let files = self.files.iter().map(|file| self.opener.locate(file, shipped.is_some()));
         let url = shipped.as_ref().map_or_else(|| Ok(ObjectStoreUrl::local_filesystem()), ObjectStoreUrl::parse)?;
         let config = FileScanConfigBuilder::new(url, Arc::new(source));
         // Ballista cannot deal out ranges of threads, and so shuffles and sorts the events.

@@ -1,12 +1,17 @@
 //! Undoes the ingest of chosen runs and recordings.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
+use super::removal::Replays;
 use super::selection::{Held, Selection};
-use super::{memo, removal};
-use crate::lake::{Columns, Family, Lake, Transaction, get};
+use super::{conceal_passwords, memo, removal};
+use crate::error::Context;
+use crate::lake::{Columns, Family, Lake, Notes, Transaction, get};
+use crate::secrets::Secrets;
 use crate::{Progress, Result};
 
 pub(crate) struct Forgotten {
@@ -19,8 +24,9 @@ pub(crate) struct Forgotten {
 pub(crate) fn forget(lake: &Lake, selection: &Selection, progress: &dyn Progress) -> Result<Forgotten> {
     let mut lake = lake.begin(progress)?;
     progress.status("forget");
-    let (removed, kept) = selection.split(lake.folder(), lake.manifest())?;
-    removal::remove_runs(&mut lake, &ids(&removed, Family::Gui))?;
+    let has_issues = remove_issues_under(&mut lake, selection)?;
+    let (removed, kept) = selection.split(lake.folder(), lake.manifest(), has_issues)?;
+    removal::remove_runs(&mut lake, &ids(&removed, Family::Gui), Replays::Remove)?;
     removal::remove_recordings(&mut lake, &ids(&removed, Family::Calls))?;
     removal::remove_apks(&mut lake, &ids(&removed, Family::Code))?;
     remove_issues_of_paths(&mut lake, &removed, &kept)?;
@@ -29,8 +35,21 @@ pub(crate) fn forget(lake: &Lake, selection: &Selection, progress: &dyn Progress
     // The memo quotes paths and damaged files. Should the commit fail, the missing entries cost only time.
     let (memo_path, kept_runs) = (memo::path(lake.folder()), ids(&kept, Family::Gui));
     memo::save(&memo_path, &memo::load(&memo_path, kept_runs.iter().map(String::as_str)));
+    Notes::Forgotten.add(lake.folder(), removed.iter().map(|held| held.source.clone()))?;
     lake.commit()?;
     Ok(Forgotten { removed, emptied })
+}
+
+/// Puts tokens in place of passwords and of the `given` secrets, in one commit. Gives the names of the passwords.
+pub(crate) fn forget_passwords(lake: &Lake, given: &Secrets, progress: &dyn Progress) -> Result<BTreeSet<String>> {
+    let mut lake = lake.begin(progress)?;
+    progress.status("forget");
+    let names = conceal_passwords(&mut lake, given)?;
+    // One quotes damaged files, and the other whatever was typed at the prompt.
+    for path in [memo::path(lake.folder()), lake.folder().internal().join("sql-history.txt")] {
+        path.exists().then(|| fs::remove_file(&path)).transpose().at(&path)?;
+    }
+    lake.commit().map(|()| names)
 }
 
 fn ids(held: &[Held], family: Family) -> FxHashSet<String> {
@@ -48,4 +67,17 @@ fn remove_issues_of_paths(lake: &mut Transaction, removed: &[Held], kept: &[Held
         let is_doomed = |row| get(runs, row).is_none() && paths.contains(Path::new(folders.value(row)));
         Ok((0..batch.num_rows()).map(is_doomed).collect())
     })
+}
+
+/// A path that gave no run has only its issues to forget. Says whether there were any.
+fn remove_issues_under(lake: &mut Transaction, selection: &Selection) -> Result<bool> {
+    let (Some(source), before) = (selection.whole_source(), lake.manifest().rows("ingest_issues")) else {
+        return Ok(false);
+    };
+    lake.delete("ingest_issues", &["run_id", "folder"], |batch| {
+        let (runs, folders) = (batch.texts("run_id")?, batch.texts("folder")?);
+        let is_doomed = |row| get(runs, row).is_none() && Path::new(folders.value(row)).starts_with(&source);
+        Ok((0..batch.num_rows()).map(is_doomed).collect())
+    })?;
+    Ok(lake.manifest().rows("ingest_issues") < before)
 }

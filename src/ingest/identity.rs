@@ -32,6 +32,8 @@ pub(super) struct Identity {
     pub log_parts: Vec<u8>,
     /// How many of the anchors, from the first, no other recording can have.
     unique_anchors: usize,
+    /// Whether its parts can change as it grows. Otherwise a run that lacks one of them is another run.
+    can_change: bool,
     /// The size of the parts that are not about the app or the build.
     recorded_bytes: usize,
 }
@@ -59,14 +61,10 @@ impl Identity {
             parts: parts.iter().flat_map(|part| part.short().to_le_bytes()).collect(),
             log_parts: lines.into_iter().flat_map(u32::to_le_bytes).collect(),
             unique_anchors: if run.is_dated { run.anchors.len() } else { 0 },
+            can_change: run.can_change,
             recorded_bytes: recorded * size_of::<u32>(),
         }
     }
-}
-
-/// The key of a run that no run of another build replaces, though it comes from the same path.
-pub(super) fn key_with_build(key: &str, build: &str) -> String {
-    format!("{key}{BUILD_MARK}{}", Id::of(build))
 }
 
 fn without_build(key: &str) -> &str {
@@ -119,9 +117,9 @@ impl RunIndex {
         lake.scan("run_digests", &[], |batch| {
             let (ids, sources) = (batch.texts("run_id")?, batch.texts("source")?);
             let (anchors, parts) = (batch.texts("anchors")?, batch.binaries("parts")?);
-            let logs = batch.binaries("log_parts").ok();
+            let logs = batch.binaries("log_parts")?;
             (0..batch.num_rows()).try_for_each(|i| {
-                let parts = [parts.value(i), logs.and_then(|logs| get(logs, i)).unwrap_or_default()];
+                let parts = [parts.value(i), get(logs, i).unwrap_or_default()];
                 index.insert(ids.value(i), sources.value(i), anchors.value(i), parts)
             })
         })?;
@@ -130,6 +128,11 @@ impl RunIndex {
 
     pub fn run_ids(&self) -> impl Iterator<Item = &str> {
         self.entries.iter().map(|entry| entry.run_id.as_str())
+    }
+
+    pub fn has(&self, run_id: &str) -> bool {
+        let mut entries = self.by_key.get(&Id::of(run_id)).into_iter().flatten();
+        entries.any(|&at| self.entries[at].run_id == run_id) && !self.replaced.contains(run_id)
     }
 
     fn insert(&mut self, run_id: &str, source: &str, anchors: &str, parts: [&[u8]; 2]) -> Result<()> {
@@ -167,10 +170,8 @@ impl RunIndex {
             }
             let is_renamed =
                 shared == run.recorded_bytes && parts.len() == run.parts.len() && shared_log == log_parts.len();
-            // A folder that was cleared and used again holds another run, not this one edited. Without times, two
-            // recordings can be alike in any part, so only times show an edit.
-            let is_edited =
-                run.unique_anchors > 0 && (start_alike.contains(&at) || 2 * shared > parts.len() + ABOUT_BYTES);
+            // A folder that was cleared and used again holds another run, not this one changed.
+            let is_edited = run.can_change && (start_alike.contains(&at) || 2 * shared > parts.len() + ABOUT_BYTES);
             if is_live && (has_all || known.source == source && (is_renamed || is_edited)) {
                 replaces.push(known.run_id.clone());
             }
@@ -191,7 +192,15 @@ mod tests {
         let mut admit = |parts: &[u32], source: &str| {
             let bytes = parts.iter().flat_map(|part| part.to_le_bytes()).collect();
             let (run_id, anchors, recorded_bytes) = (format!("{parts:?}"), "o".into(), size_of_val(parts));
-            let run = Identity { run_id, anchors, parts: bytes, log_parts: vec![], unique_anchors: 1, recorded_bytes };
+            let run = Identity {
+                run_id,
+                anchors,
+                parts: bytes,
+                log_parts: vec![],
+                unique_anchors: 1,
+                can_change: true,
+                recorded_bytes,
+            };
             index.admit(&run, source).unwrap()
         };
         let store = |replaces: &[&str]| Verdict::Store { replaces: replaces.iter().map(|&id| id.into()).collect() };

@@ -7,6 +7,7 @@
 //! The last three run at once, joined by bounded channels, and the whole ingest is one commit. Logs and instruction
 //! traces are too large to pass through a channel: `store` streams them from their files.
 
+mod arrivals;
 mod calls;
 mod code;
 mod custom;
@@ -20,16 +21,17 @@ mod input;
 mod log_rows;
 mod memo;
 mod pass;
+mod passwords;
 mod readers;
 mod recording;
 mod remote;
 mod removal;
+mod repair;
 mod selection;
 mod store;
 mod summary;
 mod tables;
 mod tally;
-mod upgrade;
 mod watch;
 
 use std::fs;
@@ -39,16 +41,19 @@ use std::sync::Arc;
 pub use self::custom::Reader;
 use self::custom::Readers;
 use self::discover::Root;
-pub(crate) use self::forget::{Forgotten, forget};
+pub(crate) use self::forget::{Forgotten, forget, forget_passwords};
 pub use self::formats::Severity;
 use self::pass::pass;
+pub(crate) use self::passwords::conceal_passwords;
 pub(crate) use self::readers::stack_id;
 use self::remote::Outage;
+pub(crate) use self::repair::{Repaired, repair};
 pub(crate) use self::selection::{Held, Selection};
 pub use self::summary::{CallSummary, Problem, Summary};
 pub(crate) use self::watch::Watch;
 use crate::error::Context;
 use crate::lake::{Family, Lake, until_committed};
+use crate::secrets::Secrets;
 use crate::{Progress, Result};
 
 /// How to ingest.
@@ -62,6 +67,8 @@ pub struct Options {
     /// A stage binary reads one kind of trace.
     only: Option<Family>,
     readers: Readers,
+    /// Those of the settings.
+    secrets: Arc<Secrets>,
 }
 
 impl Options {
@@ -71,8 +78,13 @@ impl Options {
         self
     }
 
-    pub(crate) fn of_command(app: Option<String>, build: Option<String>, only: Option<Family>) -> Self {
-        Options { app, build, only, readers: Readers::default() }
+    pub(crate) fn of_command(
+        app: Option<String>,
+        build: Option<String>,
+        only: Option<Family>,
+        secrets: Secrets,
+    ) -> Self {
+        Options { app, build, only, readers: Readers::default(), secrets: secrets.into() }
     }
 }
 

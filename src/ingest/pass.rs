@@ -6,7 +6,6 @@ use std::thread;
 
 use crossbeam_channel::{Sender, bounded, unbounded};
 
-use super::Options;
 use super::code::Apk;
 use super::discover::{Found, Root, Walk};
 use super::memo::{self, Memo};
@@ -15,6 +14,7 @@ use super::remote::Outage;
 use super::store::Store;
 use super::summary::Summary;
 use super::tally::{Message, Tally};
+use super::{Options, passwords};
 use crate::lake::Lake;
 use crate::text::path_text;
 use crate::trace::{Digest, Id};
@@ -72,7 +72,9 @@ pub(super) fn pass(
     }
     let again = tally.copied.iter().any(|run_id| store.is_replaced(run_id));
     store.forget_mended(&roots.iter().flat_map(Root::paths).collect::<Vec<_>>());
-    store.finish()?.commit()?;
+    let mut transaction = store.finish()?;
+    passwords::conceal_in_new_files(&mut transaction, &tally.passwords, &options.secrets)?;
+    transaction.commit()?;
     if !tally.visits.is_empty() {
         memo.extend(tally.visits);
         memo::save(&memo_path, &memo);
@@ -105,7 +107,13 @@ impl ReadingStage<'_> {
         match found {
             Found::Nothing(path, issue) => {
                 let source = path_text(&path);
-                self.send(Message::Read(Reading { key: source.clone(), source, run: None, issues: vec![issue] }))
+                self.send(Message::Read(Reading {
+                    key: source.clone(),
+                    source,
+                    run: None,
+                    issues: vec![issue],
+                    unconcealed_id: None,
+                }))
             }
             Found::PassedOver(path) => self.send(Message::PassedOver(path)),
             Found::Calls(source) => self.send(Message::Calls(source)),
@@ -114,7 +122,8 @@ impl ReadingStage<'_> {
                 let pieces = &|pieces| self.send(Message::Pieces(pieces));
                 let readings = &|reading| self.send(Message::Read(reading));
                 let reruns = &|rerun| self.send(Message::Rerun(Box::new(rerun)));
-                recording.read(self.options, Sink { pieces, readings, reruns })
+                let found = passwords::read(&recording, self.options, Sink { pieces, readings, reruns })?;
+                found.map_or(Ok(()), |found| self.send(Message::Passwords(found)))
             }),
             Found::Archive { input, kind, is_named } => {
                 let mut stamp = Digest::default();

@@ -7,6 +7,7 @@ pub(super) use super::formats::Severity;
 use super::formats::clock::Clock;
 use super::formats::{Doubt, crash, json_lines};
 use super::input::Input;
+use crate::secrets::{Blackout, Secrets};
 use crate::text::path_text;
 use crate::trace::{Digest, Id, PackedLayout, Step};
 
@@ -65,19 +66,33 @@ pub(super) struct Image {
     pub data: Vec<u8>,
 }
 
+impl Image {
+    /// `None` if it shows a secret and cannot be decoded.
+    pub fn blacked_out(self, blackout: &Blackout) -> Option<Self> {
+        if blackout.is_empty() {
+            return Some(self);
+        }
+        let data = blackout.apply(&self.data).ok()?;
+        Some(Image { id: Id::of(&data), media_type: "image/png", data, ..self })
+    }
+}
+
 /// The app that a run tests.
 pub(super) struct Subject {
     pub app: String,
     pub package: Option<String>,
     pub build: Option<String>,
+    /// What must not be stored of its runs.
+    pub secrets: Arc<Secrets>,
 }
 
 impl Subject {
     const UNKNOWN_APP: &str = "unknown";
 
     /// `name` is what the user or the trace calls the app.
-    pub fn new(package: Option<String>, build: Option<String>, name: Option<&str>) -> Self {
-        Subject { app: name.or(package.as_deref()).unwrap_or(Self::UNKNOWN_APP).to_owned(), package, build }
+    pub fn new(package: Option<String>, build: Option<String>, name: Option<&str>, secrets: &Arc<Secrets>) -> Self {
+        let app = name.or(package.as_deref()).unwrap_or(Self::UNKNOWN_APP).to_owned();
+        Subject { app, package, build, secrets: Arc::clone(secrets) }
     }
 
     pub fn is_nameless(&self) -> bool {
@@ -230,6 +245,8 @@ pub(super) struct Run {
     pub subject: Subject,
     pub format: &'static str,
     pub strategy: Option<String>,
+    pub origin: Option<String>,
+    pub title: Option<String>,
     pub steps: Vec<Step>,
     pub captures: Vec<Capture>,
     pub screenshots: Vec<Screenshot>,
@@ -240,6 +257,8 @@ pub(super) struct Run {
     pub anchors: Vec<Id>,
     /// Whether its first events carry a real date, so that no other recording has them.
     pub is_dated: bool,
+    /// Whether what its recorder writes later can change how its earlier files are read, as by naming the app.
+    pub can_change: bool,
     /// Whether its steps have times of day, on which a log can be laid.
     pub has_clock: bool,
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::Result;
-use crate::lake::{Columns, Family, TableDef, TableStatus, Transaction};
+use crate::lake::{Columns, Family, TableDef, Transaction};
 use crate::trace::Id;
 
 /// Rows that runs share, and that stay for as long as one of them refers to them.
@@ -36,23 +36,43 @@ pub(super) fn ids_in(lake: &Transaction, table: &str, column: &str, ids: &mut Fx
     })
 }
 
-fn delete(lake: &mut Transaction, table: &'static str, column: &str, doomed: impl Fn(&str) -> bool) -> Result<()> {
+pub(super) fn delete(
+    lake: &mut Transaction,
+    table: &'static str,
+    column: &str,
+    doomed: impl Fn(&str) -> bool,
+) -> Result<()> {
     lake.delete(table, &[column], |batch| Ok(batch.texts(column)?.iter().map(|id| id.is_some_and(&doomed)).collect()))
 }
 
 /// The recorded tables of a family that have this column.
-fn tables_with(lake: &Transaction, family: Family, column: &str) -> Vec<&'static str> {
-    let is_recorded = |table: &&TableDef| lake.manifest().status(table.name) == TableStatus::Recorded;
-    let recorded = TableDef::all().iter().filter(|table| table.family == family).filter(is_recorded);
-    recorded.filter(|table| table.columns.iter().any(|own| own.name == column)).map(|table| table.name).collect()
+fn tables_with(family: Family, column: &str) -> impl Iterator<Item = &'static str> {
+    let recorded = TableDef::all().iter().filter(move |table| table.family == family && table.recorded);
+    recorded.filter(move |table| table.columns.iter().any(|own| own.name == column)).map(|table| table.name)
 }
 
-pub(super) fn remove_runs(lake: &mut Transaction, run_ids: &FxHashSet<String>) -> Result<()> {
+/// What becomes of the reruns and the shortened traces of a run that is removed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Replays {
+    Remove,
+    /// For a run that has grown, or is to come back. They took time on a device, and still hold.
+    Keep,
+}
+
+const OF_REPLAYS: [&str; 4] = ["finding_reruns", "minimize_replays", "minimized_traces", "minimized_steps"];
+
+pub(super) fn remove_runs(lake: &mut Transaction, run_ids: &FxHashSet<String>, replays: Replays) -> Result<()> {
     if run_ids.is_empty() {
         return Ok(());
     }
-    for table in tables_with(lake, Family::Gui, "run_id") {
+    for table in tables_with(Family::Gui, "run_id").filter(|table| !OF_REPLAYS.contains(table)) {
         delete(lake, table, "run_id", |run_id| run_ids.contains(run_id))?;
+    }
+    if replays == Replays::Remove {
+        // Also those of the runs' older selves.
+        let mut kept = FxHashSet::default();
+        ids_in(lake, "runs", "run_id", &mut kept)?;
+        OF_REPLAYS.into_iter().try_for_each(|table| delete(lake, table, "run_id", |id| !kept.contains(&Id::of(id))))?;
     }
     remove_unused(lake)
 }
@@ -81,15 +101,14 @@ pub(super) fn remove_recordings(lake: &mut Transaction, recording_ids: &FxHashSe
         Ok(())
     })?;
     lake.drop_files("exec_events", |file| file.thread.as_ref().is_some_and(|thread| threads.contains(thread)));
-    // An older release that commits forgets which thread a file holds.
+    // A lake from format version 1 may not say which thread a file holds.
     let unmarked = lake.manifest().files("exec_events").iter().any(|file| file.thread.is_none() && file.rows > 0);
-    tables_with(lake, Family::Calls, "recording_id")
-        .into_iter()
+    tables_with(Family::Calls, "recording_id")
         .filter(|table| unmarked || *table != "exec_events")
         .try_for_each(|table| delete(lake, table, "recording_id", |id| recording_ids.contains(id)))
 }
 
 pub(super) fn remove_apks(lake: &mut Transaction, apk_ids: &FxHashSet<String>) -> Result<()> {
-    let tables = if apk_ids.is_empty() { Vec::new() } else { tables_with(lake, Family::Code, "apk_id") };
-    tables.into_iter().try_for_each(|table| delete(lake, table, "apk_id", |id| apk_ids.contains(id)))
+    let mut tables = tables_with(Family::Code, "apk_id").filter(|_| !apk_ids.is_empty());
+    tables.try_for_each(|table| delete(lake, table, "apk_id", |id| apk_ids.contains(id)))
 }

@@ -35,8 +35,14 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
-    /// What is chosen and what is not, by source. Choosing nothing is an error.
-    pub fn split(&self, folder: &Folder, lake: &Manifest) -> Result<(Vec<Held>, Vec<Held>)> {
+    /// The path, as it is stored, if all that lies under it is chosen.
+    pub(super) fn whole_source(&self) -> Option<String> {
+        let is_whole = self.ids.is_empty() && self.app.is_none() && self.build.is_none() && self.before.is_none();
+        self.source.as_deref().filter(|_| is_whole).map(as_stored)
+    }
+
+    /// What is chosen and what is not, by source. Choosing nothing is an error, unless it `may_be_empty`.
+    pub fn split(&self, folder: &Folder, lake: &Manifest, may_be_empty: bool) -> Result<(Vec<Held>, Vec<Held>)> {
         let all = held(folder, lake)?;
         for prefix in &self.ids {
             match all.iter().filter(|held| held.id.starts_with(prefix)).count() {
@@ -57,7 +63,7 @@ impl Selection {
                 && before.is_none_or(|before| held.ended_at.is_some_and(|ended| ended < before))
                 && source.as_ref().is_none_or(|source| Path::new(&held.source).starts_with(source))
         });
-        if chosen.is_empty() {
+        if chosen.is_empty() && !may_be_empty {
             let apps = || others.iter().filter_map(|held| held.app.as_deref());
             let unknown = self.app.as_deref().filter(|app| apps().all(|known| known != *app));
             let hint = unknown.map(|app| suggestion(app, apps())).unwrap_or_default();
@@ -80,7 +86,7 @@ fn as_stored(path: &Path) -> String {
     path_text(&discover::resolve(&resolved.components().collect::<PathBuf>()))
 }
 
-fn held(folder: &Folder, lake: &Manifest) -> Result<Vec<Held>> {
+pub(super) fn held(folder: &Folder, lake: &Manifest) -> Result<Vec<Held>> {
     let mut all = Vec::new();
     let kinds = [
         (Family::Gui, "run_id", "steps"),

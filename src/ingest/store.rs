@@ -6,24 +6,26 @@ use datafusion::arrow::array::RecordBatch;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::arrivals::Arrivals;
 use super::calls::{Calls, Source};
 use super::code::{Apk, Apks};
 use super::formats::picture::perceptual_hash;
 use super::identity::{Identity, RunIndex, Verdict};
+use super::log_rows;
 use super::readers::JudgedRerun;
 use super::recording::{Issue, Piece, Run, Severity};
-use super::removal::{ids_in, remove_runs, remove_unused};
+use super::removal::{Replays, ids_in, remove_runs, remove_unused};
 use super::summary::Summary;
 use super::tables::Tables;
-use super::{log_rows, upgrade};
 use crate::Result;
-use crate::lake::{Columns, TableDef, Transaction, get};
+use crate::lake::{Columns, Transaction, get};
 use crate::text::path_text;
 use crate::trace::Id;
 
 pub(super) struct Store {
     tables: Tables,
     runs: RunIndex,
+    arrivals: Arrivals,
     calls: Calls,
     apks: Apks,
     /// Hashes of the ids of the layouts and images in the lake.
@@ -52,8 +54,7 @@ fn issue_owners(batch: &RecordBatch) -> Result<impl Iterator<Item = &str>> {
 }
 
 impl Store {
-    pub fn open(mut lake: Transaction) -> Result<Self> {
-        upgrade::add_new_columns(&mut lake)?;
+    pub fn open(lake: Transaction) -> Result<Self> {
         let mut known = FxHashSet::default();
         ids_in(&lake, "layouts", "layout_id", &mut known)?;
         ids_in(&lake, "images", "image_id", &mut known)?;
@@ -71,6 +72,7 @@ impl Store {
         let (runs, calls) = (RunIndex::load(&lake)?, Calls::load(&lake)?);
         Ok(Store {
             apks: Apks::load(&lake)?,
+            arrivals: Arrivals::load(&lake, "runs")?,
             tables: Tables::new(lake),
             runs,
             calls,
@@ -112,7 +114,8 @@ impl Store {
         self.has_unused |= has_new_pieces && matches!(verdict, Verdict::Known { .. });
         match &verdict {
             Verdict::Store { .. } => {
-                self.tables.add_run(run, &identity, folder, key)?;
+                let arrival = self.arrivals.of(&run.subject.app, run.subject.build.as_deref());
+                self.tables.add_run(run, &identity, folder, key, arrival)?;
                 log_rows::add(&mut self.tables, run, &identity.run_id)?;
                 self.set_issues(owner, folder, issues)?;
             }
@@ -132,9 +135,8 @@ impl Store {
         if self.reruns.insert(Id::of(rerun.id.hex().as_str())) { self.tables.add_rerun(rerun) } else { Ok(()) }
     }
 
-    /// A table of logs that a user's pipeline has written.
-    pub fn taken_table(&self) -> Option<&'static str> {
-        TableDef::OF_LOGS.into_iter().find(|table| self.tables.lake.manifest().stage(table).is_some())
+    pub fn has_run(&self, run_id: &str) -> bool {
+        self.runs.has(run_id)
     }
 
     pub fn add_calls(&mut self, source: &Source, summary: &mut Summary) -> Result<()> {
@@ -183,16 +185,22 @@ impl Store {
     /// Closes the new files and deletes what they replace.
     pub fn finish(self) -> Result<Transaction> {
         let mut lake = self.tables.finish(|lake| {
-            if self.outdated_issues.is_empty() {
-                return Ok(());
-            }
-            lake.delete("ingest_issues", &["run_id", "folder"], |batch| {
-                Ok(issue_owners(batch)?.map(|owner| self.outdated_issues.contains(owner)).collect())
+            // A path that was mistyped in an earlier command must not fail every later gate.
+            let is_mistyped = |owner: &str, problem: Option<&str>| {
+                problem == Some("unreadable_path")
+                    && !self.failing.contains(owner)
+                    && Path::new(owner).try_exists().is_ok_and(|it| !it)
+            };
+            lake.delete("ingest_issues", &["run_id", "folder", "problem"], |batch| {
+                let issues = issue_owners(batch)?.zip(batch.texts("problem")?);
+                Ok(issues
+                    .map(|(owner, problem)| self.outdated_issues.contains(owner) || is_mistyped(owner, problem))
+                    .collect())
             })
         })?;
         self.calls.finish(&mut lake)?;
         self.apks.finish(&mut lake)?;
-        remove_runs(&mut lake, &self.runs.replaced)?;
+        remove_runs(&mut lake, &self.runs.replaced, Replays::Keep)?;
         if self.has_unused {
             remove_unused(&mut lake)?;
         }

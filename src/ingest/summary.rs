@@ -29,6 +29,8 @@ pub struct Summary {
     pub passed_over: usize,
     /// The first of those.
     pub(crate) first_passed_over: Option<String>,
+    /// Of all the runs met, as the lake has them.
+    pub(crate) run_ids: Vec<String>,
     /// Reruns of findings met. They are no runs.
     pub(crate) reruns: usize,
     /// APKs that were new, that took the place of others, and that the lake had; and the instructions of the first two.

@@ -85,7 +85,14 @@ impl Tables {
         )
     }
 
-    pub fn add_run(&mut self, run: &Run, identity: &Identity, source: &str, key: &str) -> Result<()> {
+    pub fn add_run(
+        &mut self,
+        run: &Run,
+        identity: &Identity,
+        source: &str,
+        key: &str,
+        arrival: Option<i64>,
+    ) -> Result<()> {
         let (run_id, app) = (&identity.run_id, &run.subject.app);
         let times = run.steps.iter().filter_map(|step| step.time);
         let screens: std::collections::HashSet<&String> =
@@ -95,7 +102,8 @@ impl Tables {
             row! {
                 run_id: run_id, app: app, build: &run.subject.build, format: run.format, source: source,
                 package: &run.subject.package, started_at: times.clone().min(), ended_at: times.max(),
-                steps: run.steps.len(), screens: screens.len(), strategy: &run.strategy,
+                steps: run.steps.len(), screens: screens.len(), strategy: &run.strategy, origin: &run.origin,
+                title: &run.title, arrival: arrival,
             },
         )?;
         self.push(
@@ -103,6 +111,8 @@ impl Tables {
             row! {
                 run_id: run_id, source: key, anchors: &identity.anchors, parts: identity.parts.as_slice(),
                 log_parts: Some(identity.log_parts.as_slice()).filter(|parts| !parts.is_empty()),
+                captures: run.captures.len(), screenshots: run.screenshots.len(), logs: run.logs.line_count(),
+                crashes: run.logs.crashes.len(),
             },
         )?;
         for (seq, step) in run.steps.iter().enumerate() {

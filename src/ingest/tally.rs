@@ -1,14 +1,15 @@
 //! Hands what was read to the store, and keeps count of what became of it.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::calls;
 use super::code::Apk;
-use super::identity::Verdict;
+use super::identity::{Identity, Verdict};
 use super::memo::{Memo, Visit};
+use super::passwords::Found;
 use super::readers::{JudgedRerun, Reading};
-use super::recording::{Issue, Logs, Piece, Run, Severity};
+use super::recording::{Issue, Piece, Run};
 use super::store::Store;
 use super::summary::{self, Summary};
 use crate::text::{count, path_text};
@@ -20,6 +21,7 @@ pub(super) enum Message {
     Rerun(Box<JudgedRerun>),
     Calls(calls::Source),
     Apk(Box<Apk>),
+    Passwords(Found),
     PassedOver(PathBuf),
     Remembered(Visit),
     /// What comes between these two is one visit.
@@ -43,6 +45,7 @@ struct Size {
 pub(super) struct Tally {
     pub summary: Summary,
     pub visits: Memo,
+    pub passwords: Found,
     /// The runs of which a copy was met.
     pub copied: HashSet<String>,
     /// Of each run stored.
@@ -55,6 +58,7 @@ impl Tally {
     pub fn store(&mut self, message: Message, store: &mut Store, progress: &dyn Progress) -> Result<()> {
         match message {
             Message::Pieces(pieces) => return store.add_pieces(&pieces),
+            Message::Passwords(found) => self.passwords.extend(&found),
             Message::Enter { stamp } => self.visit = Some(Visit { stamp, ..Visit::default() }),
             Message::Leave { path } => {
                 self.visits
@@ -80,6 +84,7 @@ impl Tally {
             }
             Message::Remembered(visit) => {
                 visit.run_ids.iter().for_each(|run_id| self.count_copy(run_id));
+                self.summary.run_ids.extend(visit.run_ids);
                 self.summary.add_problems(&visit.problems);
             }
             Message::Read(reading) => self.store_reading(reading, store)?,
@@ -89,24 +94,20 @@ impl Tally {
         Ok(())
     }
 
-    fn store_reading(&mut self, Reading { source, key, run, mut issues }: Reading, store: &mut Store) -> Result<()> {
-        let run_id = match run {
-            None => store.set_issues(None, &source, &issues).map(|()| None)?,
-            Some(mut run) => {
-                if let Some(table) = store.taken_table().filter(|_| run.logs.line_count() + run.logs.crashes.len() > 0)
-                {
-                    let message = format!("its logs were left out, because a pipeline wrote this lake's table {table}");
-                    issues.push(Issue::new(Severity::Missing, "table_taken", Path::new(&source), message));
-                    // Without its logs, a lone log is nothing.
-                    if run.parts.is_empty() {
-                        return self.store_reading(Reading { source, key, run: None, issues }, store);
-                    }
-                    run.logs = Logs::default();
-                }
+    fn store_reading(&mut self, reading: Reading, store: &mut Store) -> Result<()> {
+        let Reading { source, key, run, issues, unconcealed_id } = reading;
+        let run_id = match (run, unconcealed_id.filter(|run_id| store.has_run(run_id))) {
+            (None, _) => store.set_issues(None, &source, &issues).map(|()| None)?,
+            (Some(run), Some(run_id)) if run_id != Identity::of(&run).run_id => {
+                self.count_copy(&run_id);
+                Some(run_id)
+            }
+            (Some(run), _) => {
                 let (own_id, verdict) = store.add_run(&run, &source, &key, &issues)?;
                 Some(self.count(own_id, verdict, &run))
             }
         };
+        self.summary.run_ids.extend(run_id.clone());
         let problems = summary::tally(&issues);
         self.summary.add_problems(&problems);
         // Permission can be granted without changing a file's size or time, and a stamp lacks the pictures that a trace names.

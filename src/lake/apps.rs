@@ -5,14 +5,12 @@ use std::sync::{Arc, PoisonError};
 
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::{DataType, Schema};
-use datafusion::parquet::arrow::async_reader::AsyncFileReader;
 use datafusion::parquet::file::statistics::Statistics;
 use serde::{Deserialize, Serialize};
 
 use super::{Columns, DataFile, Folder, get};
 use crate::Result;
 use crate::error::Context;
-use crate::objects::wait;
 
 pub(crate) const APP: &str = "app";
 pub(super) const FOOTER_KEY: &str = "tracelode.apps";
@@ -68,17 +66,10 @@ impl Folder {
         if let Some(apps) = known().get(&file.checksum) {
             return Ok(Arc::clone(apps));
         }
-        let (place, mut apps) = (self.name_of(table, &file.name), Apps::new());
-        let footer = wait(self.open(table, &file.name, file.bytes)?.get_metadata(None)).context(&place)?;
+        let footer = self.footer(table, file)?;
         let mut entries = footer.file_metadata().key_value_metadata().into_iter().flatten();
-        match entries.find(|entry| entry.key == FOOTER_KEY).and_then(|entry| entry.value.as_deref()) {
-            Some(listed) => apps = serde_json::from_str(listed).context(&place)?,
-            // An earlier release wrote it.
-            None => self.scan(table, std::slice::from_ref(file), &[APP], |batch| {
-                count(&mut apps, batch, std::iter::empty());
-                Ok(())
-            })?,
-        }
+        let listed = entries.find(|entry| entry.key == FOOTER_KEY).and_then(|entry| entry.value.as_deref());
+        let apps = serde_json::from_str(listed.unwrap_or("{}")).context(self.name_of(table, &file.name))?;
         Ok(Arc::clone(known().entry(file.checksum.clone()).or_insert(Arc::new(apps))))
     }
 
@@ -104,8 +95,7 @@ impl Folder {
 
     /// The number of rows of each row group, with the least and the greatest name that its apps can have.
     pub(crate) fn app_ranges(&self, table: &str, file: &DataFile) -> Result<Vec<(u64, [Vec<u8>; 2])>> {
-        let footer = wait(self.open(table, &file.name, file.bytes)?.get_metadata(None));
-        let footer = footer.context(self.name_of(table, &file.name))?;
+        let footer = self.footer(table, file)?;
         let ranges = footer.row_groups().iter().map(|group| {
             let column = group.columns().iter().find(|column| column.column_path().string() == APP);
             let statistics = column.and_then(|column| column.statistics());

@@ -165,7 +165,7 @@ impl Bucket {
 
     /// Replaces the manifest, unless another writer has. That is `AlreadyExists`.
     pub fn swap(&self, manifest: &Manifest, tag: Tag) -> io::Result<()> {
-        self.put_if(MANIFEST, serde_json::to_vec(manifest)?, tag)
+        self.put_if(MANIFEST, manifest.to_bytes()?, tag)
     }
 
     /// Some servers take a condition and ignore it. Writers would then undo each other's commits.

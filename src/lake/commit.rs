@@ -108,14 +108,13 @@ impl Transaction {
                 }
             }
             self.manifest.forget_unread_versions();
-            if self.manifest.tables == self.base.tables {
+            let next = self.manifest.after(&self.base);
+            if next == self.base.after(&self.base) && self.base.format_version == next.format_version {
                 return Ok(());
             }
-            let next =
-                Manifest { commit: self.base.commit + 1, tables: self.manifest.tables.clone(), ..Manifest::empty() };
             if let Claim::Lock { disk, .. } = &self.claim {
                 disk::sync(&disk.spare())?;
-                next.store(&disk.manifest())?;
+                disk::replace(&disk.manifest(), &next.to_bytes().at(&disk.0)?)?;
                 self.base = next;
                 disk::sync(&disk.internal())?;
                 return disk.settle(&self.base);

@@ -1,9 +1,6 @@
 //! Merges the small files that many ingests leave.
 
-use std::sync::Arc;
-
 use datafusion::arrow::array::RecordBatch;
-use datafusion::arrow::datatypes::SchemaRef;
 
 use super::parquet_file::FILE_BYTES;
 use super::{Columns, DataFile, Lake, TableDef, TableWriter, Transaction, get, until_committed};
@@ -49,23 +46,13 @@ impl Lake {
 }
 
 /// The table's files, with new ones in place of the small ones.
-fn merged(lake: &Transaction, table: &str) -> Result<Vec<DataFile>> {
+fn merged(lake: &Transaction, table: &'static str) -> Result<Vec<DataFile>> {
     let mut files = lake.manifest().files(table).to_vec();
-    // Different releases may have written different columns.
-    let mut groups: Vec<(SchemaRef, Vec<DataFile>)> = Vec::new();
-    for file in files.iter().filter(|file| file.rows > 0 && file.bytes < SMALL_BYTES) {
-        let schema = lake.folder().read_schema(table, file)?;
-        match groups.iter_mut().find(|(known, _)| *known == schema) {
-            Some((_, group)) => group.push(file.clone()),
-            None => groups.push((schema, vec![file.clone()])),
-        }
-    }
-    for (schema, group) in groups.iter().filter(|(_, group)| group.len() > 1) {
-        // A new checksum would hide damage that the old one shows.
-        group.iter().try_for_each(|file| lake.folder().check_content(table, file))?;
-        let mut writer = lake.writer(Arc::clone(schema));
+    let group: Vec<DataFile> = files.iter().filter(|file| file.rows > 0 && file.bytes < SMALL_BYTES).cloned().collect();
+    if group.len() > 1 {
+        let mut writer = lake.writer(TableDef::schema_of(table));
         let (mut held, mut bytes) = (Vec::new(), 0);
-        lake.folder().scan(table, group, &[], |batch| {
+        lake.folder().scan(table, &group, &[], |batch| {
             held.push(batch.clone());
             bytes += batch.get_array_memory_size();
             if bytes >= SORTED_BYTES {

@@ -6,12 +6,12 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::manifest::{Manifest, is_part_name};
+use super::manifest::{FORMAT_VERSION, Manifest, is_part_name};
 use crate::error::Context;
-use crate::{Progress, Result, lake};
+use crate::{Error, Progress, Result, lake};
 
 #[derive(Clone, Debug)]
 pub(super) struct Disk(pub PathBuf);
@@ -23,6 +23,11 @@ impl Disk {
 
     pub fn manifest(&self) -> PathBuf {
         self.internal().join("manifest.json")
+    }
+
+    /// What `lake repair` puts in place of a damaged manifest.
+    pub fn manifest_copy(&self) -> PathBuf {
+        self.internal().join("manifest.copy")
     }
 
     pub fn spare(&self) -> PathBuf {
@@ -78,6 +83,18 @@ impl Disk {
         Ok(false)
     }
 
+    /// Refuses a folder in which a new lake would mix its files with somebody else's.
+    pub fn check_is_free(&self) -> Result<()> {
+        let ours = lake::TableDef::all().iter().map(|table| table.name).chain([lake::REPORT]);
+        match ours.filter(|_| !self.internal().is_dir()).find(|name| self.0.join(name).exists()) {
+            Some(name) => Err(Error::Usage(format!(
+                "{}: is no lake, and a new one there would write to its `{name}`; give --lake a new or empty folder",
+                self.0.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// The moves that would make the table folders match the manifest.
     pub fn pending_moves(&self, manifest: &Manifest) -> Result<Vec<(PathBuf, PathBuf)>> {
         let spare: HashSet<String> = part_names(&self.spare())?.into_iter().collect();
@@ -97,6 +114,14 @@ impl Disk {
 
     /// Finishes the last commit and deletes what no one can need. The caller holds the write lock.
     pub fn settle(&self, manifest: &Manifest) -> Result<()> {
+        // First, so that the copy never lists a file that has been deleted.
+        let bytes = manifest.to_bytes().at(&self.0)?;
+        if manifest.format_version == FORMAT_VERSION
+            && manifest.commit > 0
+            && fs::read(self.manifest_copy()).ok().is_none_or(|copy| copy != bytes)
+        {
+            replace(&self.manifest_copy(), &bytes)?;
+        }
         for (from, to) in self.pending_moves(manifest)? {
             if let Some(folder) = to.parent() {
                 fs::create_dir_all(folder).at(folder)?;
@@ -123,6 +148,13 @@ pub(super) fn part_names(folder: &Path) -> Result<Vec<String>> {
         names.extend(entry.at(folder)?.file_name().into_string().ok().filter(|name| is_part_name(name)));
     }
     Ok(names)
+}
+
+/// Replaces a file in one step. The caller holds the write lock.
+pub(super) fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    let draft = path.with_extension("draft");
+    File::create(&draft).and_then(|mut file| file.write_all(content).and_then(|()| file.sync_all())).at(&draft)?;
+    fs::rename(&draft, path).at(path)
 }
 
 fn lock_file(path: &Path) -> Result<File> {

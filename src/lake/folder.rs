@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+
+use tempfile::TempDir;
 
 use super::apps::Apps;
 use super::bucket::Bucket;
 use super::disk::Disk;
 use super::manifest::DataFile;
-use super::source::Source;
+use super::source::{Content, Source, damaged};
 use crate::error::Context;
 use crate::objects::as_url;
 use crate::{Result, lake};
@@ -19,6 +22,8 @@ pub(crate) struct Folder {
     pub(super) place: Place,
     /// What [`Folder::apps`] has found, by the file's checksum.
     pub(super) known_apps: Arc<Mutex<HashMap<String, Arc<Apps>>>>,
+    /// Present if this is a temporary copy, which lives as long as anything reads it.
+    pub(super) _temporary: Option<Arc<TempDir>>,
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +39,7 @@ impl Folder {
             Some(url) => Place::Bucket(Arc::new(Bucket::open(url)?)),
             None => Place::Disk(Disk(std::path::absolute(location).at(location)?)),
         };
-        Ok(Folder { place, known_apps: Arc::default() })
+        Ok(Folder { place, known_apps: Arc::default(), _temporary: None })
     }
 
     /// The lake's folder. A lake in a bucket has one too, for what only this machine needs.
@@ -56,19 +61,28 @@ impl Folder {
     }
 
     /// Opens a data file wherever it is now.
-    pub fn open(&self, table: &str, name: &str, bytes: u64) -> Result<Source> {
-        match &self.place {
-            Place::Disk(disk) => disk.open(table, name).and_then(Source::of_file).context(self.name_of(table, name)),
-            Place::Bucket(bucket) => Ok(Source::of_object(bucket.object(table, name), bytes)),
+    pub fn open(&self, table: &str, file: &DataFile) -> Result<Source> {
+        Ok(Source::new(self.content(table, file)?, file.clone(), self.name_of(table, &file.name)))
+    }
+
+    pub(super) fn content(&self, table: &str, file: &DataFile) -> Result<Content> {
+        let disk = match &self.place {
+            Place::Disk(disk) => disk,
+            Place::Bucket(bucket) => return Ok(Content::Object(bucket.object(table, &file.name))),
+        };
+        let place = || self.name_of(table, &file.name);
+        match disk.open(table, &file.name).and_then(|found| Ok((found.metadata()?.len(), found))) {
+            Ok((bytes, found)) if bytes == file.bytes => Ok(Content::File(found)),
+            Ok((bytes, _)) => Err(damaged(&place(), format!("has {bytes} bytes, and was written with {}", file.bytes))),
+            Err(error) if error.kind() == ErrorKind::NotFound => Err(damaged(&place(), error)),
+            Err(error) => Err(error).context(place()),
         }
     }
 
     /// Whether all these files of a table are there, with their sizes.
     pub fn holds(&self, table: &str, files: &[DataFile]) -> bool {
         match &self.place {
-            Place::Disk(_) => files
-                .iter()
-                .all(|file| self.open(table, &file.name, file.bytes).is_ok_and(|found| found.bytes == file.bytes)),
+            Place::Disk(_) => files.iter().all(|file| self.content(table, file).is_ok()),
             Place::Bucket(bucket) => bucket.holds(table, files),
         }
     }

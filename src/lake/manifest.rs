@@ -1,20 +1,21 @@
 //! The manifest: the one file that says which Parquet files make up the lake.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::TableDef;
 use super::apps::AppSet;
+use super::{Analyses, TableDef};
 use crate::error::Context;
-use crate::trace::Digest;
+use crate::trace::{Digest, Id};
 use crate::{Error, Result};
 
 /// The newest format that this release reads, and the one that it writes.
-pub(crate) const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Manifest {
@@ -26,6 +27,14 @@ pub(crate) struct Manifest {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub writers: Vec<u64>,
     pub tables: BTreeMap<String, Table>,
+    #[serde(default)]
+    pub analyses: Analyses,
+    /// Whether it has password fields from format version 1, which stored what was typed into them.
+    #[serde(default)]
+    pub may_hold_passwords: bool,
+    /// Of all the above, as this release writes it.
+    #[serde(default)]
+    pub checksum: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,12 +48,15 @@ pub(crate) struct Table {
     pub changed_since: BTreeMap<String, AppSet>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct DataFile {
     pub name: String,
     pub rows: u64,
     pub bytes: u64,
     pub checksum: String,
+    /// The checksum of each block, if the file has several.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub blocks: String,
     /// Present if the file holds all of one thread's events and no others, in order.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub thread: Option<String>,
@@ -73,7 +85,31 @@ impl Manifest {
             commit: 0,
             writers: Vec::new(),
             tables: BTreeMap::new(),
+            analyses: Analyses::default(),
+            may_hold_passwords: false,
+            checksum: String::new(),
         }
+    }
+
+    /// This content as the commit after `base`.
+    pub(super) fn after(&self, base: &Manifest) -> Self {
+        let Manifest { format_version, written_by, .. } = Manifest::empty();
+        Manifest {
+            format_version,
+            written_by,
+            commit: base.commit + 1,
+            writers: Vec::new(),
+            checksum: String::new(),
+            ..self.clone()
+        }
+    }
+
+    fn digest(&self) -> serde_json::Result<String> {
+        Ok(Id::of(serde_json::to_vec(&Manifest { checksum: String::new(), ..self.clone() })?).to_string())
+    }
+
+    pub(super) fn to_bytes(&self) -> serde_json::Result<Vec<u8>> {
+        serde_json::to_vec_pretty(&Manifest { checksum: self.digest()?, ..self.clone() })
     }
 
     /// Reads the manifest; `None` if there is no such file.
@@ -91,8 +127,12 @@ impl Manifest {
             format_version: u64,
             written_by: Option<String>,
         }
-        let damaged = format!("{place}: the lake's manifest is damaged");
-        let header: Header = serde_json::from_slice(bytes).context(&damaged)?;
+        let damaged = |cause: &dyn Display| {
+            Error::Damaged(format!(
+                "{place}: the lake's manifest is damaged: {cause}; `tracelode lake repair` restores it from its copy"
+            ))
+        };
+        let header: Header = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
         if header.format_version > FORMAT_VERSION.into() {
             return Err(Error::Failed(format!(
                 "{place}: the lake has format version {}, written by {}; this release reads up to version {FORMAT_VERSION}, so upgrade tracelode",
@@ -100,23 +140,18 @@ impl Manifest {
                 header.written_by.as_deref().unwrap_or("a later release"),
             )));
         }
-        let manifest: Manifest = serde_json::from_slice(bytes).context(&damaged)?;
+        let manifest: Manifest = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
+        let is_unsealed = manifest.format_version == 1 && manifest.checksum.is_empty();
+        if !is_unsealed && manifest.digest().context(place)? != manifest.checksum {
+            return Err(damaged(&"its content has changed since it was written"));
+        }
         // These names become paths, so they must not lead out of the lake.
         for (name, table) in &manifest.tables {
             if !is_table_name(name) || !table.files.iter().all(|file| is_part_name(&file.name)) {
-                return Err(Error::Failed(format!("{damaged}: table {name:?} has a name or file that is not allowed")));
+                return Err(damaged(&format!("table {name:?} has a name or file that is not allowed")));
             }
         }
         Ok(manifest)
-    }
-
-    /// Replaces the manifest in one step. The rename is the moment of the commit.
-    pub fn store(&self, path: &Path) -> Result<()> {
-        let draft = path.with_extension("draft");
-        let mut file = fs::File::create(&draft).at(&draft)?;
-        file.write_all(&serde_json::to_vec_pretty(self).at(&draft)?).at(&draft)?;
-        file.sync_all().at(&draft)?;
-        fs::rename(&draft, path).at(path)
     }
 
     pub fn files(&self, table: &str) -> &[DataFile] {

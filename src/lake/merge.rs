@@ -12,6 +12,11 @@ use crate::{Error, Result};
 /// What follows a path in the key of a run that belongs to one build.
 pub(crate) const BUILD_MARK: &str = "//build ";
 
+/// The key of a run that no run of another build replaces, though it comes from the same path.
+pub(crate) fn key_with_build(key: &str, build: &str) -> String {
+    format!("{key}{BUILD_MARK}{}", Id::of(build))
+}
+
 /// If both sides added one of these values, the later writer would have decided otherwise had it known of the earlier.
 const CLAIMS: [(&str, &str); 10] = [
     ("run_digests", "run_id"),
@@ -40,7 +45,8 @@ struct Changes {
 
 impl Changes {
     fn between(base: &Manifest, later: &Manifest) -> Self {
-        let mut changes = Changes::default();
+        let has_computed = (&base.analyses, base.may_hold_passwords) != (&later.analyses, later.may_hold_passwords);
+        let mut changes = Changes { has_computed, ..Changes::default() };
         for (name, table) in &later.tables {
             let old = base.files(name);
             if table.stage.is_some() || base.stage(name).is_some() {
@@ -67,6 +73,7 @@ impl Transaction {
     pub(super) fn rebase(&mut self, theirs: Manifest) -> Result<()> {
         let (mut own, other) = (Changes::between(&self.base, &self.manifest), Changes::between(&self.base, &theirs));
         if own.has_removed
+            || self.base.format_version != theirs.format_version
             || other.has_removed
             || own.has_computed && other.has_computed
             || self.overlap(&own, &other)?

@@ -8,8 +8,10 @@
 //! # Ok::<(), tracelode::Error>(())
 //! ```
 
+mod analyses;
 mod apps;
 mod bucket;
+mod checksum;
 mod commit;
 mod compact;
 mod disk;
@@ -17,7 +19,10 @@ mod encoding;
 mod folder;
 mod manifest;
 mod merge;
+mod migration;
+mod notes;
 mod parquet_file;
+mod repair;
 mod rows;
 mod schema;
 mod source;
@@ -29,6 +34,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use analyses::{Analyses, KeptPipeline, PropertyFile};
 pub(crate) use apps::{APP, AppSet, Apps, apps_of, differing, has_apps};
 pub(crate) use commit::{Attempts, until_committed};
 pub(crate) use encoding::KEY_COLUMNS;
@@ -37,19 +43,23 @@ use folder::Place;
 #[cfg(feature = "cluster")]
 pub(crate) use manifest::is_part_name;
 pub(crate) use manifest::{DataFile, Manifest, StageRecord, is_table_name};
-pub(crate) use merge::BUILD_MARK;
+pub(crate) use merge::{BUILD_MARK, key_with_build};
+pub(crate) use notes::Notes;
 use object_store::ObjectMeta;
 pub(crate) use parquet_file::{Drafts, TableWriter};
+pub(crate) use repair::LostFile;
 pub(crate) use rows::{BatchBuilder, Cell, Columns, Row, get, row};
 pub(crate) use schema::{ColumnType, Family, TableDef};
-pub(crate) use source::{Footer, Source};
+pub(crate) use source::{FileCache, Source};
 pub(crate) use transaction::Transaction;
 
 use crate::error::Context;
-use crate::{Error, Result};
+use crate::{Error, Progress, Result};
 
 /// The folder of everything that is not a table.
 const INTERNAL: &str = "_lake";
+/// The folder of its reports.
+pub(crate) const REPORT: &str = "report";
 
 /// A lake on a disk or in S3. Any number of processes may read it while others write.
 #[derive(Clone, Debug)]
@@ -63,6 +73,8 @@ pub struct Snapshot {
     pub(crate) folder: Folder,
     pub(crate) manifest: Manifest,
     pub(crate) read_lock: ReadLock,
+    /// Present in a preview, whose new files go with it.
+    _uncommitted: Option<Arc<Transaction>>,
 }
 
 /// While anyone holds this, writers keep the files that they replace.
@@ -101,8 +113,13 @@ pub enum TableStatus {
 
 impl Lake {
     /// Opens the lake in `dir`, which must exist. It is a folder, or `s3://BUCKET/FOLDER`.
+    ///
+    /// A lake of an earlier format is migrated first, in one commit.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
-        let dir = dir.as_ref();
+        Lake::open_telling(dir.as_ref(), &())
+    }
+
+    pub(crate) fn open_telling(dir: &Path, progress: &dyn Progress) -> Result<Self> {
         let lake = Lake { folder: Folder::at(dir)? };
         let exists = match &lake.folder.place {
             // An empty folder is what a first ingest leaves when it is killed at once.
@@ -117,16 +134,18 @@ impl Lake {
                 "{dir}: there is no lake here; make one with `tracelode ingest PATH --lake {dir}`"
             )));
         }
-        lake.load()?;
-        Ok(lake)
+        lake.migrated(progress)
     }
 
     /// Opens the lake in `dir`, and makes an empty one if there is none.
     pub fn open_or_create(dir: impl AsRef<Path>) -> Result<Self> {
-        let lake = Lake { folder: Folder::at(dir.as_ref())? };
-        lake.load()?;
+        Lake::create_telling(dir.as_ref(), &())
+    }
+
+    pub(crate) fn create_telling(dir: &Path, progress: &dyn Progress) -> Result<Self> {
+        let lake = Lake { folder: Folder::at(dir)? }.migrated(progress)?;
         match &lake.folder.place {
-            Place::Disk(disk) => fs::create_dir_all(disk.spare()).at(dir.as_ref())?,
+            Place::Disk(disk) => disk.check_is_free().and_then(|()| fs::create_dir_all(disk.spare()).at(dir))?,
             Place::Bucket(_) => fs::create_dir_all(lake.folder.internal()).at(lake.path())?,
         }
         Ok(lake)
@@ -158,15 +177,20 @@ impl Lake {
             return Ok((Manifest::empty(), None));
         }
         // Either the first commit has just happened, or a writer would delete these files as leftovers.
-        stored()?.ok_or(Error::Failed(format!(
-            "{self}/{INTERNAL}/manifest.json: the manifest is missing, though the lake has tables; restore it, or ingest into a new folder"
+        stored()?.ok_or(Error::Damaged(format!(
+            "{self}/{INTERNAL}/manifest.json: the manifest is missing, though the lake has tables; `tracelode lake repair` restores it from its copy"
         )))
     }
 
     /// The lake as it is now.
     pub fn snapshot(&self) -> Result<Snapshot> {
         let Place::Disk(disk) = &self.folder.place else {
-            return Ok(Snapshot { folder: self.folder.clone(), manifest: self.load()?.0, read_lock: None });
+            return Ok(Snapshot {
+                folder: self.folder.clone(),
+                manifest: self.load()?.0,
+                read_lock: None,
+                _uncommitted: None,
+            });
         };
         let read_lock = disk.lock_for_reading().map(Arc::new);
         let manifest = self.load()?.0;
@@ -176,7 +200,7 @@ impl Lake {
         {
             let _ = disk.settle(&self.load()?.0);
         }
-        Ok(Snapshot { folder: self.folder.clone(), manifest, read_lock })
+        Ok(Snapshot { folder: self.folder.clone(), manifest, read_lock, _uncommitted: None })
     }
 
     /// For how long the files that a commit replaced are still kept, for readers' sake; `None` if there are none.
@@ -211,7 +235,7 @@ impl Manifest {
 
     /// Whether the lake has any recording of this kind.
     pub(crate) fn holds(&self, family: Family) -> bool {
-        self.rows(family.recordings()) > 0 && self.stage(family.recordings()).is_none()
+        self.rows(family.recordings()) > 0
     }
 
     /// A warning, if the table is stale or was never computed.
@@ -226,7 +250,8 @@ impl Manifest {
 
     /// The built-in tables, then those that users' pipelines added.
     pub(crate) fn table_names(&self) -> impl Iterator<Item = &str> {
-        let added = self.tables.keys().map(String::as_str).filter(|name| TableDef::find(name).is_none());
+        let is_added = |name: &&str| TableDef::find(name).is_none() && !self.files(name).is_empty();
+        let added = self.tables.keys().map(String::as_str).filter(is_added);
         TableDef::all().iter().map(|table| -> &str { table.name }).chain(added)
     }
 }

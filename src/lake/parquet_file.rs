@@ -1,7 +1,6 @@
 //! Writes and reads the Parquet files of one table.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,24 +8,32 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::{Schema, SchemaRef};
 use datafusion::arrow::row::{RowConverter, SortField};
+use datafusion::parquet::arrow::async_reader::AsyncFileReader;
 use datafusion::parquet::arrow::{ArrowWriter, ParquetRecordBatchStreamBuilder, ProjectionMask};
-use datafusion::parquet::file::metadata::KeyValue;
+use datafusion::parquet::errors::ParquetError;
+use datafusion::parquet::file::metadata::{KeyValue, ParquetMetaData};
 use futures::TryStreamExt;
-use xxhash_rust::xxh3::Xxh3;
 
 use super::apps::{self, Apps, FOOTER_KEY, has_apps};
 use super::folder::Place;
 use super::manifest::{DataFile, part_name};
-use super::{Folder, Source, encoding};
-use crate::Result;
+use super::{Folder, Source, checksum, encoding};
 use crate::error::Context;
 use crate::objects::wait;
 use crate::trace::Id;
+use crate::{Error, Result};
 
 /// A row group is held in memory until it is complete, so this bounds the writer's memory.
 const ROW_GROUP_BYTES: usize = 16 << 20;
 /// Replacing a run rewrites the files that hold it, so files stay moderate.
 pub(super) const FILE_BYTES: usize = 128 << 20;
+
+impl DataFile {
+    /// Whether its writer may have gone on in another file.
+    pub(super) fn is_full(&self) -> bool {
+        self.bytes >= FILE_BYTES as u64
+    }
+}
 
 /// The new files of one transaction.
 #[derive(Debug)]
@@ -54,40 +61,10 @@ impl Drafts {
     }
 }
 
-/// Passes bytes on and hashes them.
-pub(super) struct Hashing<W> {
-    inner: W,
-    hash: Xxh3,
-    bytes: u64,
-}
-
-impl<W> Hashing<W> {
-    pub fn new(inner: W) -> Self {
-        Hashing { inner, hash: Xxh3::new(), bytes: 0 }
-    }
-
-    pub fn checksum(&self) -> String {
-        Id(self.hash.digest()).to_string()
-    }
-}
-
-impl<W: Write> Write for Hashing<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.inner.write(bytes)?;
-        self.hash.update(&bytes[..written]);
-        self.bytes += written as u64;
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.inner.flush()
-    }
-}
-
 struct OpenFile {
     name: String,
     path: PathBuf,
-    writer: ArrowWriter<Hashing<File>>,
+    writer: ArrowWriter<File>,
     /// `None` if the footer is not to list them.
     apps: Option<Apps>,
 }
@@ -156,7 +133,7 @@ impl TableWriter {
         let path = self.drafts.local.join(&name);
         let properties =
             if self.thread.is_some() { encoding::for_thread_events() } else { encoding::for_table(&self.schema) };
-        let file = Hashing::new(File::create(&path).at(&path)?);
+        let file = File::create(&path).at(&path)?;
         let writer = ArrowWriter::try_new(file, Arc::clone(&self.schema), Some(properties)).at(&path)?;
         let apps = (self.rows.is_some() || has_apps(&self.schema)).then(Apps::new);
         Ok(OpenFile { name, path, writer, apps })
@@ -167,22 +144,32 @@ impl TableWriter {
             writer.append_key_value_metadata(KeyValue::new(FOOTER_KEY.into(), serde_json::to_string(apps).at(&path)?));
         }
         let rows = writer.finish().at(&path)?.file_metadata().num_rows().cast_unsigned();
-        let file = writer.inner();
+        let bytes = writer.inner().metadata().at(&path)?.len();
+        let (checksum, blocks) = File::open(&path).and_then(|file| checksum::of(file, bytes)).at(&path)?;
         match &self.drafts.folder.place {
-            Place::Disk(_) => file.inner.sync_all().at(&path)?,
+            Place::Disk(_) => writer.inner().sync_all().at(&path)?,
             Place::Bucket(bucket) => bucket.upload(&path, &name).and_then(|()| fs::remove_file(&path).at(&path))?,
         }
         let ends = |apps: Apps| Some([apps.keys().next()?.clone(), apps.keys().next_back()?.clone()]);
         let (thread, apps) = (self.thread.clone(), apps.filter(|_| has_apps(&self.schema)).and_then(ends));
-        self.done.push(DataFile { name, rows, bytes: file.bytes, checksum: file.checksum(), thread, apps });
+        self.done.push(DataFile { name, rows, bytes, checksum, blocks, thread, apps });
         Ok(())
     }
 }
 
 impl Folder {
+    /// Names the file, unless the cause does.
+    fn failure(&self, table: &str, file: &DataFile, error: ParquetError) -> Error {
+        let placed = || Error::Failed(format!("{}: {error}", self.name_of(table, &file.name)));
+        Error::inside(&error).cloned().unwrap_or_else(placed)
+    }
+
     fn reader(&self, table: &str, file: &DataFile) -> Result<ParquetRecordBatchStreamBuilder<Source>> {
-        let source = self.open(table, &file.name, file.bytes)?;
-        wait(ParquetRecordBatchStreamBuilder::new(source)).context(self.name_of(table, &file.name))
+        wait(ParquetRecordBatchStreamBuilder::new(self.open(table, file)?)).map_err(|it| self.failure(table, file, it))
+    }
+
+    pub(super) fn footer(&self, table: &str, file: &DataFile) -> Result<Arc<ParquetMetaData>> {
+        wait(self.open(table, file)?.get_metadata(None)).map_err(|error| self.failure(table, file, error))
     }
 
     /// The columns, without what the footer says of this one file.
@@ -199,15 +186,15 @@ impl Folder {
         mut each: impl FnMut(&RecordBatch) -> Result<()>,
     ) -> Result<()> {
         for file in files.iter().filter(|file| file.rows > 0) {
-            let (mut reader, place) = (self.reader(table, file)?, self.name_of(table, &file.name));
+            let (mut reader, failure) = (self.reader(table, file)?, |error| self.failure(table, file, error));
             if !columns.is_empty() {
                 let mask = ProjectionMask::columns(reader.parquet_schema(), columns.iter().copied());
                 reader = reader.with_projection(mask);
             }
             // Rows can be whole pictures, so a batch is sized by the file's mean row.
             let rows = (ROW_GROUP_BYTES as u64 * file.rows / file.bytes.max(1)).clamp(1, 8192);
-            let mut batches = reader.with_batch_size(rows as usize).build().context(&place)?;
-            while let Some(batch) = wait(batches.try_next()).context(&place)? {
+            let mut batches = reader.with_batch_size(rows as usize).build().map_err(failure)?;
+            while let Some(batch) = wait(batches.try_next()).map_err(failure)? {
                 each(&batch)?;
             }
         }

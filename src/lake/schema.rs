@@ -32,6 +32,8 @@ const RECORDED: &[(&str, &str)] = definitions![
 
 /// Tables that the built-in pipelines write.
 const DERIVED: &[(&str, &str)] = definitions![
+    "app_builds",
+    "superseded_runs",
     "controls",
     "screen_types",
     "moves",
@@ -55,6 +57,8 @@ const DERIVED: &[(&str, &str)] = definitions![
     "finding_examples",
     "findings",
     "occurrences",
+    "oracle_coverage",
+    "input_warnings",
     "stuck_spans",
     "run_health",
     "control_health",
@@ -65,8 +69,11 @@ const DERIVED: &[(&str, &str)] = definitions![
 const COMPARED: &[(&str, &str)] = definitions![
     "named_runs",
     "compared_runs",
+    "compared_masks",
+    "compared_behaviours",
     "compared_steps",
     "changed_behaviours",
+    "compared_examples",
     "lost_screens",
     "compared_crashes",
     "compare_warnings"
@@ -217,9 +224,6 @@ impl TableDef {
         });
         &TABLES
     }
-
-    /// Recorded tables whose names were free in an earlier release. A pipeline may have one while no log is stored.
-    pub const OF_LOGS: [&str; 2] = ["logs", "crashes"];
 
     /// Recorded tables, and what the pipeline `pixels` puts in their place.
     pub const STAND_INS: [(&str, &str); 4] = [

@@ -1,5 +1,6 @@
 //! One writer's changes to several tables, made visible at once or not at all.
 
+use std::fmt;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{BooleanArray, RecordBatch};
@@ -10,8 +11,8 @@ use super::apps::{AppSet, differing, has_apps};
 use super::commit::Claim;
 use super::manifest::{DataFile, Manifest, StageRecord};
 use super::parquet_file::{Drafts, TableWriter};
-use super::{Folder, TableDef};
-use crate::Result;
+use super::{Analyses, BatchBuilder, Folder, Row, Snapshot, TableDef};
+use crate::{Error, Result};
 
 /// Dropping it without [`Transaction::commit`] changes nothing.
 pub(crate) struct Transaction {
@@ -22,6 +23,12 @@ pub(crate) struct Transaction {
     pub(super) claim: Claim,
 }
 
+impl fmt::Debug for Transaction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Transaction").field("drafts", &self.drafts).finish_non_exhaustive()
+    }
+}
+
 impl Transaction {
     pub fn folder(&self) -> &Folder {
         &self.drafts.folder
@@ -29,6 +36,25 @@ impl Transaction {
 
     pub fn manifest(&self) -> &Manifest {
         &self.manifest
+    }
+
+    pub fn analyses(&mut self) -> &mut Analyses {
+        &mut self.manifest.analyses
+    }
+
+    pub fn mark_free_of_passwords(&mut self) {
+        self.manifest.may_hold_passwords = false;
+    }
+
+    /// Whether this transaction wrote the file.
+    pub fn has_added(&self, table: &str, file: &DataFile) -> bool {
+        !self.base.files(table).contains(file)
+    }
+
+    /// The lake as a commit would leave it. Nothing is stored, and other writers wait for as long as it lives.
+    pub fn preview(self) -> Snapshot {
+        let (folder, manifest) = (self.folder().clone(), self.manifest.clone());
+        Snapshot { folder, manifest, read_lock: None, _uncommitted: Some(Arc::new(self)) }
     }
 
     /// Makes writers for other threads.
@@ -101,11 +127,45 @@ impl Transaction {
         columns: &[&str],
         doomed: impl Fn(&RecordBatch) -> Result<Vec<bool>>,
     ) -> Result<Vec<DataFile>> {
+        let is_affected = |batch: &RecordBatch| Ok(doomed(batch)?.contains(&true));
+        self.edited(table, files, columns, is_affected, |batch| {
+            let keep: BooleanArray = doomed(batch)?.into_iter().map(|doomed| Some(!doomed)).collect();
+            Ok(filter_record_batch(batch, &keep)?)
+        })
+    }
+
+    /// Changes rows in the files that `is_open` picks. `edit` gives `None` for a batch that stays as it is.
+    pub fn update(
+        &mut self,
+        table: &str,
+        is_open: impl Fn(&Self, &DataFile) -> bool,
+        edit: impl Fn(&RecordBatch) -> Result<Option<RecordBatch>>,
+    ) -> Result<()> {
+        let (open, mut files): (Vec<_>, Vec<_>) =
+            self.manifest.files(table).iter().cloned().partition(|file| is_open(self, file));
+        let is_affected = |batch: &RecordBatch| Ok(edit(batch)?.is_some());
+        let edited = self.edited(table, &open, &[], is_affected, |it| Ok(edit(it)?.unwrap_or_else(|| it.clone())))?;
+        if edited != open {
+            files.extend(edited);
+            self.replace(table, files, None, None);
+        }
+        Ok(())
+    }
+
+    /// `files`, with each that has an affected batch written anew. `is_affected` is shown only `columns`.
+    fn edited(
+        &self,
+        table: &str,
+        files: &[DataFile],
+        columns: &[&str],
+        is_affected: impl Fn(&RecordBatch) -> Result<bool>,
+        edit: impl Fn(&RecordBatch) -> Result<RecordBatch>,
+    ) -> Result<Vec<DataFile>> {
         let mut kept = Vec::new();
         for file in files.chunks(1) {
             let mut affected = false;
             self.folder().scan(table, file, columns, |batch| {
-                affected |= doomed(batch)?.contains(&true);
+                affected = affected || is_affected(batch)?;
                 Ok(())
             })?;
             if !affected {
@@ -113,13 +173,23 @@ impl Transaction {
                 continue;
             }
             let mut writer = self.writer(self.folder().read_schema(table, &file[0])?);
-            self.folder().scan(table, file, &[], |batch| {
-                let keep: BooleanArray = doomed(batch)?.into_iter().map(|doomed| Some(!doomed)).collect();
-                writer.write(&filter_record_batch(batch, &keep)?)
-            })?;
+            self.folder().scan(table, file, &[], |batch| writer.write(&edit(batch)?))?;
             kept.extend(writer.finish()?);
         }
         Ok(kept)
+    }
+
+    /// Adds the rows that `fill` pushes to a recorded table.
+    pub fn insert(
+        &mut self,
+        table: &'static str,
+        fill: impl FnOnce(&mut dyn FnMut(&Row<'_>) -> Result<()>) -> Result<()>,
+    ) -> Result<()> {
+        let schema = TableDef::schema_of(table);
+        let (mut rows, mut writer) = (BatchBuilder::new(schema.clone()), self.writer(schema));
+        fill(&mut |row| rows.push(row)?.map_or(Ok(()), |batch| writer.write(&batch)))?;
+        rows.take()?.map_or(Ok(()), |batch| writer.write(&batch))?;
+        self.append(table, writer.finish()?)
     }
 
     /// Deletes whole files, without reading them.
@@ -143,14 +213,23 @@ impl Transaction {
     pub fn empty_stale_tables(&mut self) -> Result<Vec<String>> {
         let stale: Vec<String> =
             self.manifest.tables.keys().filter(|table| self.manifest.is_stale(table)).cloned().collect();
-        for table in &stale {
-            // The commit gives a built-in table its empty file. Only its file knows the columns of any other.
-            let files = match (TableDef::find(table), self.manifest.files(table).first()) {
-                (None, Some(file)) => self.writer(self.folder().read_schema(table, file)?).finish_table()?,
-                _ => Vec::new(),
-            };
-            self.replace(table, files, None, None);
+        stale.iter().try_for_each(|table| self.empty(table)).map(|()| stale)
+    }
+
+    /// Leaves a computed table as if no pipeline had written it yet.
+    pub fn empty(&mut self, table: &str) -> Result<()> {
+        // The commit gives a built-in table its empty file. Only its files know the columns of any other.
+        let mut schemas = self.manifest.files(table).iter().map(|file| self.folder().read_schema(table, file));
+        match (TableDef::find(table), schemas.find(|schema| !matches!(schema, Err(Error::Damaged(_))))) {
+            (Some(_), _) => self.replace(table, Vec::new(), None, None),
+            (None, Some(schema)) => self.replace(table, self.writer(schema?).finish_table()?, None, None),
+            (None, None) => self.drop_table(table),
         }
-        Ok(stale)
+        Ok(())
+    }
+
+    /// A user's table stays in the manifest without files, so that those it had are cleared away.
+    pub(super) fn drop_table(&mut self, table: &str) {
+        self.replace(table, Vec::new(), None, None);
     }
 }

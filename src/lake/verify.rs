@@ -1,21 +1,16 @@
 //! Checks a lake's files against its manifest, and its recorded tables against each other.
 
 use std::collections::{HashMap, HashSet};
-use std::io::{self, Write};
 
-use datafusion::parquet::arrow::async_reader::AsyncFileReader;
 use walkdir::WalkDir;
 
 use super::folder::Place;
 use super::manifest::{DataFile, is_part_name};
-use super::parquet_file::Hashing;
-use super::{Columns, Family, Folder, Snapshot, TableDef};
+use super::{Columns, Folder, Snapshot, TableDef};
 use crate::Result;
 use crate::error::Context;
 use crate::objects::wait;
 use crate::trace::Id;
-
-const BLOCK_BYTES: u64 = 8 << 20;
 
 /// A table's key, another table with the column here that counts its rows, and the columns that refer to it.
 struct Key {
@@ -74,20 +69,9 @@ const KEYS: [Key; 5] = [
 
 impl Folder {
     /// Fails unless the file is as it was written.
-    pub(crate) fn check_content(&self, table: &str, file: &DataFile) -> Result<()> {
-        let (place, mut source) = (self.name_of(table, &file.name), self.open(table, &file.name, file.bytes)?);
-        if source.bytes != file.bytes {
-            return Err(format!("has {} bytes, and was written with {}", source.bytes, file.bytes)).context(&place);
-        }
-        let mut hash = Hashing::new(io::sink());
-        for start in (0..file.bytes).step_by(BLOCK_BYTES as usize) {
-            let block = wait(source.get_bytes(start..file.bytes.min(start + BLOCK_BYTES))).context(&place)?;
-            hash.write_all(&block).context(&place)?;
-        }
-        if hash.checksum() != file.checksum {
-            return Err("its content has changed since it was written").context(&place);
-        }
-        Ok(())
+    pub(super) fn check_content(&self, table: &str, file: &DataFile) -> Result<()> {
+        let mut source = self.open(table, file)?;
+        file.blocks_of(&(0..file.bytes)).try_for_each(|nth| wait(source.read(vec![file.block(nth)])).map(drop))
     }
 }
 
@@ -101,8 +85,7 @@ impl Snapshot {
         }
         // References mean nothing while files cannot be read.
         if problems.is_empty() {
-            // A lake without instruction traces may have a user's own `methods` or `sites`.
-            for key in KEYS.iter().filter(|key| !key.table.starts_with("call_") || self.manifest.holds(Family::Calls)) {
+            for key in &KEYS {
                 problems.extend(self.check_key(key)?);
             }
         }
@@ -115,9 +98,7 @@ impl Snapshot {
     fn check_file(&self, table: &str, file: &DataFile) -> Result<()> {
         self.folder.check_content(table, file)?;
         let schema = self.folder.read_schema(table, file)?;
-        let built_in =
-            TableDef::find(table).filter(|built_in| !built_in.recorded || self.manifest.stage(table).is_none());
-        for column in built_in.iter().flat_map(|table| &table.columns) {
+        for column in TableDef::find(table).iter().flat_map(|table| &table.columns) {
             if schema.field_with_name(&column.name).is_ok_and(|field| *field.data_type() != column.kind.arrow()) {
                 return Err(format!("column {} has the wrong type", column.name))
                     .context(self.folder.name_of(table, &file.name));
@@ -143,7 +124,7 @@ impl Snapshot {
         report(repeated, key.table, format!("repeat a {}", key.column));
 
         let mut children: HashMap<Id, i64> = HashMap::new();
-        for &(table, column) in key.references.iter().filter(|(table, _)| self.manifest.stage(table).is_none()) {
+        for &(table, column) in key.references {
             let mut dangling = 0;
             self.each_value(table, column, |id| {
                 dangling += usize::from(!known.contains(&id));

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::findings::require_findings;
-use super::{Reporter, junit, publish, sarif};
+use super::{Reporter, junit, sarif};
 use crate::Result;
 use crate::error::Context;
 
@@ -40,7 +40,7 @@ impl CiFormat {
         let path = dir.join(self.file_name());
         // A later step of the job would upload an earlier report as this one.
         require_findings(reporter.lake).inspect_err(|_| drop(fs::remove_file(&path)))?;
-        publish(&path, &(self.render(reporter).await? + "\n"))?;
+        reporter.publish(&path, &(self.render(reporter).await? + "\n"))?;
         Ok(path)
     }
 }

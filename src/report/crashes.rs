@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::passwords::Passwords;
 use super::{Reporter, grouped};
 use crate::Result;
 use crate::engine::fetch;
@@ -80,26 +79,19 @@ pub(super) async fn load(reporter: &Reporter<'_>) -> Result<HashMap<String, Cras
     if reporter.lake.manifest.rows("app_crashes") == 0 {
         return Ok(HashMap::new());
     }
-    let (session, passwords) = (reporter.session_with_views().await?, reporter.passwords().await?);
+    let session = reporter.session_with_views().await?;
     let mut runs = grouped(fetch::<OfFinding<AffectedRun>>(session, RUNS).await?, |run| run.finding_id.clone());
     let mut logs = grouped(fetch::<OfFinding<LogLine>>(session, LOG).await?, |line| line.finding_id.clone());
     let mut crashes = HashMap::new();
     for OfFinding { finding_id, row: mut crash } in fetch::<OfFinding<Crash>>(session, EXAMPLES).await? {
         crash.runs = runs.remove(&finding_id).into_iter().flatten().map(|run| run.row).collect();
         crash.log = logs.remove(&finding_id).into_iter().flatten().map(|line| line.row).collect();
-        crash.mask(passwords);
         crashes.insert(finding_id, crash);
     }
     Ok(crashes)
 }
 
 impl Crash {
-    fn mask(&mut self, passwords: &Passwords) {
-        let own = [&mut self.message, &mut self.frame, &mut self.thread].into_iter().flatten().chain([&mut self.stack]);
-        let logged = self.log.iter_mut().flat_map(|line| line.tag.iter_mut().chain([&mut line.message]));
-        own.chain(logged).for_each(|text| passwords.mask(text));
-    }
-
     /// The stack for a person to read, without the middle of a long one.
     pub(super) fn stack_lines(&self) -> Vec<String> {
         let mut lines: Vec<String> = self.stack.lines().map(readable).collect();

@@ -6,7 +6,6 @@ use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::Key;
-use super::passwords::Passwords;
 use crate::Result;
 use crate::engine::fetch;
 
@@ -62,7 +61,7 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
-    pub async fn load(session: &SessionContext, passwords: &Passwords) -> Result<Self> {
+    pub async fn load(session: &SessionContext) -> Result<Self> {
         let mut evidence = Evidence::default();
         for OfFinding { app, finding_id, row } in fetch(session, OCCURRENCES).await? {
             evidence.occurrences.entry((app, finding_id)).or_default().push(row);
@@ -70,7 +69,7 @@ impl Evidence {
         for OfFinding { app, finding_id, row } in fetch(session, "SELECT * FROM shown_steps ORDER BY seq").await? {
             let StepOfRun { run_id, source, step } = row;
             let empty = Reproduction { run_id, source, steps: Vec::new() };
-            evidence.reproductions.entry((app, finding_id)).or_insert(empty).steps.push(step.masked(passwords));
+            evidence.reproductions.entry((app, finding_id)).or_insert(empty).steps.push(step);
         }
         Ok(evidence)
     }
@@ -81,11 +80,6 @@ impl Evidence {
 }
 
 impl Step {
-    pub(super) fn masked(mut self, passwords: &Passwords) -> Self {
-        self.text.iter_mut().chain([&mut self.action]).for_each(|text| passwords.mask(text));
-        self
-    }
-
     pub fn in_words(&self) -> String {
         let typed = self.text.as_ref().map(|text| format!(": \"{text}\"")).unwrap_or_default();
         let screen = self.screen.as_ref().map(|screen| format!(" on {screen}")).unwrap_or_default();

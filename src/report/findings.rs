@@ -1,19 +1,18 @@
-//! The findings of any oracle, masked and set against a baseline. Serialised, this is the JSON report.
+//! The findings of any oracle, set against a baseline. Serialised, this is the JSON report.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, Entry, Key};
+use super::coverage::{Coverage, Measure, headline};
 use super::crashes::{self, Crash};
 use super::evidence::{Evidence, Occurrence, Reproduction};
-use super::oracles::{CRASH, Oracle, comparison};
-use super::passwords::Passwords;
 use super::reruns::{self, Reruns};
 use super::short_traces::{self, ShortTrace};
 use super::taint::PathStep;
-use super::warnings::Warning;
+use super::warnings::{self, Warning};
 use super::{Reporter, check_apps, is_chosen};
 use crate::engine::fetch;
 use crate::lake::Snapshot;
@@ -24,40 +23,47 @@ const FORMAT_VERSION: u32 = 1;
 
 const APPS: &str = concat!(
     include_str!("app_runs.sql"),
-    "
-    SELECT app, sum(runs) AS runs, sum(steps) AS steps, sum(logs) > 0 AS has_logs
-    FROM (SELECT app, 1 AS runs, steps, 0 AS logs FROM app_runs
-        UNION ALL SELECT app, 0 AS runs, 0 AS steps, 0 AS logs FROM findings
-        UNION ALL SELECT app, 0 AS runs, 0 AS steps, 0 AS logs FROM taint_analyses
-        UNION ALL SELECT app, 0 AS runs, 0 AS steps, 1 AS logs FROM logged_runs)
-    GROUP BY app ORDER BY app"
+    ", builds AS (
+        SELECT app, count(DISTINCT build) AS builds,
+            string_agg(DISTINCT CASE WHEN is_judged THEN build END, ', ' ORDER BY CASE WHEN is_judged THEN build END) AS build
+        FROM app_builds GROUP BY app
+    )
+    SELECT a.app, sum(runs) AS runs, sum(steps) AS steps, min(b.build) AS build, coalesce(min(b.builds), 0) AS builds
+    FROM (SELECT app, 1 AS runs, steps FROM app_runs
+        UNION ALL SELECT app, 0 AS runs, 0 AS steps FROM findings
+        UNION ALL SELECT app, 0 AS runs, 0 AS steps FROM apk_files) a
+    LEFT JOIN builds b ON b.app = a.app GROUP BY a.app ORDER BY a.app"
 );
-const COMPARED_APPS: &str = "
-    SELECT app, count(*) AS runs, sum(steps) AS steps FROM runs
-    WHERE run_id IN (SELECT run_id FROM compared_runs) GROUP BY app ORDER BY app";
+const FINDINGS: &str = "
+    SELECT finding_id, app, oracle, coalesce(judged_by, oracle) AS judged_by, former_id, build, rank, summary, cause, screen_name AS screen
+    FROM findings ORDER BY app, rank, finding_id";
 
 #[derive(Serialize)]
 pub(crate) struct Findings {
     format_version: u32,
+    /// How much of these apps could be judged.
+    pub headline: String,
     /// The apps that were looked at.
-    pub(super) apps: Vec<App>,
+    pub apps: Vec<App>,
     pub baseline: Option<Tally>,
-    pub(super) warnings: Vec<Warning>,
+    pub warnings: Vec<Warning>,
     pub findings: Vec<Finding>,
     #[serde(skip)]
-    apps_in_lake: Vec<String>,
-    /// The oracles that gave all their findings.
-    #[serde(skip)]
-    oracles: Vec<&'static Oracle>,
+    coverage: Arc<Coverage>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
-pub(super) struct App {
+pub(crate) struct App {
     pub app: String,
+    build: Option<String>,
+    #[serde(skip_serializing)]
+    builds: u64,
     pub runs: u64,
     pub steps: u64,
-    #[serde(default, skip_serializing)]
-    has_logs: bool,
+    #[serde(skip_deserializing)]
+    pub headline: String,
+    #[serde(skip_deserializing)]
+    pub(super) judged: Vec<Measure>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -65,12 +71,21 @@ pub(crate) struct Finding {
     pub finding_id: String,
     pub app: String,
     pub oracle: String,
+    #[serde(skip_serializing)]
+    pub(super) judged_by: String,
+    #[serde(skip_serializing)]
+    former_id: Option<String>,
+    pub(super) build: Option<String>,
     pub rank: i64,
     pub summary: String,
     pub cause: Option<String>,
     pub screen: Option<String>,
+    /// The latest of those below.
     #[serde(skip_deserializing)]
     pub reruns: Option<Reruns>,
+    /// The latest on each build, oldest first.
+    #[serde(skip_deserializing)]
+    pub(super) reruns_by_build: Vec<Reruns>,
     #[serde(skip_deserializing)]
     pub accepted: bool,
     /// The baseline's comment on it.
@@ -102,6 +117,7 @@ pub(crate) struct Tally {
 pub(crate) struct Gone {
     finding_id: String,
     app: String,
+    oracle: String,
     summary: String,
 }
 
@@ -110,9 +126,15 @@ impl Finding {
         (self.app.clone(), self.finding_id.clone())
     }
 
+    /// Its own first, and then those that baselines and reruns of an earlier release have for it.
+    fn keys(&self) -> impl Iterator<Item = Key> {
+        let former = self.former_id.iter().flat_map(|ids| ids.split_whitespace());
+        [self.key()].into_iter().chain(former.map(|id| (self.app.clone(), id.to_owned())))
+    }
+
     /// Its likely cause and how often it reproduced, a sentence each.
     pub fn remarks(&self) -> impl Iterator<Item = String> {
-        self.cause.clone().into_iter().chain(self.reruns.as_ref().map(Reruns::to_string))
+        self.cause.clone().into_iter().chain(self.reruns_by_build.iter().map(Reruns::to_string))
     }
 
     /// What follows the summary in a report that is plain text.
@@ -124,17 +146,6 @@ impl Finding {
             .then(|| (1..).zip(&self.path).map(|(nth, it)| format!("{nth}. {}", it.in_words())).collect());
         self.remarks().map(|remark| vec![remark]).chain(stack).chain(steps).chain(path)
     }
-}
-
-async fn rows(session: &SessionContext) -> Result<Vec<Finding>> {
-    // A pipeline need not give causes, and those of earlier releases did not.
-    let has_cause = session.table("findings").await?.schema().has_column_with_unqualified_name("cause");
-    let cause = if has_cause { "cause" } else { "NULL" };
-    let query = format!(
-        "SELECT finding_id, app, oracle, rank, summary, CAST({cause} AS VARCHAR) AS cause, screen_name AS screen
-        FROM findings ORDER BY app, rank, finding_id"
-    );
-    fetch(session, &query).await
 }
 
 /// An empty list from findings that are missing or old would pass for a clean result.
@@ -154,62 +165,63 @@ pub(crate) fn require_findings(lake: &Snapshot) -> Result<()> {
 impl Findings {
     /// Loads those of all apps, without their evidence.
     pub(super) async fn load(reporter: &Reporter<'_>) -> Result<Self> {
-        let (lake, session, passwords) = (reporter.lake, &reporter.session, reporter.passwords().await?);
-        let (mut apps, mut findings): (Vec<App>, Vec<Finding>) = (fetch(session, APPS).await?, rows(session).await?);
-        let apps_in_lake = apps.iter().map(|app| app.app.clone()).collect();
-        if comparison(lake).is_some() {
-            apps = fetch(session, COMPARED_APPS).await?;
+        let (lake, session) = (reporter.lake, &reporter.session);
+        let (mut apps, mut findings): (Vec<App>, Vec<Finding>) =
+            (fetch(session, APPS).await?, fetch(session, FINDINGS).await?);
+        let coverage = Arc::new(Coverage::load(session).await?);
+        for app in &mut apps {
+            app.judged = coverage.measures(&app.app);
+            let build = app.build.as_ref().filter(|_| app.builds > 1).map(|build| format!(" in build {build}"));
+            app.headline = headline(&app.judged) + &build.unwrap_or_default();
         }
-        let mut reruns = reruns::latest(session, passwords).await?;
-        let mut short_traces = short_traces::best(session, lake, passwords).await?;
+        let (reruns, short_traces) = (reruns::latest(session).await?, short_traces::best(session, lake).await?);
         for finding in &mut findings {
-            finding.shortest = short_traces.remove(&finding.key());
-            finding.cause.iter_mut().chain([&mut finding.summary]).for_each(|text| passwords.mask(text));
-            finding.reruns = reruns.remove(&finding.key());
+            let shortest = finding.keys().find_map(|key| short_traces.get(&key)).cloned();
+            let mut own: Vec<Reruns> = finding.keys().filter_map(|key| reruns.get(&key)).flatten().cloned().collect();
+            own.sort_by(|a, b| (&a.build, b.started).cmp(&(&b.build, a.started)));
+            own.dedup_by(|later, first| later.build == first.build);
+            own.sort_by_key(|reruns| reruns.started);
+            (finding.shortest, finding.reruns, finding.reruns_by_build) = (shortest, own.last().cloned(), own);
         }
-        let (warnings, oracles) = (reporter.warnings().await?.to_vec(), Oracle::behind(lake));
-        Ok(Findings { format_version: FORMAT_VERSION, apps, baseline: None, warnings, findings, apps_in_lake, oracles })
+        let (warnings, headline) = (warnings::load(reporter, &apps).await?, String::new());
+        Ok(Findings { format_version: FORMAT_VERSION, headline, apps, baseline: None, warnings, findings, coverage })
     }
 
     pub(super) fn of_apps(&self, chosen: &[String]) -> Result<Self> {
-        check_apps(chosen, self.apps_in_lake.iter().map(String::as_str))?;
+        check_apps(chosen, self.apps.iter().map(|app| app.app.as_str()))?;
+        let apps: Vec<App> = self.apps.iter().filter(|app| is_chosen(chosen, &app.app)).cloned().collect();
+        let is_shown = |warning: &&Warning| warning.app.as_ref().is_none_or(|app| is_chosen(chosen, app));
         Ok(Findings {
             format_version: self.format_version,
-            apps: self.apps.iter().filter(|app| is_chosen(chosen, &app.app)).cloned().collect(),
+            headline: match apps.as_slice() {
+                [only] => only.headline.clone(),
+                all => headline(all.iter().flat_map(|app| &app.judged)),
+            },
+            apps,
             baseline: None,
-            warnings: self.warnings.iter().filter(|warning| is_chosen(chosen, &warning.app)).cloned().collect(),
+            warnings: self.warnings.iter().filter(is_shown).cloned().collect(),
             findings: self.findings.iter().filter(|finding| is_chosen(chosen, &finding.app)).cloned().collect(),
-            apps_in_lake: self.apps_in_lake.clone(),
-            oracles: self.oracles.clone(),
+            coverage: Arc::clone(&self.coverage),
         })
     }
 
-    /// Whether a finding would be here if the app still had it.
-    fn was_looked_for(&self, (app, finding_id): &Key) -> bool {
-        let oracle = Oracle::of_id(finding_id);
-        self.oracles.contains(&oracle)
-            && self.apps.iter().any(|known| known.app == *app && (known.has_logs || *oracle != CRASH))
-    }
-
-    pub(super) fn mark_accepted(&mut self, baseline: &Baseline, passwords: &Passwords) -> Tally {
+    pub(super) fn mark_accepted(&mut self, baseline: &Baseline) -> Tally {
         let mut unseen = baseline.entries.clone();
-        unseen.retain(|key, _| self.was_looked_for(key));
+        unseen.retain(|(app, id), entry| {
+            self.apps.iter().any(|known| known.app == *app) && self.coverage.has_looked_for(app, &entry.oracle, id)
+        });
         for finding in &mut self.findings {
-            let entry = baseline.entries.get(&finding.key());
+            let entry = finding.keys().find_map(|key| baseline.entries.get(&key));
             (finding.accepted, finding.reason) = (entry.is_some(), entry.and_then(Entry::reason));
-            finding.reason.iter_mut().for_each(|reason| passwords.mask(reason));
-            unseen.remove(&finding.key());
+            finding.keys().for_each(|key| drop(unseen.remove(&key)));
         }
-        let gone = |((app, finding_id), Entry { mut summary, .. }): (Key, Entry)| {
-            passwords.mask(&mut summary);
-            Gone { finding_id, app, summary }
-        };
+        let gone = |((app, finding_id), Entry { oracle, summary, .. })| Gone { finding_id, app, oracle, summary };
         let accepted = self.findings.iter().filter(|finding| finding.accepted).count();
         Tally { new: self.findings.len() - accepted, accepted, gone: unseen.into_iter().map(gone).collect() }
     }
 
     pub(super) async fn add_evidence(&mut self, reporter: &Reporter<'_>) -> Result<()> {
-        let mut evidence = Evidence::load(reporter.session_with_views().await?, reporter.passwords().await?).await?;
+        let mut evidence = Evidence::load(reporter.session_with_views().await?).await?;
         let (mut crashes, mut paths) = (crashes::load(reporter).await?, reporter.taint_paths().await?);
         for finding in &mut self.findings {
             (finding.occurrences, finding.reproduction) = evidence.take(&finding.key());
@@ -220,16 +232,20 @@ impl Findings {
     }
 
     /// Makes `baseline` accept exactly these findings of these apps, and says how they stood to it before.
-    fn accept_into(mut self, baseline: &mut Baseline, passwords: &Passwords) -> Tally {
-        let tally = self.mark_accepted(baseline, passwords);
+    fn accept_into(mut self, baseline: &mut Baseline) -> Tally {
+        let tally = self.mark_accepted(baseline);
         for gone in &tally.gone {
             baseline.entries.remove(&(gone.app.clone(), gone.finding_id.clone()));
         }
-        // The counts in a summary change with every run, so a line that is there stays as it is.
+        let earlier = baseline.entries.clone();
+        self.findings.iter().flat_map(Finding::keys).for_each(|key| drop(baseline.entries.remove(&key)));
         for finding in &self.findings {
-            baseline.entries.entry(finding.key()).or_insert_with(|| Entry::new(&finding.summary));
+            let lines: Vec<&Entry> = finding.keys().filter_map(|key| earlier.get(&key)).collect();
+            // The counts in a summary change with every run, so a line that is there keeps its own.
+            let summary = lines.first().map_or(&finding.summary, |line| &line.summary);
+            let comments = lines.iter().flat_map(|line| line.comments.clone()).collect();
+            baseline.entries.insert(finding.key(), Entry { comments, ..Entry::new(&finding.judged_by, summary) });
         }
-        baseline.entries.values_mut().for_each(|entry| passwords.mask(&mut entry.summary));
         tally
     }
 }
@@ -239,7 +255,7 @@ impl Reporter<'_> {
     pub async fn write_baseline(&self, path: &Path) -> Result<Tally> {
         require_findings(self.lake)?;
         let mut baseline = Baseline::read_or_start(path)?;
-        let tally = self.findings(&self.options.apps).await?.accept_into(&mut baseline, self.passwords().await?);
+        let tally = self.findings(&self.options.apps).await?.accept_into(&mut baseline);
         baseline.write(path)?;
         Ok(tally)
     }

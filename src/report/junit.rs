@@ -6,6 +6,7 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::findings::{App, Finding, Findings};
+use super::warnings::Warning;
 use crate::text::printable;
 
 type Xml = Writer<Vec<u8>>;
@@ -17,7 +18,7 @@ pub(super) fn render(findings: &Findings) -> io::Result<String> {
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     group(&mut xml, "testsuites", "tracelode", cases, &findings.findings.iter().collect::<Vec<_>>(), |xml| {
-        suites.iter().try_for_each(|(app, findings)| suite(xml, app, findings))
+        suites.iter().try_for_each(|(app, own)| suite(xml, app, own, &findings.warnings))
     })?;
     String::from_utf8(xml.into_inner()).map_err(io::Error::other)
 }
@@ -41,15 +42,28 @@ fn group(
         .map(drop)
 }
 
-fn suite(xml: &mut Xml, app: &App, findings: &[&Finding]) -> io::Result<()> {
+fn suite(xml: &mut Xml, app: &App, findings: &[&Finding], warnings: &[Warning]) -> io::Result<()> {
     let name = legal(&app.app);
     group(xml, "testsuite", &name, findings.len().max(1), findings, |xml| {
+        let property = |xml: &mut Xml| {
+            let headline = legal(&app.headline);
+            xml.create_element("property")
+                .with_attributes([("name", "headline"), ("value", &headline)])
+                .write_empty()
+                .map(drop)
+        };
+        xml.create_element("properties").write_inner_content(property)?;
         // CI servers take a report without any case for a broken job.
         if findings.is_empty() {
             let attributes = [("classname", name.as_str()), ("name", "no findings"), ("time", "0")];
             xml.create_element("testcase").with_attributes(attributes).write_empty()?;
         }
-        findings.iter().try_for_each(|finding| case(xml, &name, finding))
+        findings.iter().try_for_each(|finding| case(xml, &name, finding))?;
+        let own = warnings.iter().filter(|warning| warning.app.as_ref().is_none_or(|own| *own == app.app));
+        let lines =
+            [format!("{}: {}", app.app, app.headline)].into_iter().chain(own.map(|it| format!("warning: {it}")));
+        let text = lines.map(|line| legal(&line)).collect::<Vec<_>>().join("\n");
+        xml.create_element("system-out").write_text_content(BytesText::new(&text)).map(drop)
     })
 }
 

@@ -1,7 +1,9 @@
 //! The reports. The HTML one has pages that open from disk, with no scripts and nothing to fetch.
 
 mod baseline;
+mod builds;
 mod ci;
+mod coverage;
 mod crashes;
 mod evidence;
 mod examples;
@@ -12,7 +14,6 @@ mod junit;
 mod oracles;
 mod overview;
 mod page;
-mod passwords;
 mod pictures;
 mod reach;
 pub(crate) mod replay;
@@ -22,12 +23,12 @@ mod responses;
 mod sarif;
 mod scenes;
 mod short_traces;
-mod shown;
 mod specs;
 mod specs_page;
 mod taint;
 mod timelines;
 mod warnings;
+mod written;
 
 use std::collections::HashMap;
 use std::fs;
@@ -36,17 +37,20 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::baseline::Baseline;
+pub(crate) use self::builds::judges_build;
 pub(crate) use self::ci::CiFormat;
+pub(crate) use self::coverage::Floor;
 pub(crate) use self::explanation::{Explanation, Step, explain};
 pub(crate) use self::findings::{Finding, Findings, require_findings};
-pub(crate) use self::oracles::checked_properties;
 pub(crate) use self::overview::AppOverview;
 pub(crate) use self::reporter::Reporter;
 pub(crate) use self::specs::load_specs;
 pub(crate) use self::specs_page::SpecsOverview;
 pub(crate) use self::taint::Analysis;
+pub(crate) use self::warnings::{Cause, Warning};
+pub(crate) use self::written::remove_reports;
 use crate::error::Context;
-use crate::lake::{Family, Snapshot, TableDef};
+use crate::lake::{Family, Snapshot, TableDef, TableStatus};
 use crate::text::suggestion;
 use crate::trace::Digest;
 use crate::{Error, Result};
@@ -57,8 +61,7 @@ use crate::{Error, Result};
 pub struct Options {
     /// Only these apps. If empty, all.
     pub apps: Vec<String>,
-    /// Whether to show the text that was typed into password fields. By default it is masked.
-    pub show_passwords: bool,
+    pub(crate) floor: Option<Floor>,
     pub(crate) baseline: Option<Baseline>,
 }
 
@@ -79,9 +82,9 @@ impl Reporter<'_> {
         }
         let index = self.index_page().await?;
         if let Some((specs_path, specs)) = specs_path.zip(self.specs().await?) {
-            publish(&specs_path, &specs_page::render(&self.session, &self.header(), specs).await?)?;
+            self.publish(&specs_path, &specs_page::render(&self.session, &self.header(), specs).await?)?;
         }
-        publish(&path, &index)?;
+        self.publish(&path, &index)?;
         Ok(path)
     }
 
@@ -114,7 +117,10 @@ fn stamp(lake: &Snapshot, options: &Options) -> String {
     for part in versions.chain(options.apps.iter().cloned()) {
         stamp.text(part.as_str());
     }
-    stamp.text(options.baseline.as_ref().map(Baseline::to_string).as_deref()).number(u64::from(options.show_passwords));
+    stamp.text(options.baseline.as_ref().map(Baseline::to_string).as_deref());
+    stamp
+        .text(options.floor.map(|floor| floor.to_string()).as_deref())
+        .text(format!("{:?}", lake.manifest.analyses).as_str());
     stamp.text(crate::BUILD).number(outdated_tables(lake).len() as u64).finish().to_string()
 }
 
@@ -133,23 +139,16 @@ fn publish(path: &Path, text: &str) -> Result<()> {
     written.inspect_err(|_| drop(fs::remove_file(&draft))).at(path)
 }
 
-/// The built-in tables that are stale or were never computed, for the kinds of traces that the lake holds.
+/// The built-in tables that are stale. Until there are findings, also those that `analyze` has yet to compute.
 pub(crate) fn outdated_tables(lake: &Snapshot) -> Vec<String> {
-    let names = TableDef::all()
-        .iter()
-        .filter(|table| lake.manifest.holds(table.family) && !table.is_on_request())
-        .map(|table| table.name);
-    let is_needed = |name: &&str| match *name {
-        "findings" => true,
-        // The vote's tables are no part of a comparison, and computing them would replace its findings.
-        _ if oracles::COMPARE.took_part(lake) => false,
-        // An earlier release did not compute these, and without logs nothing is missing.
-        "logged_runs" | "app_crashes" => lake.manifest.rows("logs") + lake.manifest.rows("crashes") > 0,
-        // These only lead up to the findings, which an earlier release or another pipeline computes without them.
-        "vote_examples" | "vote_findings" | "crash_findings" | "surprising_steps" => false,
-        _ => true,
+    let lake = &lake.manifest;
+    let is_outdated = |table: &&TableDef| match lake.status(table.name) {
+        TableStatus::Stale => true,
+        TableStatus::NotComputed => table.family != Family::Gui || lake.outdated("findings").is_some(),
+        TableStatus::Recorded | TableStatus::Current => false,
     };
-    names.filter(is_needed).filter(|name| lake.manifest.outdated(name).is_some()).map(str::to_owned).collect()
+    let needed = TableDef::all().iter().filter(|table| lake.holds(table.family) && !table.is_on_request());
+    needed.filter(is_outdated).map(|table| table.name.to_owned()).collect()
 }
 
 /// Groups rows, keeping their order within each group.

@@ -3,7 +3,6 @@
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 
-use super::passwords::Passwords;
 use crate::Result;
 use crate::engine::{fetch, literal};
 use crate::text::{count, thousands};
@@ -48,13 +47,8 @@ pub(crate) struct AppOverview {
 }
 
 /// All apps, those with most findings first.
-pub(super) async fn overview(session: &SessionContext, passwords: &Passwords) -> Result<Vec<AppOverview>> {
-    let mut apps: Vec<AppOverview> =
-        fetch(session, concat!(include_str!("app_runs.sql"), include_str!("overview.sql"))).await?;
-    for app in &mut apps {
-        app.nearly_judged.iter_mut().for_each(|text| passwords.mask(text));
-    }
-    Ok(apps)
+pub(super) async fn overview(session: &SessionContext) -> Result<Vec<AppOverview>> {
+    fetch(session, concat!(include_str!("app_runs.sql"), include_str!("overview.sql"))).await
 }
 
 #[derive(Deserialize, Serialize)]

@@ -5,15 +5,15 @@
 ), by_run AS (
     SELECT app, run_id, count(*) AS steps, count(CASE WHEN kind = 'unknown' THEN 1 END) AS unrecorded_steps,
         bool_or(kind <> 'unknown' AND coalesce(before_layout, after_layout) IS NOT NULL) AS is_explored
-    FROM steps GROUP BY 1, 2
+    FROM steps x LEFT ANTI JOIN superseded_runs o ON o.run_id = x.run_id GROUP BY 1, 2
 ), lost AS (
     SELECT r.app, sum(r.unrecorded_steps) AS unrecorded_steps, count(CASE WHEN r.is_explored THEN 1 END) AS explored_runs,
         sum(CASE WHEN r.is_explored THEN r.steps END) AS explored_steps, sum(CASE WHEN r.is_explored THEN h.lost_steps END) AS lost_steps
     FROM by_run r LEFT JOIN run_health h ON h.run_id = r.run_id GROUP BY r.app
 ), logged AS (
-    SELECT app, count(*) AS logged_runs FROM logged_runs GROUP BY app
+    SELECT app, count(*) AS logged_runs FROM logged_runs x LEFT ANTI JOIN superseded_runs o ON o.run_id = x.run_id GROUP BY app
 ), crashed AS (
-    SELECT app, count(*) AS crashes FROM crashes WHERE in_app GROUP BY app
+    SELECT app, count(*) AS crashes FROM crashes x LEFT ANTI JOIN superseded_runs o ON o.run_id = x.run_id WHERE in_app GROUP BY app
 ), refiled AS (
     SELECT r.app, count(*) AS refiled_crashes FROM crashes c JOIN runs r ON r.run_id = c.run_id WHERE c.app <> r.app GROUP BY r.app
 ), modelled AS (
@@ -40,7 +40,7 @@
     FROM (SELECT DISTINCT c.app, c.screen_type, c.event FROM verdicts v JOIN clusters c ON c.cluster_id = v.cluster_id WHERE v.verdict <> 'odd')
     GROUP BY app
 ), unplaced AS (
-    SELECT app, count(*) AS unplaced_steps FROM moves WHERE event IS NULL AND kind <> 'unknown' AND before_in_app GROUP BY app
+    SELECT app, count(*) AS unplaced_steps FROM moves WHERE event IS NULL AND kind <> 'unknown' AND before_in_app AND is_superseded IS NOT TRUE GROUP BY app
 ), planned AS (
     SELECT app, count(*) AS plans FROM plans WHERE seq = 0 GROUP BY app
 )

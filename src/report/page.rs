@@ -11,7 +11,6 @@ use serde_json::{Value as Json, json};
 use super::crashes::{self, Crash};
 use super::examples::{self, Figure};
 use super::graph::{self, State, Transition};
-use super::oracles::comparison;
 use super::overview::{AppOverview, totals};
 use super::pictures::Pictures;
 use super::{Reporter, check_apps, grouped, is_chosen, reach, responses, scenes, timelines};
@@ -22,6 +21,12 @@ use crate::text::{count, thousands};
 
 /// Apps past this many get a line in the overview and no section.
 const MAX_DETAILED_APPS: usize = 40;
+
+const COMPARISONS: &str = "
+    SELECT DISTINCT base, head FROM (
+        SELECT min(CASE side WHEN 'base' THEN name END) AS base, min(CASE side WHEN 'head' THEN name END) AS head
+        FROM named_runs WHERE app IN (SELECT app FROM report_apps) GROUP BY app)
+    WHERE base IS NOT NULL AND head IS NOT NULL ORDER BY 1, 2";
 
 const TEMPLATES: [(&str, &str); 14] = [
     ("head.html", include_str!("templates/head.html")),
@@ -66,7 +71,7 @@ pub(super) async fn render(reporter: &Reporter<'_>, header: &Header) -> Result<S
     check_apps(chosen, all_apps.iter().map(|app| app.app.as_str()))?;
     let apps: Vec<&AppOverview> = all_apps.iter().filter(|app| is_chosen(chosen, &app.app)).collect();
     let detailed = chosen.len().max(MAX_DETAILED_APPS);
-    let (session, passwords) = (reporter.session_with_views().await?, reporter.passwords().await?);
+    let session = reporter.session_with_views().await?;
     let findings = reporter.findings(chosen).await?;
 
     let names: ArrayRef = Arc::new(StringArray::from_iter_values(apps.iter().take(detailed).map(|app| &app.app)));
@@ -77,7 +82,7 @@ pub(super) async fn render(reporter: &Reporter<'_>, header: &Header) -> Result<S
         let rows = fetch::<Json>(session, &format!("SELECT * FROM report_{name} ORDER BY {order}")).await?;
         lists.insert(name, grouped(rows, |row| row[key].as_str().unwrap_or_default().to_owned()));
     }
-    let pictures = Pictures::load(session, passwords).await?;
+    let pictures = Pictures::load(session).await?;
     let states = fetch::<State>(session, "SELECT * FROM report_states ORDER BY visits DESC, state_id").await?;
     let states = grouped(states, |state| state.app.clone());
     let transitions =
@@ -106,10 +111,13 @@ pub(super) async fn render(reporter: &Reporter<'_>, header: &Header) -> Result<S
         findings.findings.iter().filter_map(|finding| Some((&finding.finding_id, finding.shortest.as_ref()?)));
     let shortest: HashMap<_, _> =
         shortest.map(|(id, it)| (id, json!({ "heading": it.heading(), "steps": it.steps }))).collect();
-    let mut context = json!({
+    let context = json!({
         "stamp": header.stamp,
         "outdated": header.outdated,
-        "compared": comparison(reporter.lake),
+        "headline": findings.headline,
+        "headlines": HashMap::<_, _>::from_iter(findings.apps.iter().map(|app| (&app.app, &app.headline))),
+        "comparisons": fetch::<Json>(session, COMPARISONS).await?,
+        "has_vote": reporter.lake.manifest.stage("behaviours").is_some(),
         "warnings": findings.warnings,
         "apps": apps,
         "totals": totals(session, chosen).await?,
@@ -130,7 +138,6 @@ pub(super) async fn render(reporter: &Reporter<'_>, header: &Header) -> Result<S
         "crashes": crashes,
         "pictures": pictures.by_id.values().collect::<Vec<_>>(),
     });
-    passwords.mask_json(&mut context);
     fill("page.html", &context)
 }
 

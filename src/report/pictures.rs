@@ -12,7 +12,6 @@ use image::{ImageReader, ImageResult};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::passwords::Passwords;
 use crate::Result;
 use crate::engine::fetch;
 use crate::lake::Columns;
@@ -32,7 +31,6 @@ struct Widget {
     /// `control`, `off`, `on`, `field`, `image` or `box`.
     style: String,
     leaf: bool,
-    takes_text: bool,
     caption: Option<String>,
 }
 
@@ -129,7 +127,7 @@ async fn thumbnails(session: &SessionContext) -> Result<HashMap<String, (String,
 }
 
 impl Pictures {
-    pub async fn load(session: &SessionContext, passwords: &Passwords) -> Result<Self> {
+    pub async fn load(session: &SessionContext) -> Result<Self> {
         #[derive(Deserialize)]
         struct Wanted {
             layout_id: String,
@@ -140,19 +138,10 @@ impl Pictures {
             height: i64,
         }
         let query = "SELECT layout_id, x1, y1, x2, y2, visible, last_descendant = idx AS leaf, coalesce(nullif(text, ''), nullif(description, '')) AS caption,
-                editable OR password AS takes_text,
                 CASE WHEN checked THEN 'on' WHEN editable THEN 'field' WHEN (clickable OR checkable) AND NOT enabled THEN 'off'
                     WHEN clickable OR checkable OR long_clickable THEN 'control' WHEN class LIKE '%Image%' THEN 'image' ELSE 'box' END AS style
             FROM report_widgets ORDER BY layout_id, idx";
-        let mut widgets = fetch::<Widget>(session, query).await?;
-        // Before a caption is cut to fit, after which a password could not be recognised.
-        for widget in &mut widgets {
-            match &mut widget.caption {
-                Some(caption) if widget.takes_text => passwords.mask_field(caption),
-                Some(caption) => passwords.mask(caption),
-                None => {}
-            }
-        }
+        let widgets = fetch::<Widget>(session, query).await?;
         let widgets = super::grouped(widgets, |widget| widget.layout_id.clone());
         let thumbnails = thumbnails(session).await?;
         let (mut by_id, mut ids) = (BTreeMap::new(), HashMap::new());

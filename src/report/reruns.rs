@@ -1,4 +1,4 @@
-//! How often each finding reproduced when it was last rerun.
+//! How often each finding reproduced when it was last rerun on each build.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -7,28 +7,25 @@ use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::Key;
-use super::passwords::Passwords;
 use crate::Result;
 use crate::engine::fetch;
 use crate::text::{count, thousands};
 
-/// Only the latest command counts, since the app may have been mended after an earlier one.
+/// Of one build, only the latest command counts, since the app may have been mended under the same name.
 const LATEST: &str = "
-    SELECT r.app, r.finding_id, CAST(r.started_at AS BIGINT) AS started, min(build) AS build, count(*) AS times,
+    SELECT app, finding_id, CAST(started_at AS BIGINT) AS started, build, count(*) AS times,
         count(CASE WHEN outcome = 'reproduced' THEN 1 END) AS reproduced,
         count(CASE WHEN outcome = 'not_reproduced' THEN 1 END) AS not_reproduced,
         count(CASE WHEN outcome = 'unreached' THEN 1 END) AS unreached, min(obstacle) AS obstacle
-    FROM finding_reruns r
-    JOIN (SELECT app, finding_id, max(started_at) AS started_at FROM finding_reruns GROUP BY 1, 2) l
-        ON l.app = r.app AND l.finding_id = r.finding_id AND l.started_at = r.started_at
-    GROUP BY 1, 2, 3";
+    FROM (SELECT *, max(started_at) OVER (PARTITION BY app, finding_id, build) AS latest FROM finding_reruns)
+    WHERE started_at = latest GROUP BY 1, 2, 3, 4";
 
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Reruns {
     /// When the command began, in microseconds since 1970.
     #[serde(skip_serializing)]
     pub started: i64,
-    build: Option<String>,
+    pub(super) build: Option<String>,
     times: u64,
     reproduced: u64,
     not_reproduced: u64,
@@ -45,12 +42,12 @@ struct Row {
     reruns: Reruns,
 }
 
-pub(super) async fn latest(session: &SessionContext, passwords: &Passwords) -> Result<HashMap<Key, Reruns>> {
-    let masked = |Row { app, finding_id, mut reruns }| {
-        reruns.obstacle.iter_mut().for_each(|obstacle| passwords.mask(obstacle));
-        ((app, finding_id), reruns)
-    };
-    Ok(fetch(session, LATEST).await?.into_iter().map(masked).collect())
+pub(super) async fn latest(session: &SessionContext) -> Result<HashMap<Key, Vec<Reruns>>> {
+    let mut all: HashMap<Key, Vec<Reruns>> = HashMap::new();
+    for Row { app, finding_id, reruns } in fetch(session, LATEST).await? {
+        all.entry((app, finding_id)).or_default().push(reruns);
+    }
+    Ok(all)
 }
 
 impl fmt::Display for Reruns {

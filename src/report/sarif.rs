@@ -19,9 +19,11 @@ pub(super) fn render(findings: &Findings) -> Json {
         let rule_index = oracles.range(..finding.oracle.as_str()).count();
         result(finding, rule_index, findings.baseline.is_some())
     };
-    let notification = |warning| json!({ "level": "warning", "message": { "text": literal(&format!("{warning}")) } });
-    let notifications: Vec<Json> = findings.warnings.iter().map(notification).collect();
-    let mut log = json!({
+    let notification = |level: &str, text: String| json!({ "level": level, "message": { "text": literal(&text) } });
+    let warnings = findings.warnings.iter().map(|warning| notification("warning", warning.to_string()));
+    let headlines = findings.apps.iter().map(|app| notification("note", format!("{}: {}", app.app, app.headline)));
+    let notifications: Vec<Json> = warnings.chain(headlines).collect();
+    json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
@@ -32,14 +34,10 @@ pub(super) fn render(findings: &Findings) -> Json {
                 "rules": oracles.iter().copied().map(rule).collect::<Vec<_>>(),
             }},
             "results": findings.findings.iter().map(result).collect::<Vec<_>>(),
-            "properties": { "apps": findings.apps },
+            "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": notifications }],
+            "properties": { "headline": findings.headline, "apps": findings.apps },
         }],
-    });
-    if !notifications.is_empty() {
-        log["runs"][0]["invocations"] =
-            json!([{ "executionSuccessful": true, "toolExecutionNotifications": notifications }]);
-    }
-    log
+    })
 }
 
 fn level(oracle: &str) -> &'static str {
@@ -77,7 +75,11 @@ fn result(finding: &Finding, rule_index: usize, has_baseline: bool) -> Json {
     if let Some(cause) = &finding.cause {
         result["properties"]["cause"] = json!(cause);
     }
+    if let Some(build) = &finding.build {
+        result["properties"]["build"] = json!(build);
+    }
     if let Some(reruns) = &finding.reruns {
+        result["properties"]["reruns_by_build"] = json!(finding.reruns_by_build);
         result["properties"]["reruns"] = json!(reruns);
     }
     if let Some(frame) = finding.crash.as_ref().and_then(|crash| crash.frame.as_ref()) {

@@ -47,7 +47,7 @@ WITH plain AS (
     SELECT s.*, f.oracle FROM report_steps s JOIN plain f ON f.finding_id = s.finding_id WHERE s.seq = s.last_seq
 ), stateless AS (
     SELECT app, screen_name, min(layout_id) AS layout_id FROM screen_types
-    WHERE app IN (SELECT app FROM report_apps EXCEPT SELECT app FROM report_states) GROUP BY app, screen_name, screen_type
+    WHERE is_superseded IS NOT TRUE AND app IN (SELECT app FROM report_apps EXCEPT SELECT app FROM report_states) GROUP BY app, screen_name, screen_type
 )
 SELECT app, finding_id AS owner, 0 AS position, concat('before step ', seq) AS caption, before_layout AS layout_id, run_id, seq, target
 FROM last_steps WHERE before_layout IS NOT NULL
@@ -93,7 +93,7 @@ SELECT * FROM widgets WHERE layout_id IN (SELECT layout_id FROM report_screens);
 CREATE TABLE report_changes AS
 SELECT * FROM diff_layouts(
     (SELECT * FROM screen_types WHERE layout_id IN (SELECT layout_id FROM report_screens)),
-    (SELECT * FROM masks),
+    (SELECT * FROM masks UNION ALL BY NAME SELECT * FROM compared_masks),
     (SELECT * FROM report_widgets),
     (SELECT app, before_layout, after_layout FROM report_examples
         UNION SELECT u.app, u.after_layout, o.after_layout

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::Reporter;
 use super::baseline::Key;
 use super::evidence::{OfFinding, Step};
-use super::passwords::Passwords;
 use crate::analysis::minimize::Tally;
 use crate::engine::{fetch, literal};
 use crate::lake::{Snapshot, TableStatus};
@@ -17,7 +16,8 @@ use crate::{Error, Result};
 
 /// A short trace that failed its check comes after any that passed.
 const MINIMIZED: &str = "
-    SELECT app, finding_id, trace_id, checks, reproduced, confirmed FROM minimized_traces WHERE finding_id IS NOT NULL
+    SELECT app, finding_id, trace_id, checks, reproduced, confirmed FROM minimized_traces
+    WHERE finding_id IS NOT NULL AND run_id IN (SELECT run_id FROM runs)
     QUALIFY row_number() OVER (PARTITION BY app, finding_id
         ORDER BY NOT confirmed, CASE WHEN confirmed THEN events ELSE -rate_low END, finished_at DESC) = 1";
 const SHORTENED: &str = "
@@ -36,20 +36,16 @@ pub(crate) struct ShortTrace {
     pub steps: Vec<Step>,
 }
 
-pub(super) async fn best(
-    session: &SessionContext,
-    lake: &Snapshot,
-    passwords: &Passwords,
-) -> Result<HashMap<Key, ShortTrace>> {
+pub(super) async fn best(session: &SessionContext, lake: &Snapshot) -> Result<HashMap<Key, ShortTrace>> {
     let mut traces: HashMap<Key, ShortTrace> = HashMap::new();
     if lake.manifest.status("shortened_steps") == TableStatus::Current {
         for OfFinding::<Step> { app, finding_id, row } in fetch(session, SHORTENED).await? {
-            traces.entry((app, finding_id)).or_default().steps.push(row.masked(passwords));
+            traces.entry((app, finding_id)).or_default().steps.push(row);
         }
     }
     if lake.manifest.rows("minimized_steps") > 0 {
         for OfFinding::<ShortTrace> { app, finding_id, row } in fetch(session, MINIMIZED).await? {
-            let steps = minimized_steps(session, row.trace_id.as_deref().unwrap_or_default(), passwords).await?;
+            let steps = minimized_steps(session, row.trace_id.as_deref().unwrap_or_default()).await?;
             traces.insert((app, finding_id), ShortTrace { steps, ..row });
         }
     }
@@ -57,7 +53,7 @@ pub(super) async fn best(
 }
 
 /// The minimized trace of a run whose id starts with `prefix`. `None` if that is not meant for a trace.
-pub(super) async fn named(session: &SessionContext, prefix: &str, passwords: &Passwords) -> Result<Option<ShortTrace>> {
+pub(super) async fn named(session: &SessionContext, prefix: &str) -> Result<Option<ShortTrace>> {
     if !prefix.starts_with("trace-") {
         return Ok(None);
     }
@@ -68,7 +64,7 @@ pub(super) async fn named(session: &SessionContext, prefix: &str, passwords: &Pa
     );
     match <[ShortTrace; 1]>::try_from(fetch(session, &query).await?) {
         Ok([trace]) => {
-            let steps = minimized_steps(session, trace.trace_id.as_deref().unwrap_or_default(), passwords).await?;
+            let steps = minimized_steps(session, trace.trace_id.as_deref().unwrap_or_default()).await?;
             Ok(Some(ShortTrace { steps, ..trace }))
         }
         // A user's own oracle can give a finding such an id.
@@ -77,11 +73,11 @@ pub(super) async fn named(session: &SessionContext, prefix: &str, passwords: &Pa
     }
 }
 
-async fn minimized_steps(session: &SessionContext, trace_id: &str, passwords: &Passwords) -> Result<Vec<Step>> {
+async fn minimized_steps(session: &SessionContext, trace_id: &str) -> Result<Vec<Step>> {
     let columns = "position AS seq, kind, action, text, screen";
     let query =
         format!("SELECT {columns} FROM minimized_steps WHERE trace_id = {} ORDER BY position", literal(trace_id));
-    Ok(fetch::<Step>(session, &query).await?.into_iter().map(|step| step.masked(passwords)).collect())
+    fetch(session, &query).await
 }
 
 impl ShortTrace {
@@ -105,10 +101,6 @@ impl ShortTrace {
 impl Reporter<'_> {
     /// In words.
     pub async fn minimized_steps(&self, trace_id: &str) -> Result<Vec<String>> {
-        Ok(minimized_steps(&self.session, trace_id, self.passwords().await?)
-            .await?
-            .iter()
-            .map(Step::in_words)
-            .collect())
+        Ok(minimized_steps(&self.session, trace_id).await?.iter().map(Step::in_words).collect())
     }
 }

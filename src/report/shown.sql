@@ -1,3 +1,13 @@
+-- The views that say which crash and which step stand for each finding, in every report and in replays.
+
+-- A crash that is new in a comparison is shown by the runs of its head, and any other by those of the judged build.
+CREATE OR REPLACE VIEW judged_crashes AS
+SELECT c.* FROM app_crashes c
+LEFT JOIN (SELECT DISTINCT finding_id FROM compared_crashes WHERE verdict IN ('new', 'unchecked')) n ON n.finding_id = c.finding_id
+LEFT JOIN (SELECT DISTINCT run_id FROM compared_runs WHERE side = 'head') h ON h.run_id = c.run_id
+WHERE c.run_id IN (SELECT run_id FROM runs)
+    AND CASE WHEN n.finding_id IS NULL THEN c.is_superseded IS NOT TRUE ELSE h.run_id IS NOT NULL AND c.in_run IS NOT FALSE END;
+
 -- The crashes behind each finding; `nth` is 1 for its example.
 CREATE OR REPLACE VIEW shown_crashes AS
 SELECT *, row_number() OVER (PARTITION BY finding_id ORDER BY preference) AS nth FROM judged_crashes
@@ -54,3 +64,7 @@ WITH chosen AS (
     LEFT JOIN screen_types t ON t.layout_id = s.before_layout
 )
 SELECT * FROM led_up WHERE seq >= launched;
+
+CREATE OR REPLACE VIEW judged_apks AS
+SELECT f.apk_id FROM apk_files f LEFT JOIN app_builds b ON b.app = f.app AND b.build = f.build AND b.input = 'apks'
+WHERE b.is_judged IS NOT FALSE;

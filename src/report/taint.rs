@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::oracles::TAINT;
 use super::{Reporter, grouped};
 use crate::Result;
 use crate::engine::fetch;
@@ -13,12 +12,13 @@ use crate::text::{count, thousands};
 /// A flow that two builds share is shown as the one that gave its finding.
 const PATHS: &str = "
     WITH shown AS (
-        SELECT apk_id, flow_id FROM taint_flows
+        SELECT apk_id, flow_id FROM taint_flows WHERE apk_id IN (SELECT apk_id FROM judged_apks)
         QUALIFY row_number() OVER (PARTITION BY app, flow_id ORDER BY confirmed_by NULLS LAST, apk_id) = 1
     )
     SELECT s.* FROM taint_steps s JOIN shown f ON f.apk_id = s.apk_id AND f.flow_id = s.flow_id ORDER BY s.step";
 const ANALYSES: &str = "
-    SELECT a.*, f.source, f.methods FROM taint_analyses a JOIN apk_files f ON f.apk_id = a.apk_id ORDER BY f.source, a.apk_id";
+    SELECT a.*, f.source, f.methods FROM taint_analyses a JOIN apk_files f ON f.apk_id = a.apk_id
+    WHERE a.apk_id IN (SELECT apk_id FROM judged_apks) ORDER BY f.source, a.apk_id";
 const GAPS: &str = "SELECT * FROM taint_gaps WHERE rank <= 20 ORDER BY rank";
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -65,18 +65,21 @@ impl PathStep {
 impl Reporter<'_> {
     /// By the id of a finding.
     pub(super) async fn taint_paths(&self) -> Result<HashMap<String, Vec<PathStep>>> {
-        let steps =
-            if TAINT.took_part(self.lake) { fetch::<PathStep>(&self.session, PATHS).await? } else { Vec::new() };
+        let steps = if self.lake.manifest.rows("taint_analyses") > 0 {
+            fetch::<PathStep>(self.session_with_views().await?, PATHS).await?
+        } else {
+            Vec::new()
+        };
         Ok(grouped(steps, |step| step.flow_id.clone()))
     }
 
     /// By app.
     pub async fn taint_analyses(&self) -> Result<HashMap<String, Vec<Analysis>>> {
-        if !TAINT.took_part(self.lake) {
+        if self.lake.manifest.rows("taint_analyses") == 0 {
             return Ok(HashMap::new());
         }
         let mut gaps = grouped(fetch::<Gap>(&self.session, GAPS).await?, |gap| gap.apk_id.clone());
-        let mut analyses = fetch::<Analysis>(&self.session, ANALYSES).await?;
+        let mut analyses = fetch::<Analysis>(self.session_with_views().await?, ANALYSES).await?;
         for analysis in &mut analyses {
             let (reached, all) = (thousands(analysis.reachable_methods), count(analysis.methods, "method"));
             let file = analysis.source.rsplit('/').next().unwrap_or_default();

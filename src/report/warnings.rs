@@ -1,59 +1,166 @@
 //! What the lake's findings leave out, so that an empty list does not pass for a clean result.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::Reporter;
-use super::oracles::{CRASH, PROPERTY, TAINT, comparison};
+use super::findings::App;
 use crate::Result;
+use crate::analysis::property::Spec;
 use crate::engine::fetch;
+use crate::lake::PropertyFile;
 
-const OF_COMPARISON: &str = "SELECT app, message FROM compare_warnings ORDER BY app, problem, message";
+const OF_SKIPPED_INPUT: &str = "
+    SELECT app, 'skipped_input' AS cause,
+        concat(first_value(source ORDER BY source, message), ' ', first_value(message ORDER BY source, message),
+            CASE WHEN count(*) > 1 THEN concat(' (and ', count(*) - 1, ' more; see ingest_issues)') END) AS message
+    FROM ingest_issues i LEFT ANTI JOIN superseded_runs o ON o.run_id = i.run_id WHERE severity = 'skipped' GROUP BY app ORDER BY app";
+const OF_INPUTS: &str = "SELECT * FROM input_warnings ORDER BY app, cause, message";
+const OF_COMPARISON: &str =
+    "SELECT app, 'not_compared' AS cause, message FROM compare_warnings ORDER BY app, problem, message";
 const OF_UNREAD_CRASHES: &str = "
-    SELECT DISTINCT app, 'it has crashes, and the pipeline that wrote the findings did not look at them; `tracelode analyze` does' AS message
-    FROM crashes WHERE in_app";
-const OF_PROPERTIES: &str = "
-    SELECT DISTINCT app, 'no operation of the property file could be judged; `tracelode property check` shows why' AS message
-    FROM runs WHERE (SELECT count(*) FROM property_checks WHERE kind IS NOT NULL AND verdict <> 'unknown') = 0";
+    SELECT DISTINCT app, 'unread_crashes' AS cause,
+        'it has crashes, and the pipeline that wrote the findings did not look at them; `tracelode analyze` does' AS message
+    FROM crashes c LEFT ANTI JOIN superseded_runs o ON o.run_id = c.run_id
+    WHERE in_app AND app NOT IN (SELECT app FROM compared_runs)
+        AND (seq IS NULL OR app NOT IN (SELECT app FROM property_checks)) ORDER BY app";
 const OF_TAINT: &str = "
-    SELECT DISTINCT app, 'its static analysis is partial, and flows may be missing: ' || shortfall AS message
-    FROM taint_analyses WHERE is_partial ORDER BY 1, 2";
+    SELECT DISTINCT app, 'partial_taint' AS cause, 'its static analysis is partial, and flows may be missing: ' || shortfall AS message
+    FROM taint_analyses WHERE is_partial AND apk_id IN (SELECT apk_id FROM judged_apks) ORDER BY 1, 3";
+const APPLIED: &str =
+    "SELECT DISTINCT app, file, operation FROM property_checks WHERE verdict <> 'unknown' AND kind IS NOT NULL";
+
+/// Those that `--allow` lists fail a gate.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+#[value(rename_all = "snake_case")]
+pub(crate) enum Cause {
+    /// An input is missing, or could not be read
+    SkippedInput,
+    /// No oracle had enough evidence for any verdict on an app
+    NothingJudged,
+    /// Less was judged than --min-judged asks for
+    BelowFloor,
+    /// No step's target was found on its screen
+    NoTarget,
+    /// The runs never got past the first screen
+    FirstScreen,
+    /// An operation of a property file was never judged
+    UnappliedProperty,
+    /// A taint analysis ran out of its budget
+    PartialTaint,
+    /// The runs that were just read are not of the build that was judged
+    OlderBuild,
+    #[value(skip)]
+    UnnamedRuns,
+    #[value(skip)]
+    SeveralSites,
+    #[value(skip)]
+    RunsWithoutBuild,
+    #[value(skip)]
+    UnorderedBuilds,
+    #[value(skip)]
+    NotCompared,
+    #[value(skip)]
+    UnreadCrashes,
+}
+
+impl Cause {
+    /// Its name for `--allow`, if it fails a gate.
+    pub fn failing_name(self) -> Option<String> {
+        self.to_possible_value().map(|value| value.get_name().to_owned())
+    }
+}
 
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Warning {
-    pub app: String,
-    message: String,
+    /// `None` if it is about no one app.
+    pub app: Option<String>,
+    pub cause: Cause,
+    pub message: String,
 }
 
 impl Display for Warning {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: {}", self.app, self.message)
+        self.app.iter().try_for_each(|app| write!(out, "{app}: "))?;
+        out.write_str(&self.message)
     }
 }
 
-pub(super) async fn load(reporter: &Reporter<'_>) -> Result<Vec<Warning>> {
-    let lake = reporter.lake;
-    let is_current = |table| lake.manifest.outdated(table).is_none();
-    if !is_current("findings") {
+pub(super) async fn load(reporter: &Reporter<'_>, apps: &[App]) -> Result<Vec<Warning>> {
+    let lake = &reporter.lake.manifest;
+    if lake.outdated("findings").is_some() {
         return Ok(Vec::new());
     }
-    let (has_properties, mut queries) = (PROPERTY.took_part(lake), Vec::new());
-    if comparison(lake).is_some() && is_current("compare_warnings") {
-        queries.push(OF_COMPARISON.to_owned());
-    } else if lake.manifest.rows("crashes") > 0 && !CRASH.took_part(lake) {
-        // The pipeline `properties` tells of those that follow a step.
-        queries
-            .push(format!("{OF_UNREAD_CRASHES} {} ORDER BY app", if has_properties { "AND seq IS NULL" } else { "" }));
-    }
-    queries.extend(has_properties.then(|| format!("{OF_PROPERTIES} ORDER BY app")));
-    queries.extend(TAINT.took_part(lake).then(|| OF_TAINT.to_owned()));
+    let has_rows = |table: &str| lake.rows(table) > 0 && lake.outdated(table).is_none();
+    let queries = [
+        (OF_SKIPPED_INPUT, has_rows("ingest_issues")),
+        (OF_INPUTS, has_rows("input_warnings")),
+        (OF_COMPARISON, has_rows("compare_warnings")),
+        (OF_UNREAD_CRASHES, has_rows("crashes") && !lake.analyses.has_oracle("crash")),
+    ];
     let mut warnings: Vec<Warning> = Vec::new();
-    for query in queries {
-        warnings.extend(fetch(&reporter.session, &query).await?);
+    for (query, _) in queries.into_iter().filter(|(_, applies)| *applies) {
+        warnings.extend(fetch(&reporter.session, query).await?);
     }
-    for warning in &mut warnings {
-        reporter.passwords().await?.mask(&mut warning.message);
+    if has_rows("taint_analyses") {
+        warnings.extend(fetch(reporter.session_with_views().await?, OF_TAINT).await?);
+    }
+    if !lake.analyses.property_files.is_empty() {
+        let applied: Vec<Applied> = fetch(&reporter.session, APPLIED).await?;
+        warnings.extend(lake.analyses.property_files.iter().flat_map(|file| unapplied(file, apps, &applied)));
+    }
+    for app in apps {
+        let (cause, message) = match (app.judged.first(), reporter.options.floor) {
+            (None, _) => (Cause::NothingJudged, "no oracle has judged any of it".into()),
+            _ if app.judged.iter().all(|it| it.judged == 0) => {
+                (Cause::NothingJudged, format!("too little evidence: {}", app.headline))
+            }
+            (Some(first), Some(floor)) if !floor.is_met_by(first) => {
+                (Cause::BelowFloor, format!("judged {first}, and the floor is {floor}"))
+            }
+            _ => continue,
+        };
+        warnings.push(Warning { app: Some(app.app.clone()), cause, message });
     }
     Ok(warnings)
+}
+
+#[derive(Deserialize)]
+struct Applied {
+    app: String,
+    file: Option<String>,
+    operation: Option<String>,
+}
+
+/// A file that names no app need not fit every app, but it must fit one.
+fn unapplied(file: &PropertyFile, apps: &[App], applied: &[Applied]) -> Vec<Warning> {
+    let Ok(spec) = Spec::parse(&file.text) else { return Vec::new() };
+    let name = file.path.rsplit('/').next().unwrap_or_default();
+    let judged_in = |app: &App| -> BTreeSet<&str> {
+        let own =
+            applied.iter().filter(|it| it.app == app.app && it.file.as_ref().is_none_or(|path| *path == file.path));
+        own.filter_map(|it| it.operation.as_deref()).collect()
+    };
+    let mut meant: Vec<&App> =
+        apps.iter().filter(|it| it.runs > 0 && file.app.as_ref().is_none_or(|app| *app == it.app)).collect();
+    if meant.iter().any(|app| !judged_in(app).is_empty()) {
+        meant.retain(|app| !judged_in(app).is_empty());
+    }
+    let warning = |app: &App| {
+        let judged = judged_in(app);
+        let missed: Vec<&str> =
+            spec.operations().map(|[name, ..]| name).filter(|name| !judged.contains(name)).collect();
+        let what = match missed.as_slice() {
+            [] => return None,
+            _ if judged.is_empty() => format!("no operation of the property file could be judged ({name})"),
+            _ => format!("these operations of the property file {name} were never judged: {}", missed.join(", ")),
+        };
+        let message = format!("{what}; `tracelode property check` shows why");
+        Some(Warning { app: Some(app.app.clone()), cause: Cause::UnappliedProperty, message })
+    };
+    meant.into_iter().filter_map(warning).collect()
 }

@@ -140,6 +140,14 @@ impl Input {
         if let Input::SetText(_, text) | Input::Type(text) = self { Some(text) } else { None }
     }
 
+    /// The same input with another text, if it has one.
+    pub fn with_text(mut self, other: String) -> Self {
+        if let Input::SetText(_, text) | Input::Type(text) = &mut self {
+            *text = other;
+        }
+        self
+    }
+
     /// The key or the direction.
     pub fn detail(&self) -> Option<&str> {
         match self {

@@ -121,6 +121,13 @@ impl Layout {
         self.widgets
     }
 
+    /// Lets `edit` change each text and description, which it gets with its widget's bounds.
+    pub(crate) fn edit_texts(&mut self, mut edit: impl FnMut(&mut String, [i32; 4])) {
+        for Widget { text, description, bounds, .. } in &mut self.widgets {
+            [text, description].into_iter().flatten().for_each(|text| edit(text, *bounds));
+        }
+    }
+
     /// One past the last descendant of `idx`.
     pub(crate) fn end(&self, idx: usize) -> usize {
         self.ends[idx]

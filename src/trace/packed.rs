@@ -78,6 +78,10 @@ impl PackedLayout {
         [text(0), text(1), text(2), text(3)]
     }
 
+    pub fn widget(&self, widget: &PackedWidget) -> WidgetRef<'_> {
+        WidgetRef { parent: widget.parent, texts: self.texts(widget), bounds: widget.bounds, flags: widget.flags }
+    }
+
     /// About the memory that it takes.
     pub fn bytes(&self) -> usize {
         self.texts.len() + size_of_val(self.widgets())

@@ -4,12 +4,11 @@ use super::dice::Dice;
 use super::field::{Wanted, field_names, wanted};
 use super::screen::Screen;
 use super::words::contains_loosely;
+use crate::secrets::MADE_UP_PASSWORD;
 use crate::trace::Flags;
 
 const EMPTY_CHANCE: f64 = 0.03;
 const REPEAT_CHANCE: f64 = 0.02;
-/// The same everywhere, so that a field which asks for it again gets it.
-const PASSWORD: &str = "Tr4ce-lode9";
 /// None is part of another or likely in an app's own wording, so each can be followed from screen to screen.
 const WORDS: &str = "Acorn Alpaca Anvil Apricot Badger Bamboo Banjo Basil Beetle Bison Bonsai Cactus Canoe Cashew Cello \
     Cobalt Comet Condor Cumin Dahlia Dingo Dolphin Dune Egret Falcon Fennel Ferret Fjord Gazelle Gecko Geyser Ginger \
@@ -60,7 +59,7 @@ impl Typist {
             return String::new();
         }
         match wanted {
-            Wanted::Password => PASSWORD.to_owned(),
+            Wanted::Password => MADE_UP_PASSWORD.to_owned(),
             Wanted::Search => self.query(screen, dice).unwrap_or_else(|| self.word(&[], dice)),
             Wanted::Email => format!("{}@example.com", self.word(&[], dice).to_lowercase()),
             Wanted::Address => format!("https://example.com/{}", self.word(&[], dice).to_lowercase()),

@@ -16,13 +16,13 @@ const MAX_SECONDS: f64 = 365.0 * 86_400.0;
 #[derive(Args)]
 #[command(next_help_heading = "Devices")]
 pub(in crate::cli) struct Devices {
-    /// web:URL, adb:SERIAL, appium:URL, sim:FILE or replay:APP; may be repeated, to drive several at once
-    #[arg(long = "device", value_name = "URL", required = true)]
+    /// web:URL, adb:SERIAL, appium:URL, sim:FILE or replay:APP; may be repeated, to drive several at once [default: the app's in the settings]
+    #[arg(long = "device", value_name = "URL")]
     pub urls: Vec<String>,
     /// Drive this many copies of each web, sim or replay device at once
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=64))]
     pub jobs: u16,
-    /// The package to test on a phone; on other devices, the name to file the runs under
+    /// The package to test on a phone; on other devices, the name to file the runs under. It also picks an app of the settings
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     pub app: Option<String>,
     /// File the runs under this build instead of the app's version name, such as a commit
@@ -37,6 +37,15 @@ pub(in crate::cli) struct Devices {
     /// Let the browser reach this origin too, such as https://api.example.com; may be repeated
     #[arg(long = "allow-origin", value_name = "ORIGIN")]
     pub origins: Vec<String>,
+    /// Name a host other than this machine as safe to test; the lake remembers it; may be repeated
+    #[arg(long = "allow-host", value_name = "HOST")]
+    pub hosts: Vec<String>,
+    /// Clear the app's data before each run on a real phone too
+    #[arg(long)]
+    pub reset_data: bool,
+    /// A TOML file of texts to type, in any field or in named ones such as those of a login
+    #[arg(long, value_name = "FILE")]
+    pub texts: Option<PathBuf>,
     /// WebDriver capabilities to add: a JSON object, or a file that holds one
     #[arg(long, value_name = "JSON|FILE")]
     pub capabilities: Option<String>,
@@ -59,9 +68,9 @@ pub(in crate::cli) struct Explore {
 
 #[derive(Args)]
 pub(in crate::cli) struct Fuzz {
-    /// The property file
+    /// The property file [default: the app's in the settings]
     #[arg(long, value_name = "FILE")]
-    pub spec: PathBuf,
+    pub spec: Option<PathBuf>,
     /// What an operation is mixed with
     #[arg(long, value_enum, value_name = "WHAT", default_value = "all")]
     pub interleave: Interleaving,
@@ -76,9 +85,9 @@ pub(in crate::cli) struct Fuzz {
 
 #[derive(Args)]
 pub(in crate::cli) struct Record {
-    /// The app, as web:URL
+    /// The app, as web:URL [default: the app's in the settings]
     #[arg(long, value_name = "URL")]
-    pub device: String,
+    pub device: Option<String>,
     /// The file to write; it must be new
     #[arg(long, value_name = "FILE", default_value = "demonstration.jsonl")]
     pub out: PathBuf,
@@ -105,9 +114,6 @@ pub(in crate::cli) struct Driving {
     /// Clear the app's data and start a new run after at most this many events [default: 100]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
     pub run_length: Option<u32>,
-    /// A TOML file of texts to type, in any field or in named ones such as those of a login
-    #[arg(long, value_name = "FILE")]
-    pub texts: Option<PathBuf>,
     /// Never use a control whose caption or id contains this, such as "log out"; may be repeated
     #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
     pub avoid: Vec<String>,
@@ -135,9 +141,6 @@ pub(in crate::cli) struct Rerun {
     /// The folder for the recordings [default: LAKE-recordings, beside the lake]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Print what was typed into password fields, which is masked by default
-    #[arg(long)]
-    pub show_passwords: bool,
     #[command(flatten)]
     pub devices: Devices,
 }

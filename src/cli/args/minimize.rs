@@ -15,7 +15,6 @@ use crate::analysis::property::WidgetPattern;
         tracelode minimize [OPTIONS] --lines FILE --oracle 'CMD {}'",
     group = ArgGroup::new("subject").args(["finding", "run", "lines"]).required(true),
     group = ArgGroup::new("goal").args(["activity", "crash", "widget", "spec", "sql"]).requires("run").conflicts_with_all(["finding", "lines"]),
-    mut_arg("urls", |urls| urls.required(false).required_unless_present("lines")),
     mut_arg("jobs", |jobs| jobs.help("Make this many replays at once, on copies of each web, sim or replay device, or of the oracle")),
     mut_arg("timeout", |timeout| timeout.help(
         "The longest wait for one action of a device [default: 30s], or for the oracle [default: 5m, and then ten times its slowest success]"
@@ -51,9 +50,6 @@ pub(in crate::cli) struct Minimize {
     /// Keep a recording of each replay in this folder
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Print what was typed into password fields, which is masked by default
-    #[arg(long)]
-    pub show_passwords: bool,
     #[command(flatten)]
     pub goal: Goal,
     #[command(flatten)]

@@ -17,6 +17,7 @@ pub(super) use self::drive::{Devices, Driving, Explore, Fuzz, Record, Rerun};
 pub(super) use self::minimize::{Goal, Method, Minimize, Search};
 pub(super) use self::property::{Out, PropertyCommand};
 pub(super) use self::specs::{Compare, Explain, Export, RecordJvm, SpecsCommand, TextOrJson};
+use crate::report::{Cause, Floor};
 
 /// Turns recorded app traces into a Parquet lake, and mines it for bugs that do not crash.
 #[derive(Parser)]
@@ -44,9 +45,12 @@ pub(super) struct IngestCli {
 
 #[derive(Args)]
 pub(super) struct Common {
-    /// The lake's folder, or s3://BUCKET/FOLDER
-    #[arg(long, global = true, value_name = "DIR", default_value = "./lake")]
-    pub lake: PathBuf,
+    /// The lake's folder, or s3://BUCKET/FOLDER [default: that of the settings, or ./lake]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub lake: Option<PathBuf>,
+    /// The settings [default: the nearest tracelode.toml, from this folder upward]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
     /// Number of worker threads [default: one per core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -76,6 +80,12 @@ pub(super) enum Command {
     Analyze(Analyze),
     /// Analyse a real recording that comes with the program, to see what a result looks like
     Demo,
+    /// Write a tracelode.toml, for the settings that a team keeps in its repository
+    Init {
+        /// Print its JSON Schema instead
+        #[arg(long)]
+        schema: bool,
+    },
     /// Read GUI recordings, logs, instruction traces, base models and APKs into the lake; formats are detected
     Ingest(Ingest),
     /// Drive an app in a browser, on a phone or in the simulator, and record its runs into the lake
@@ -126,7 +136,7 @@ pub(super) struct Reading {
     /// File the runs under this name instead of their package
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     pub app: Option<String>,
-    /// File the runs under this build instead of the app's version name, such as a commit
+    /// File the runs under this build instead of the app's version name, such as a commit; `analyze` also judges that build
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     pub build: Option<String>,
     /// Exit with 3 if any input had to be skipped; the rest is still stored
@@ -148,15 +158,18 @@ pub(super) struct Tuning {
 
 #[derive(Args, Clone, Default)]
 pub(super) struct Gate {
-    /// Exit with 1 if the lake has any finding that the baseline does not accept
+    /// Exit with 1 if the lake has any finding that the baseline does not accept, and with 3 if too little was judged
     #[arg(long)]
     pub fail_on_findings: bool,
     /// A file of accepted findings, as `report --write-baseline` writes it
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
-    /// Do not mask the text that was typed into password fields
-    #[arg(long)]
-    pub show_passwords: bool,
+    /// The least that must have been judged of each app: a count such as 20, or a share such as 25%
+    #[arg(long, value_name = "FLOOR")]
+    pub min_judged: Option<Floor>,
+    /// Let this cause warn, and not fail the gate; may be repeated
+    #[arg(long, value_enum, value_name = "CAUSE", value_delimiter = ',')]
+    pub allow: Vec<Cause>,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -172,7 +185,7 @@ pub(super) struct Analyze {
     pub reading: Reading,
     #[command(flatten)]
     pub tuning: Tuning,
-    /// Also check this property file [default: the one behind the lake's findings, if any]
+    /// Also check this property file, from now on
     #[arg(long, value_name = "FILE")]
     pub spec: Option<PathBuf>,
     /// Model every run from its screenshots, even where it has trees
@@ -269,9 +282,12 @@ pub(super) struct Report {
     /// Report on this app only; may be repeated
     #[arg(long = "app", value_name = "ID")]
     pub apps: Vec<String>,
-    /// Also write or update this baseline, so that it accepts the findings reported
+    /// Report on this build, for the apps that have it [default: each app's newest]
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    pub build: Option<String>,
+    /// Also write or update this baseline, so that it accepts the findings reported [default: that of --baseline or the settings]
     #[arg(long, value_name = "FILE")]
-    pub write_baseline: Option<PathBuf>,
+    pub write_baseline: Option<Option<PathBuf>>,
     #[command(flatten)]
     pub gate: Gate,
 }
@@ -292,7 +308,9 @@ pub(super) enum LakeCommand {
     Verify,
     /// Merge the small files that many ingests leave
     Compact,
-    /// Remove runs and instruction recordings, and empty the tables computed from them
+    /// Drop damaged files and the runs that were in them, so that ingest can bring those back
+    Repair,
+    /// Remove runs and recordings, passwords or oracles, with the tables and the reports that were made from them
     Forget(Forget),
 }
 
@@ -314,10 +332,21 @@ pub(super) struct Forget {
     /// The runs and recordings that were read from this path or from under it
     #[arg(long, value_name = "PATH", group = "filter")]
     pub source: Option<PathBuf>,
+    /// Instead, put tokens in place of the passwords that an earlier release stored, and of the secrets of the settings
+    #[arg(long, group = "filter", conflicts_with_all = OF_RUNS)]
+    pub passwords: bool,
+    /// Instead, stop running this oracle; may be repeated
+    #[arg(long = "oracle", value_name = "NAME", group = "filter", conflicts_with_all = OF_RUNS, conflicts_with = "passwords")]
+    pub oracles: Vec<String>,
+    /// Instead, stop checking this property file; may be repeated
+    #[arg(long = "spec", value_name = "FILE", group = "filter", conflicts_with_all = OF_RUNS, conflicts_with = "passwords")]
+    pub specs: Vec<PathBuf>,
     /// List what would be removed; change nothing
     #[arg(long)]
     pub dry_run: bool,
 }
+
+const OF_RUNS: [&str; 6] = ["runs", "app", "build", "before", "source", "dry_run"];
 
 fn moment(text: &str) -> Result<NaiveDateTime, &'static str> {
     let midnight = text.parse::<NaiveDate>().map(|date| date.and_time(NaiveTime::MIN));

@@ -55,7 +55,7 @@ pub(in crate::cli) struct Export {
     /// For a finding: write the steps as they were recorded, even if a shorter trace is known
     #[arg(long)]
     pub recorded: bool,
-    /// For a finding: write what was typed into password fields, and not a variable
+    /// For a finding: write the values of secrets, from the settings or the environment, and not variables
     #[arg(long)]
     pub show_passwords: bool,
     /// For specs: private, package-private and synthetic methods too

@@ -15,7 +15,7 @@ use std::time::Instant;
 use self::link::AdbLink;
 use self::log::LogCursor;
 use self::program::Adb;
-use super::phone::{AppLog, Phone, Subject, adopt, check_package, choose_package, pause};
+use super::phone::{AppLog, Phone, Subject, adopt, check_package, choose_package, is_emulators_serial, pause};
 use super::{Device, Fault, Options};
 use crate::android::version_name;
 use crate::{Error, Result};
@@ -44,7 +44,8 @@ fn connect(program: PathBuf, serial: &str, options: &Options) -> Result<Box<dyn 
         return Err(Error::Failed(adb.about(job, &format!("{package} is not installed"))));
     };
     launched_by(&adb, &package)?;
-    let subject = Subject { package: package.clone(), build: version_name(details), is_named: options.app.is_some() };
+    let (build, is_named, is_emulated) = (version_name(details), options.app.is_some(), is_emulator(&adb));
+    let subject = Subject { package: package.clone(), build, is_named, is_emulated };
     let (cursor, log) = (LogCursor::at_end(&adb, &package)?, AppLog::new(&package, pause(options)));
     Ok(Box::new(Phone::new(AdbLink { adb, sdk, package, cursor, log, dumps: 0 }, subject, options)))
 }
@@ -70,6 +71,14 @@ fn api_level(adb: &Adb) -> Result<u32> {
         Err(_) => "the device gives none".into(),
     };
     Err(Error::Failed(adb.about(job, &cause)))
+}
+
+/// One that is reached over the network has an address as its serial, so it is asked. In doubt it is a real phone.
+fn is_emulator(adb: &Adb) -> bool {
+    let is_set = |property: &str| {
+        adb.shell("asking for its kind", &format!("getprop {property}")).is_ok_and(|it| it.trim() == "1")
+    };
+    adb.serial.as_deref().is_some_and(is_emulators_serial) || ["ro.boot.qemu", "ro.kernel.qemu"].into_iter().any(is_set)
 }
 
 fn app_in_front(adb: &Adb, sdk: u32) -> Result<String> {

@@ -6,8 +6,8 @@ use super::server::Server;
 use crate::Result;
 use crate::android::version_name;
 use crate::device::phone::{
-    AppLog, Attempt, Gesture, Link, LogPiece, Logged, Phone, Subject, adopt, choose_package, full_class, key_code,
-    pause,
+    AppLog, Attempt, Gesture, Link, LogPiece, Logged, Phone, Subject, adopt, choose_package, full_class,
+    is_emulators_serial, key_code, pause,
 };
 use crate::device::{Device, Fault, Options};
 use crate::trace::{Layout, Widget};
@@ -23,7 +23,8 @@ pub fn connect(server: Server, named: Option<String>, options: &Options) -> Resu
     let is_named = named.is_some();
     let package = choose_package(named.as_deref(), options, || app_in_front(&server))?;
     server.check_installed("appId", &package)?;
-    let subject = Subject { package: package.clone(), build: build(&server, &package), is_named };
+    let is_emulated = server.0.capabilities["deviceUDID"].as_str().is_some_and(is_emulators_serial);
+    let subject = Subject { package: package.clone(), build: build(&server, &package), is_named, is_emulated };
     // The first answer has all that the phone logged before the session.
     let log = server.log("logcat").ok().map(|_| AppLog::new(&package, pause(options)));
     Ok(Box::new(Phone::new(Android { server, package, log }, subject, options)))

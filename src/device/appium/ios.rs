@@ -30,7 +30,7 @@ pub fn connect(server: Server, named: Option<String>, options: &Options) -> Resu
     // Only a real device lists its apps, and only a simulator can clear their data.
     let apps = server.mobile("listApps", json!({"returnAttributes": ["CFBundleIdentifier", VERSION]})).ok();
     let build = apps.as_ref().and_then(|apps| apps[&bundle][VERSION].as_str()).map(str::to_owned);
-    let subject = Subject { package: bundle.clone(), build, is_named };
+    let subject = Subject { package: bundle.clone(), build, is_named, is_emulated: apps.is_none() };
     let [has_log, has_reports] = ["syslog", "crashlog"].map(|kind| server.log(kind).is_ok());
     Ok(Box::new(Phone::new(
         Ios { server, bundle, pid: None, is_simulator: apps.is_none(), has_log, has_reports },

@@ -14,7 +14,7 @@ pub(super) use self::gesture::{Gesture, LONG_PRESS_MILLIS, SWIPE_MILLIS};
 pub(super) use self::keys::key_code;
 pub(super) use self::logcat::{AppLog, LogPiece};
 use self::settle::Settler;
-pub(super) use self::subject::{Subject, adopt, check_package, choose_package};
+pub(super) use self::subject::{Subject, adopt, check_package, choose_package, is_emulators_serial};
 use super::{App, Device, Fault, LogLine, Observation, Options};
 use crate::ingest::formats::{Doubts, ScreenTree, dump};
 pub(super) use crate::trace::Point;
@@ -74,6 +74,7 @@ pub(super) struct Phone<L> {
     /// What inputs refer to.
     observed: Layout,
     reads_trees: bool,
+    clears_data: bool,
     /// Of the last screenshot.
     picture_size: Option<Point>,
 }
@@ -81,7 +82,17 @@ pub(super) struct Phone<L> {
 impl<L: Link> Phone<L> {
     pub fn new(link: L, subject: Subject, options: &Options) -> Self {
         let (settler, pause, reads_trees) = (Settler::new(options), pause(options), options.reads_trees);
-        Phone { link, subject, settler, pause, observed: Layout::default(), reads_trees, picture_size: None }
+        let clears_data = subject.is_named && (subject.is_emulated || options.resets_data);
+        Phone {
+            link,
+            subject,
+            settler,
+            pause,
+            observed: Layout::default(),
+            reads_trees,
+            clears_data,
+            picture_size: None,
+        }
     }
 
     fn launch(&mut self, clears: bool) -> Result<(), Fault> {
@@ -140,21 +151,24 @@ impl<L: Link> Phone<L> {
 impl<L: Link> Device for Phone<L> {
     fn app(&self) -> App {
         let Subject { package, build, .. } = &self.subject;
-        App { name: package.clone(), package: package.clone(), build: build.clone() }
+        App { name: package.clone(), package: package.clone(), build: build.clone(), site: None }
     }
 
     fn caveats(&self) -> Vec<String> {
-        let Subject { package, is_named, .. } = &self.subject;
-        let kept = format!("{package} keeps its data from run to run; only an app that is named with --app is cleared");
+        let why = match self.subject.is_named {
+            true => "this is a real phone; --reset-data clears it before each run",
+            false => "only an app that is named with --app is cleared",
+        };
+        let kept = format!("{} keeps its data from run to run; {why}", self.subject.package);
         let own = self.link.caveats().into_iter().map(str::to_owned);
-        (!is_named).then_some(kept).into_iter().chain(own).collect()
+        (!self.clears_data).then_some(kept).into_iter().chain(own).collect()
     }
 
     fn reset(&mut self, _seed: u64) -> Result<(), Fault> {
         self.observed = Layout::default();
         // What the app logged since it was last observed belongs to the run before.
         self.link.logged()?;
-        self.launch(self.subject.is_named)
+        self.launch(self.clears_data)
     }
 
     fn observe(&mut self) -> Result<Observation, Fault> {

@@ -10,6 +10,8 @@ pub struct Subject {
     pub build: Option<String>,
     /// The data of an app that merely was in front is never cleared: its owner may have no copy.
     pub is_named: bool,
+    /// Nor is any on a real phone, unless the user asks for that.
+    pub is_emulated: bool,
 }
 
 /// The named package, else the one that was in front before, else the one that is now.
@@ -48,4 +50,9 @@ pub fn adopt(front: Option<String>, is_launcher: impl FnOnce(&str) -> bool) -> R
     } else {
         Ok(package)
     }
+}
+
+/// As adb names the emulators on this machine.
+pub fn is_emulators_serial(serial: &str) -> bool {
+    serial.strip_prefix("emulator-").is_some_and(|port| port.parse::<u16>().is_ok())
 }

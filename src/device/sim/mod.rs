@@ -95,7 +95,12 @@ fn fatal(error: impl ToString) -> Fault {
 
 impl Device for Simulator {
     fn app(&self) -> App {
-        App { name: self.name.clone(), package: self.program.package.clone(), build: self.program.build.clone() }
+        App {
+            name: self.name.clone(),
+            package: self.program.package.clone(),
+            build: self.program.build.clone(),
+            site: None,
+        }
     }
 
     fn reset(&mut self, seed: u64) -> Result<(), Fault> {

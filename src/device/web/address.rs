@@ -1,7 +1,7 @@
 //! The app's URL: what the browser may reach, and the names of the app and its screens.
 
 use percent_encoding::percent_decode_str;
-use url::Url;
+use url::{Host, Url};
 
 use crate::{Error, Result};
 
@@ -43,6 +43,18 @@ impl Site {
             _ => format!("{}:", url.scheme()),
         }
     }
+}
+
+/// The host of a web address, unless it is this machine.
+pub(crate) fn remote_host(address: &str) -> Result<Option<String>> {
+    let url = web_url(address)?;
+    let is_local = match url.host() {
+        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Some(Host::Ipv4(ip)) => ip.is_loopback() || ip.is_unspecified(),
+        Some(Host::Ipv6(ip)) => ip.to_canonical().is_loopback() || ip.is_unspecified(),
+        None => false,
+    };
+    Ok(url.host_str().filter(|_| !is_local).map(str::to_owned))
 }
 
 pub(super) fn origin_of(url: &Url) -> String {
@@ -118,6 +130,15 @@ mod tests {
         assert_eq!(site.name(), "localhost/shop");
         assert_eq!(package("http://localhost:8080/other"), "localhost");
         assert_eq!([package("http://localhost:81/"), package("about:blank")], ["http://localhost:81", "about:"]);
+    }
+
+    #[test]
+    fn only_loopback_is_this_machine() {
+        let remote = |host: &str| remote_host(&format!("http://{host}:81/")).unwrap();
+        assert_eq!(["localhost", "shop.localhost", "127.0.0.2", "[::1]"].map(remote), [None, None, None, None]);
+        for host in ["localhost.shop.test", "mylocalhost", "127.0.0.1.shop.test", "192.0.2.1"] {
+            assert_eq!(remote(host).as_deref(), Some(host));
+        }
     }
 
     #[test]

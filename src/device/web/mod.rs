@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 use url::Url;
 
+pub(crate) use self::address::remote_host;
 use self::address::{Site, origin_of, route};
 use self::dialog::Dialog;
 use self::page::{Page, Snapshot};
@@ -48,13 +49,17 @@ impl Browser {
     fn open(address: &str, options: &Options) -> Result<Self> {
         let site = Site::new(address, &options.origins)?;
         let name = options.app.clone().unwrap_or_else(|| site.name());
-        let app = App { name, package: site.package(&site.start), build: None };
         let (mut page, url) = (Page::open(&site, options)?, site.start.clone());
         page.load(&url).map_err(|fault| Error::Failed(fault.to_string()))?;
         // A page that asks for a login is an app too.
         if let Ok(status @ (404 | 410 | 500..)) = page.call::<u16>("status", json!([]), Duration::ZERO) {
             return Err(Error::Failed(format!("{url} answers with status {status}")));
         }
+        // A dialog may be in the way of the title.
+        let title = || page.session().get("/title").ok().and_then(|title| title.as_str().map(str::to_owned));
+        let seen =
+            options.app.is_none().then(|| super::Site { origin: origin_of(&url), title: title().unwrap_or_default() });
+        let app = App { name, package: site.package(&site.start), build: None, site: seen };
         let (settle, restless) = (options.settle, Vec::new());
         Ok(Browser { page, site, app, settle, url, dialog: None, restless, broken: None, is_lost: false })
     }

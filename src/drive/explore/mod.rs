@@ -13,6 +13,7 @@ pub mod unstable;
 mod watcher;
 mod worker;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -24,12 +25,12 @@ pub(crate) use self::fuzzing::Fuzzing;
 use self::pilot::Pilot;
 use self::schedule::Schedule;
 pub(crate) use self::schedule::Tally;
-pub(crate) use self::texts::read_texts;
+pub(crate) use self::texts::{offer_texts, read_texts};
 use self::worker::Worker;
-use super::{Session, Source};
+use super::{Session, Source, history};
 use crate::analysis::explore::{Avoided, Strategy, Texts};
 use crate::ingest::{self, Summary};
-use crate::lake::Lake;
+use crate::lake::{Lake, Notes};
 use crate::text::count;
 use crate::{Error, Progress, Result};
 
@@ -106,6 +107,7 @@ pub(crate) fn explore(
         return Err(Error::Usage(format!("the device runs {app}, which is not among the `apps` of the property file")));
     }
     catch_up(lake, &request.out, progress)?;
+    sessions.iter().try_for_each(|session| history::check_is_same_site(&lake.snapshot()?, session.app()))?;
 
     let apps: Vec<&str> = sessions.iter().map(|session| session.app().name.as_str()).collect();
     let (exploration, plan) = match request.resume.then(|| Exploration::resume(&request.out, &apps)).transpose()? {
@@ -169,7 +171,9 @@ fn store(lake: &Lake, folders: &[PathBuf], progress: &dyn Progress) -> Result<Su
 
 /// Stores what a killed exploration left behind. It also shows, before any time is spent, that the lake can be written.
 fn catch_up(lake: &Lake, out: &Path, progress: &dyn Progress) -> Result<()> {
-    let earlier = folder::finished(out)?;
+    let (mut earlier, forgotten) = (folder::finished(out)?, Notes::Forgotten.read(lake.folder())?);
+    let forgotten: HashSet<&Path> = forgotten.iter().filter_map(|source| Path::new(source).parent()).collect();
+    earlier.retain(|folder| folder.canonicalize().is_ok_and(|folder| !forgotten.contains(folder.as_path())));
     if earlier.is_empty() {
         return lake.begin(progress).map(drop);
     }

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::analysis::explore::Texts;
+use crate::secrets::Secrets;
 use crate::{Error, Result};
 
 #[derive(Deserialize)]
@@ -41,4 +42,18 @@ pub(crate) fn read_texts(path: &Path) -> Result<Texts> {
         OneOrMore::One(text) => Ok((name, vec![text])),
     };
     Ok(Texts { general: written.texts, fields: written.fields.into_iter().map(field).collect::<Result<_>>()? })
+}
+
+/// Names the texts for fields, so that a replay finds the one that a token stands for.
+pub(crate) fn offer_texts(texts: &Texts, secrets: &mut Secrets) {
+    for (field, values) in &texts.fields {
+        let key: String =
+            field.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_uppercase() } else { '_' }).collect();
+        let name = if key.starts_with("PASSWORD") { key.clone() } else { format!("PASSWORD_{key}") };
+        for (nth, value) in (1..).zip(values) {
+            let name = if nth == 1 { name.clone() } else { format!("{name}_{nth}") };
+            // An app need not flag the field that takes it.
+            if key.contains("PASSW") { secrets.add(&name, value) } else { secrets.offer(&name, value) }
+        }
+    }
 }

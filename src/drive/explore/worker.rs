@@ -20,6 +20,9 @@ const MAX_UNRECORDED: u32 = 10_000;
 /// Runs in a row in which no control of the app was used.
 const MAX_IDLE_RUNS: u32 = 10;
 
+const PASSWORD_IN_PROPERTY_FILE: &str = "the property file types a password as plain text; \
+    name it under [secrets] in tracelode.toml, and write text = \"{{secret:NAME}}\"";
+
 /// A run to make.
 pub(super) struct Job {
     pub file: PathBuf,
@@ -113,6 +116,12 @@ impl Worker {
             {
                 *text = known;
             }
+            // The lake keeps the text of a property file.
+            let is_given = |it: &Fuzzing| input.text().is_some_and(|text| it.spec.types(text));
+            if run.guard().types_unknown_password(&input) && self.fuzzing.as_ref().is_some_and(is_given) {
+                return Err(Error::Usage(PASSWORD_IN_PROPERTY_FILE.into()));
+            }
+            let input = run.guard().replayable(input);
             let uses_app = run.screen().package == app.package && (input.target().is_some() || input.point().is_some());
             let sent = run.send(&input)?;
             fuzzed.iter_mut().try_for_each(|fuzzed| fuzzed.note(&mut run, &input, &sent))?;

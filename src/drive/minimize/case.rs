@@ -57,6 +57,19 @@ struct NamedRun {
 
 type Screens = FxHashMap<Id, Sight>;
 
+/// The text of the property file that a finding violates.
+async fn property_file<'a>(lake: &'a Snapshot, finding_id: &str) -> Result<Option<&'a String>> {
+    #[derive(serde::Deserialize)]
+    struct Check {
+        file: Option<String>,
+    }
+    let query = format!("SELECT min(file) AS file FROM property_checks WHERE finding_id = {}", literal(finding_id));
+    let path = fetch::<Check>(&engine::session(lake)?, &query).await?.pop().and_then(|check| check.file);
+    let kept = lake.manifest.analyses.property_files.iter().find(|file| Some(&file.path) == path.as_ref());
+    // A user's own stage may give the operator one file as `spec`.
+    Ok(kept.map(|file| &file.text).or_else(|| lake.manifest.stage("property_checks")?.parameters.get("spec")))
+}
+
 pub(super) fn filled_fields(sight: &Sight) -> BTreeSet<String> {
     let named = sight.layout.widgets().iter().zip(selectors(&sight.layout));
     let filled = named
@@ -70,7 +83,7 @@ impl Case {
             let why = "the lake has no example of it that ends in an event which a device can be sent";
             return Err(Error::Failed(format!("finding {finding_id} cannot be minimized: {why}")));
         };
-        let text = lake.manifest.stage("property_checks").and_then(|stage| stage.parameters.get("spec"));
+        let text = property_file(lake, finding_id).await?;
         let text = text.filter(|_| finding_id.starts_with("property-") && matches!(shown.goal, Goal::Outcome(_)));
         let (aim, end) =
             match text.and_then(|text| Some((text.clone(), crate::analysis::property::Spec::parse(text).ok()?))) {

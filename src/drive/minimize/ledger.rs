@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::Request;
 use crate::drive::now;
 use crate::error::Context;
-use crate::lake::{BatchBuilder, Columns, Lake, TableDef, Transaction, get, row};
+use crate::lake::{Columns, Lake, get, row};
 use crate::trace::Id;
 use crate::{Error, Progress, Result};
 
@@ -61,23 +61,6 @@ pub(super) struct Ledger<'a> {
     last_commit: Instant,
     /// By candidate and attempt: `played`, and the seconds.
     known: FxHashMap<(Id, u32), (Option<String>, f64)>,
-}
-
-/// Adds the rows that `fill` pushes to one of our tables.
-pub(super) fn append(
-    lake: &mut Transaction,
-    table: &'static str,
-    fill: impl FnOnce(&mut dyn FnMut(&crate::lake::Row<'_>) -> Result<()>) -> Result<()>,
-) -> Result<()> {
-    if lake.manifest().stage(table).is_some() {
-        return Err(Error::Failed(format!("a pipeline has written a table {table}, and minimize needs that name")));
-    }
-    let schema = TableDef::schema_of(table);
-    let (mut rows, mut writer) = (BatchBuilder::new(schema.clone()), lake.writer(schema));
-    fill(&mut |row| rows.push(row)?.map_or(Ok(()), |batch| writer.write(&batch)))?;
-    rows.take()?.map_or(Ok(()), |batch| writer.write(&batch))?;
-    lake.append(table, writer.finish()?)?;
-    Ok(())
 }
 
 impl<'a> Ledger<'a> {
@@ -169,7 +152,7 @@ impl<'a> Ledger<'a> {
     fn commit(&mut self) -> Result<()> {
         if !self.pending.is_empty() {
             let (mut lake, job) = (self.lake.begin(self.progress)?, &self.job);
-            append(&mut lake, TABLE, |push| {
+            lake.insert(TABLE, |push| {
                 self.pending.iter().try_for_each(|(started, finished, entry)| {
                     push(row! {
                         job_id: job.id, started_at: *started, app: &job.app, finding_id: &job.finding_id, run_id: &job.run_id,

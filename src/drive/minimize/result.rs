@@ -4,7 +4,6 @@ use serde_json::json;
 
 use super::Shrunk;
 use super::device::Sent;
-use super::ledger::append;
 use super::pool::Pool;
 use crate::analysis::minimize::{self, Found, Method, Oracle, Policy, Problem};
 use crate::analysis::model::controls;
@@ -50,7 +49,7 @@ pub(super) fn store(pool: &mut Pool<'_>, problem: &Problem, found: Found) -> Res
         let sent = if pool.ledger.job.run_id.is_some() { witness(pool, &found.trace, &candidate)? } else { Vec::new() };
         let (mut lake, job, (low, high)) =
             (request.lake.begin(request.progress)?, &pool.ledger.job, found.check.interval());
-        append(&mut lake, "minimized_traces", |push| {
+        lake.insert("minimized_traces", |push| {
             push(row! {
                 trace_id: &trace_id, job_id: job.id, app: &job.app, finding_id: &job.finding_id, run_id: &job.run_id,
                 source: &job.source, goal: &job.goal, build: &job.build, method: method_name(request.method),
@@ -77,7 +76,7 @@ fn witness(pool: &mut Pool<'_>, trace: &[u32], candidate: &str) -> Result<Vec<Se
 }
 
 fn add_steps(lake: &mut Transaction, trace_id: &str, run_id: Option<&str>, sent: &[Sent]) -> Result<()> {
-    append(lake, "minimized_steps", |push| {
+    lake.insert("minimized_steps", |push| {
         sent.iter().enumerate().try_for_each(|(position, Sent { origin, input, sight })| {
             let widget = input.target().and_then(|idx| sight.layout.widgets().get(idx));
             push(row! {

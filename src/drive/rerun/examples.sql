@@ -6,6 +6,11 @@ WITH shown AS (
     UNION ALL
     SELECT e.app, e.finding_id, e.run_id, e.seq, c.stack_id, 0 AS preference FROM property_examples e
     LEFT JOIN crashes c ON e.violation = 'crash' AND c.run_id = e.run_id AND c.seq = e.seq AND c.in_app
+    UNION ALL
+    -- An oracle need not name an example.
+    SELECT app, finding_id, run_id, seq, CAST(NULL AS VARCHAR) AS stack_id, 2147483647 AS preference FROM occurrences
+    WHERE finding_id IN (SELECT finding_id FROM findings WHERE oracle <> 'compare')
+    QUALIFY row_number() OVER (PARTITION BY app, finding_id ORDER BY seq, run_id) = 1
 )
 SELECT s.app, s.finding_id, s.run_id, s.seq, s.stack_id, u.run_id AS usual_run_id, u.seq AS usual_seq
 FROM shown s LEFT JOIN finding_examples u ON u.finding_id = s.finding_id AND u.role = 'usual'

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::analysis::pixels::{Picture, zoom};
-use crate::device::{Device, Fault, Observation};
+use crate::device::Observation;
 use crate::drive::lens::Lens;
 use crate::trace::{Id, Layout, Point};
 
@@ -41,18 +41,17 @@ impl Camera {
     }
 
     /// Takes the picture of a screen that was just observed. A lens then replaces its activity and its layout.
-    pub fn shoot(&mut self, device: &mut dyn Device, screen: &mut Observation) -> Result<(), Fault> {
-        let shot = device.screenshot()?.map(|png| Shot { id: Id::of(&png), png: png.into() });
+    pub fn shoot(&mut self, png: Option<Vec<u8>>, screen: &mut Observation) {
+        let shot = png.map(|png| Shot { id: Id::of(&png), png: png.into() });
         let is_new = shot.as_ref().map(|it| it.id) != self.shot.as_ref().map(|it| it.id);
         self.shot = shot;
         self.tree_size = screen.layout.widgets().first().map_or((0, 0), |root| (root.bounds[2], root.bounds[3]));
-        let Some(lens) = &self.lens else { return Ok(()) };
+        let Some(lens) = &self.lens else { return };
         if is_new {
             let picture = self.shot.as_ref().and_then(|shot| Picture::decode(&shot.png).ok());
             self.inferred = picture.map(|picture| lens.see(&picture));
         }
         let (name, layout) = self.inferred.clone().unzip();
         (screen.activity, screen.layout) = (name, layout.unwrap_or_default());
-        Ok(())
     }
 }

@@ -15,12 +15,14 @@ use serde_json::Value;
 use self::camera::Camera;
 pub(super) use self::camera::Shot;
 use super::Source;
+use super::guard::Guard;
 use super::lens::Lens;
 use super::recorder::Recorder;
 use super::second_look::SecondLooks;
 use crate::analysis::explore::Sight;
 use crate::analysis::model::controls;
 use crate::device::{App, Device, Fault, Observation};
+use crate::secrets::Secrets;
 use crate::trace::{Digest, Ending, Id, Input, Layout};
 use crate::{Error, Result};
 
@@ -60,6 +62,7 @@ pub(crate) struct Session {
     second_looks: SecondLooks,
     pictured: FxHashSet<Id>,
     camera: Option<Camera>,
+    guard: Guard,
 }
 
 /// A run in progress: from one reset to the next.
@@ -94,8 +97,13 @@ impl Session {
         let device = (source.open)()?;
         let mut app = device.app();
         app.build = source.build.clone().or(app.build).filter(|build| !build.is_empty());
-        let (second_looks, pictured) = Default::default();
-        Ok(Session { source, app, device: Some(device), losses: 0, second_looks, pictured, camera: None })
+        let (second_looks, pictured, guard) = Default::default();
+        Ok(Session { source, app, device: Some(device), losses: 0, second_looks, pictured, camera: None, guard })
+    }
+
+    /// Gives it the values of tokens, and secrets to conceal beside what goes into password fields.
+    pub fn keep(&mut self, secrets: Secrets) {
+        self.guard = Guard::new(secrets);
     }
 
     /// From now on every screen is seen with its picture, and seen again a moment later.
@@ -152,13 +160,29 @@ impl Session {
 
     fn observe(&mut self) -> Result<Observation, Fault> {
         let mut screen = self.device()?.observe()?;
-        if let (Some(camera), Some(device)) = (&mut self.camera, &mut self.device) {
-            camera.shoot(device.as_mut(), &mut screen)?;
+        self.guard.see(&screen);
+        self.guard.conceal_screen(&mut screen);
+        if self.camera.is_some() {
+            let png = self.screenshot()?;
+            self.camera.iter_mut().zip([png]).for_each(|(camera, png)| camera.shoot(png, &mut screen));
         }
         if !self.source.keeps_trees && !self.camera.as_ref().is_some_and(Camera::has_lens) {
             screen.layout = Layout::default();
         }
         Ok(screen)
+    }
+
+    fn screenshot(&mut self) -> Result<Option<Vec<u8>>, Fault> {
+        Ok(self.device()?.screenshot()?.and_then(|png| self.guard.conceal_picture(png)))
+    }
+
+    /// A device's message may quote what it was sent.
+    fn perform(&mut self, input: &Input) -> Result<Result<(), Fault>> {
+        // A replayed recording has tokens itself.
+        let revealed =
+            if self.source.url.starts_with("replay:") { input.clone() } else { self.guard.reveal_input(input)? };
+        let performed = self.device().and_then(|device| device.perform(&revealed));
+        Ok(performed.map_err(|fault| fault.reworded(|cause| self.guard.conceal(cause))))
     }
 
     fn record(&mut self, recorder: &mut Recorder, screen: &Observation) -> Result<()> {
@@ -185,7 +209,7 @@ impl Session {
     /// Closes the device and gives the cause. It is an error if opening it again is of no use.
     fn lose(&mut self, fault: Fault) -> Result<String> {
         (self.device, self.losses) = (None, self.losses + 1);
-        let url = &self.source.url;
+        let (url, fault) = (self.guard.conceal(&self.source.url), fault.reworded(|cause| self.guard.conceal(cause)));
         match fault {
             Fault::Fatal(cause) => Err(Error::Failed(format!("{url}: {cause}"))),
             _ if self.losses >= MAX_LOSSES => {
@@ -204,7 +228,7 @@ impl Session {
         };
         let id =
             Digest::default().text(screen.package.as_str()).text(screen.activity.as_deref()).number(kind.0).finish();
-        self.pictured.insert(id).then(|| self.device.as_mut()?.screenshot().ok()?).flatten()
+        self.pictured.insert(id).then(|| self.screenshot().ok()?).flatten()
     }
 }
 
@@ -265,10 +289,15 @@ impl Run<'_> {
         self.session.device.as_mut()?.known_text(field)
     }
 
+    pub fn guard(&mut self) -> &mut Guard {
+        &mut self.session.guard
+    }
+
     /// When this returns, the step is in the file. An error ends the session.
     pub fn send(&mut self, input: &Input) -> Result<Sent> {
         let time = (!self.session.source.is_repeatable).then(SystemTime::now);
-        match self.session.device().and_then(|device| device.perform(input)) {
+        let input = &self.session.guard.conceal_input(input);
+        match self.session.perform(input)? {
             Ok(()) => {
                 self.outcome = Outcome::default();
                 self.recorder.event(input, time)?;

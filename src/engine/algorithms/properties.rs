@@ -11,7 +11,7 @@ use super::scenes::{Recent, Scenes};
 use crate::analysis::property::{Crash, Event, Follower, Spec, Step, finding_id};
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
 use crate::lake::ColumnType::{Int32, Text};
-use crate::lake::{BatchBuilder, Columns, TableDef, get, row};
+use crate::lake::{BatchBuilder, Columns, PropertyFile, TableDef, get, row};
 use crate::trace::{Gap, Id};
 use crate::{Error, Result};
 
@@ -21,7 +21,7 @@ const SHARES_PER_THREAD: usize = 16;
 
 pub(super) static CHECK_PROPERTIES: Algorithm = Algorithm {
     name: "check_properties",
-    about: "Recognises the operations of a property file, whose text is `spec`, and holds the screens against a model \
+    about: "Recognises the operations of a property file, whose text is `spec`, or of several `files`, and holds the screens against a model \
             of the data. Gives the columns of `property_checks`.",
     keys: &["app"],
     inputs: &[
@@ -49,16 +49,18 @@ pub(super) static CHECK_PROPERTIES: Algorithm = Algorithm {
         },
     ],
     lookups: None,
-    options: &[Setting::Text("spec")],
+    options: &[Setting::Text("spec"), Setting::Text("files")],
     output: || TableDef::schema_of("property_checks"),
     run,
 };
 
+/// Of one app against one file.
 struct Checking {
     app: String,
+    file: Option<String>,
     spec: Arc<Spec>,
     scenes: Scenes,
-    crashes: FxHashMap<(Id, i32), Crash>,
+    crashes: Arc<FxHashMap<(Id, i32), Crash>>,
     /// One for each of rayon's threads, and the first for the operator's own.
     recent: Vec<Mutex<Recent>>,
 }
@@ -73,31 +75,58 @@ struct Run {
     follower: Follower,
 }
 
+/// The files for an app, each with its path if it has one.
+fn specs(app: &str, call: &Call) -> Result<Vec<(Option<String>, Arc<Spec>)>> {
+    let files: Vec<PropertyFile> = call.json("files")?;
+    let given = Some(call.text("spec")).filter(|text| !text.is_empty());
+    if given.is_none() && files.is_empty() {
+        return Err(Error::Usage("it needs a property file; give one with --set spec=FILE".into()));
+    }
+    let mut specs: Vec<(Option<String>, Arc<Spec>)> = Vec::new();
+    let kept = files.iter().filter(|file| file.app.as_ref().is_none_or(|own| own == app));
+    for (path, text) in kept.map(|file| (Some(file.path.clone()), file.text.as_str())).chain(given.map(|it| (None, it)))
+    {
+        let spec =
+            Spec::parse(text).map_err(|it| Error::Usage(format!("{}:{it}", path.as_deref().unwrap_or("spec"))))?;
+        if spec.is_for(app) && specs.iter().all(|(known, _)| *known != path) {
+            specs.push((path, spec.into()));
+        }
+    }
+    Ok(specs)
+}
+
 fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
-    let spec = match call.text("spec") {
-        "" => return Err(Error::Usage("it needs a property file; give one with --set spec=FILE".into())),
-        text => Arc::new(Spec::parse(text).map_err(|error| Error::Usage(format!("spec:{error}")))?),
-    };
     let (app, threads) = (group.key(0), rayon::current_num_threads());
-    if !spec.is_for(&app) {
+    let specs = specs(&app, call)?;
+    if specs.is_empty() {
         return Ok(());
     }
-    let scenes = Scenes::new(Arc::clone(&spec), Gathered::read(group, 0, spec.reads_bounds())?);
-    let recent = (0..=threads).map(|_| Mutex::default()).collect();
-    let checking = Checking { app, spec, scenes, crashes: crashes(group)?, recent };
-    let (mut runs, mut reserved) = (Vec::new(), 0);
+    let gathered = Arc::new(Gathered::read(group, 0, specs.iter().any(|(_, spec)| spec.reads_bounds()))?);
+    let crashes = Arc::new(crashes(group)?);
+    let checking = |(file, spec): (Option<String>, Arc<Spec>)| {
+        let scenes = Scenes::new(Arc::clone(&spec), Arc::clone(&gathered));
+        let recent = (0..=threads).map(|_| Mutex::default()).collect();
+        (Checking { app: app.clone(), file, spec, scenes, crashes: Arc::clone(&crashes), recent }, Vec::new())
+    };
+    let (mut files, mut reserved): (Vec<(Checking, Vec<Run>)>, _) = (specs.into_iter().map(checking).collect(), 0);
     loop {
-        checking.read(group, &mut runs, BATCHES_PER_THREAD * threads)?;
-        let share = runs.len().div_ceil(SHARES_PER_THREAD * threads).max(1);
-        for checks in runs.par_chunks_mut(share).with_max_len(1).map(|runs| checking.check(runs)).collect::<Vec<_>>() {
-            checks?.into_iter().try_for_each(|batch| group.emit_batch(batch))?;
+        let batches = std::iter::from_fn(|| group.next(2).transpose()).take(BATCHES_PER_THREAD * threads);
+        let batches = batches.collect::<Result<Vec<RecordBatch>>>()?;
+        let is_last = batches.len() < BATCHES_PER_THREAD * threads;
+        for (checking, runs) in &mut files {
+            checking.deal(&batches, runs)?;
+            runs.last_mut().into_iter().for_each(|run| run.is_whole |= is_last);
+            let share = runs.len().div_ceil(SHARES_PER_THREAD * threads).max(1);
+            for checks in runs.par_chunks_mut(share).with_max_len(1).map(|it| checking.check(it)).collect::<Vec<_>>() {
+                checks?.into_iter().try_for_each(|batch| group.emit_batch(batch))?;
+            }
+            runs.retain(|run| !run.is_whole);
         }
-        let held: usize =
-            checking.recent.iter().map(|it| it.lock().unwrap_or_else(PoisonError::into_inner).bytes).sum();
+        let recent = files.iter().flat_map(|(checking, _)| &checking.recent);
+        let held: usize = recent.map(|it| it.lock().unwrap_or_else(PoisonError::into_inner).bytes).sum();
         group.reserve(held.saturating_sub(reserved))?;
         reserved = reserved.max(held);
-        runs.retain(|run| !run.is_whole);
-        if runs.is_empty() {
+        if is_last {
             return Ok(());
         }
     }
@@ -118,12 +147,8 @@ fn crashes(group: &mut Group<'_>) -> Result<FxHashMap<(Id, i32), Crash>> {
 
 impl Checking {
     /// Deals the next batches of steps to `runs`. Only the last run can be left open.
-    fn read(&self, group: &mut Group<'_>, runs: &mut Vec<Run>, batches: usize) -> Result<()> {
-        for _ in 0..batches {
-            let Some(batch) = group.next(2)? else {
-                runs.last_mut().into_iter().for_each(|run| run.is_whole = true);
-                break;
-            };
+    fn deal(&self, batches: &[RecordBatch], runs: &mut Vec<Run>) -> Result<()> {
+        for batch in batches {
             let (ids, mut start) = (batch.texts("run_id")?, 0);
             while start < batch.num_rows() {
                 let id = ids.value(start);
@@ -163,6 +188,7 @@ impl Checking {
                     awkward: check.awkward.map(|it| it.name()), verdict: check.verdict(), reason: check.reason(),
                     violation: check.violation(), model: &check.model, expected: expected, shown: shown,
                     summary: &check.summary(spec), finding_id: &finding_id, layout_id: check.scene.as_deref(),
+                    file: &self.file,
                 })?);
             }
         }

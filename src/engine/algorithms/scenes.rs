@@ -15,7 +15,7 @@ const RECENT_BYTES: usize = 8 << 20;
 
 pub(super) struct Scenes {
     spec: Arc<Spec>,
-    gathered: Gathered,
+    gathered: Arc<Gathered>,
     /// For each distinct widget.
     fits: Vec<Fits>,
 }
@@ -29,7 +29,7 @@ pub(super) struct Recent {
 }
 
 impl Scenes {
-    pub fn new(spec: Arc<Spec>, gathered: Gathered) -> Self {
+    pub fn new(spec: Arc<Spec>, gathered: Arc<Gathered>) -> Self {
         let fits = gathered.distinct.par_iter().map(|widget| Fits::of(&spec, widget)).collect();
         Scenes { spec, gathered, fits }
     }

@@ -32,6 +32,7 @@ pub(super) static ANALYSE_TAINT: Algorithm = Algorithm {
         Setting::Flag("base_only"),
         Setting::Text("libraries"),
         Setting::Text("sources_sinks"),
+        Setting::Text("app_sources_sinks"),
         Setting::Text("models"),
     ],
     output: || TableDef::schema_of("taint_results"),
@@ -60,8 +61,10 @@ fn prepare(lookups: &mut Group<'_>) -> Result<Shared> {
     Ok(Arc::new(lines))
 }
 
-fn library(lines: &Lines, call: &Call) -> Result<Library> {
-    let own_list = Some(call.text("sources_sinks")).filter(|text| !text.is_empty());
+fn library(app: &str, lines: &Lines, call: &Call) -> Result<Library> {
+    let of_apps: BTreeMap<String, String> = call.json("app_sources_sinks")?;
+    let own_list =
+        of_apps.get(app).map(String::as_str).or(Some(call.text("sources_sinks")).filter(|it| !it.is_empty()));
     let mut texts = BUILT_IN.to_vec();
     texts.extend([(Origin::Android, own_list.unwrap_or(SOURCES_AND_SINKS)), (Origin::User, &lines.of_users)]);
     if !call.option::<bool>("base_only")? {
@@ -79,7 +82,8 @@ fn library(lines: &Lines, call: &Call) -> Result<Library> {
 }
 
 fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
-    let (app, apk_id, library) = (group.key(0), group.key(1), library(&*group.shared::<Lines>()?, call)?);
+    let (app, apk_id) = (group.key(0), group.key(1));
+    let library = library(&app, &*group.shared::<Lines>()?, call)?;
     let (code, method_ids) = app_code::read(group)?;
     let budget = call.option::<u64>("budget")?.saturating_mul(MILLION);
     let libraries = call.text("libraries").split_ascii_whitespace().collect();

@@ -20,7 +20,7 @@ use object_store::{
 };
 use url::Url;
 
-use crate::lake::{Folder, Source, is_part_name, is_table_name};
+use crate::lake::{DataFile, FileCache, Folder, Source, is_part_name, is_table_name};
 
 /// It names the build too: two builds could give an operator's groups different answers, unnoticed.
 pub(super) fn url_of(lake: &Folder) -> String {
@@ -46,7 +46,7 @@ impl ObjectStoreRegistry for Lakes {
         }
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.contains_key(&lake) {
-            known.insert(lake.clone(), Arc::new(LakeFiles(Folder::at(lake.as_ref())?)));
+            known.insert(lake.clone(), Arc::new(LakeFiles(Folder::at(lake.as_ref())?, Mutex::default())));
         }
         Ok(Arc::clone(&known[&lake]) as _)
     }
@@ -54,7 +54,7 @@ impl ObjectStoreRegistry for Lakes {
 
 /// Finds a file by the path that `Opener::locate` gave it, wherever a later commit has moved it.
 #[derive(Debug)]
-struct LakeFiles(Folder);
+struct LakeFiles(Folder, Mutex<HashMap<Key, Arc<FileCache>>>);
 
 fn failed(cause: impl fmt::Display) -> object_store::Error {
     object_store::Error::Generic { store: "lake", source: cause.to_string().into() }
@@ -65,15 +65,21 @@ fn refused<T>() -> Result<T> {
 }
 
 impl LakeFiles {
-    fn open(&self, key: &Key) -> Result<Source> {
-        match key.as_ref().split('/').collect::<Vec<_>>()[..] {
-            [table, bytes, _checksum, name] if is_table_name(table) && is_part_name(name) => {
-                let opened = self.0.open(table, name, bytes.parse().map_err(failed)?);
-                opened
-                    .map_err(|error| failed(format!("{error}; each executor must find the lake where the client does")))
+    /// With its size.
+    fn open(&self, key: &Key) -> Result<(Source, u64)> {
+        let (table, file) = match key.as_ref().split('/').collect::<Vec<_>>()[..] {
+            [table, bytes, checks, name] if is_table_name(table) && is_part_name(name) => {
+                let (checksum, blocks) = checks.split_once('-').unwrap_or_default();
+                let (name, checksum, blocks) = (name.into(), checksum.into(), blocks.into());
+                let bytes = bytes.parse().map_err(failed)?;
+                (table, DataFile { name, bytes, checksum, blocks, ..DataFile::default() })
             }
-            _ => refused(),
-        }
+            _ => return refused(),
+        };
+        let source = (self.0.open(table, &file))
+            .map_err(|error| failed(format!("each executor must find the lake where the client does: {error}")))?;
+        let mut caches = self.1.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok((source.sharing(Arc::clone(caches.entry(key.clone()).or_default())), file.bytes))
     }
 }
 
@@ -86,8 +92,7 @@ impl fmt::Display for LakeFiles {
 #[async_trait]
 impl ObjectStore for LakeFiles {
     async fn get_opts(&self, key: &Key, options: GetOptions) -> Result<GetResult> {
-        let mut source = self.open(key)?;
-        let size = source.bytes;
+        let (mut source, size) = self.open(key)?;
         let range = options.range.map_or(Ok(0..size), |range| range.as_range(size)).map_err(failed)?;
         let bytes = source.get_bytes(range.clone()).await.map_err(failed)?;
         Ok(GetResult {
@@ -105,7 +110,7 @@ impl ObjectStore for LakeFiles {
     }
 
     async fn get_ranges(&self, key: &Key, ranges: &[Range<u64>]) -> Result<Vec<Bytes>> {
-        self.open(key)?.get_byte_ranges(ranges.to_vec()).await.map_err(failed)
+        self.open(key)?.0.get_byte_ranges(ranges.to_vec()).await.map_err(failed)
     }
 
     async fn put_opts(&self, _: &Key, _: PutPayload, _: PutOptions) -> Result<PutResult> {

@@ -150,6 +150,14 @@ impl Call {
     pub fn text(&self, name: &str) -> &str {
         self.options.get(name).and_then(|value| unquoted(value)).unwrap_or_default()
     }
+
+    /// An option whose text is JSON, or else empty.
+    pub fn json<T: serde::de::DeserializeOwned + Default>(&self, name: &str) -> crate::Result<T> {
+        match self.text(name) {
+            "" => Ok(T::default()),
+            text => crate::error::Context::context(serde_json::from_str(text), name),
+        }
+    }
 }
 
 impl fmt::Display for Call {

@@ -7,14 +7,13 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use datafusion::catalog::Session;
 use datafusion::common::tree_node::TreeNode;
-use datafusion::common::{DFSchema, DFSchemaRef, ScalarValue, plan_datafusion_err, plan_err};
+use datafusion::common::{DFSchema, DFSchemaRef, plan_datafusion_err, plan_err};
 use datafusion::error::Result;
 use datafusion::execution::context::QueryPlanner;
 use datafusion::logical_expr::physical_planning_context::PhysicalPlanningContext;
 use datafusion::logical_expr::planner::{PlannedRelation, RelationPlanner, RelationPlannerContext, RelationPlanning};
 use datafusion::logical_expr::{
     Expr, Extension, LogicalPlan, LogicalPlanBuilder, UserDefinedLogicalNode, UserDefinedLogicalNodeCore, cast, ident,
-    lit,
 };
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_planner::{DefaultPhysicalPlanner, ExtensionPlanner, PhysicalPlanner};
@@ -130,9 +129,6 @@ fn written(arg: &FunctionArgExpr) -> String {
     }
 }
 
-/// Columns that inputs gained after a release. A query that was written before gives null for them.
-const LATER_COLUMNS: [&str; 1] = ["double_clickable"];
-
 /// Picks the keys and the input's columns from `query`, in the types that the algorithm reads.
 fn conform(query: LogicalPlan, algorithm: &str, input: &Input, keys: &[&'static str]) -> Result<LogicalPlan> {
     let wanted = keys.iter().map(|&key| (key, ColumnType::Text)).chain(input.columns.iter().copied());
@@ -141,10 +137,6 @@ fn conform(query: LogicalPlan, algorithm: &str, input: &Input, keys: &[&'static 
     let mut columns = Vec::new();
     for (name, kind) in wanted.clone() {
         let Ok(field) = query.schema().field_with_unqualified_name(name) else {
-            if LATER_COLUMNS.contains(&name) && !query.schema().has_column_with_unqualified_name(name) {
-                columns.push(lit(ScalarValue::try_new_null(&kind.arrow())?).alias(name));
-                continue;
-            }
             let all: Vec<&str> = wanted.map(|(name, _)| name).collect();
             return plan_err!(
                 "input `{}` of {} needs one column `{name}`; it reads {}",

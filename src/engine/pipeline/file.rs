@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::oracles::Oracle;
-use super::parameter::Parameter;
+use super::parameter::{Kept, Parameter};
 use super::text_file::read_text;
 use crate::error::Context;
-use crate::lake::{Family, TableDef, is_table_name};
+use crate::lake::{TableDef, is_table_name};
 use crate::text::suggestion;
-use crate::trace::{Digest, Id};
 use crate::{Error, Result};
 
 macro_rules! built_in {
@@ -22,11 +21,14 @@ macro_rules! built_in {
 
 pub(super) const BUILT_IN: &[(&str, &str)] = built_in![
     "default",
+    "builds",
+    "inputs",
     "model",
     "calibrate",
     "behaviours",
     "anomalies",
     "plain",
+    "crash_logs",
     "crashes",
     "effects",
     "health",
@@ -38,20 +40,7 @@ pub(super) const BUILT_IN: &[(&str, &str)] = built_in![
     "taint"
 ];
 
-/// The `digest` of each built-in query or oracle that was released and has changed since.
-const EARLIER_QUERIES: &[&str] = &[
-    "8a8d4ee9c8ab3db7", // moves
-    "5cbe91cc4fe566ea", // stuck_spans
-    "fdddfcabf26c6b4d", // compared_runs
-    "e4c08ba126e74ad4", // lost_screens
-    "da2819159277c521", // finding_examples
-    "fd3934ea49cec433", // findings
-    "5bea14dbe94d0155", // occurrences
-    "216db0bf4e60028a", // the oracle anomaly
-    "a6a4b0837922aa28", // the oracle crash
-];
-
-#[derive(Deserialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(default)]
@@ -83,10 +72,11 @@ impl<T> Definition<T> {
         Definition { origin, sql, overrides: Vec::new(), is_by_app: false }
     }
 
-    /// Where a user and a built-in pipeline replace the same definition, the user's counts.
-    fn outranks(&self, other: &Self) -> bool {
+    /// Whether it takes the place of `other`. Where a user and a built-in pipeline replace the same, the user's counts.
+    pub fn beats(&self, other: &Self) -> bool {
         let replace_the_same = self.overrides.iter().any(|origin| other.overrides.contains(origin));
-        replace_the_same && is_built_in(&other.origin) && !is_built_in(&self.origin)
+        self.overrides.contains(&other.origin)
+            || replace_the_same && is_built_in(&other.origin) && !is_built_in(&self.origin)
     }
 }
 
@@ -102,6 +92,30 @@ pub(super) struct Resolved {
     pub parameters: BTreeMap<String, Parameter>,
     pub stages: Definitions<String>,
     pub oracles: Definitions<Oracle>,
+    /// The built-in pipelines that it is, or that its files include.
+    pub built_in: Vec<String>,
+}
+
+impl Resolved {
+    /// As one file that needs no other, with the values that the lake keeps.
+    pub fn to_text(&self) -> Result<String> {
+        fn own<T: Clone>(all: &Definitions<T>, by_app: &mut Vec<String>) -> BTreeMap<String, T> {
+            let own = || all.iter().filter(|(_, definition)| !is_built_in(&definition.origin));
+            by_app.extend(own().filter(|(_, definition)| definition.is_by_app).map(|(name, _)| name.clone()));
+            own().map(|(name, definition)| (name.clone(), definition.sql.clone())).collect()
+        }
+        let mut file = File { include: self.built_in.clone(), parameters: self.parameters.clone(), ..File::default() };
+        (file.stages, file.oracles) = (own(&self.stages, &mut file.by_app), own(&self.oracles, &mut file.by_app));
+        // A user's own query may use any of them, also one that the built-in stages get anew for each command.
+        let has_queries = !file.stages.is_empty() || !file.oracles.is_empty();
+        let is_used = |name: &str| {
+            let mut queries = file.stages.values().chain(file.oracles.values().flat_map(Oracle::queries));
+            has_queries && queries.any(|query| query.contains(&format!("${name}")))
+        };
+        let is_kept = |(name, it): &(String, Parameter)| it.is_given && (it.kept != Kept::Never || is_used(name));
+        file.parameters = file.parameters.clone().into_iter().filter(is_kept).collect();
+        toml::to_string(&file).context("the pipeline")
+    }
 }
 
 /// Loads a built-in pipeline by name, or a file by its path from `base`. `including` are the pipelines on the way here.
@@ -110,10 +124,14 @@ pub(super) fn load(name: &str, base: &Path, including: &[&str]) -> Result<Resolv
         Some((_, text)) => (name.to_owned(), (*text).to_owned(), PathBuf::new()),
         None => read(name, &base.join(name))?,
     };
-    if including.contains(&origin.as_str()) {
+    resolve(&origin, &text, &folder, including)
+}
+
+pub(super) fn resolve(origin: &str, text: &str, folder: &Path, including: &[&str]) -> Result<Resolved> {
+    if including.contains(&origin) {
         return Err(Error::Failed(format!("pipelines include each other: {} → {origin}", including.join(" → "))));
     }
-    let file: File = toml::from_str(&text).context(&origin)?;
+    let file: File = toml::from_str(text).context(origin)?;
 
     let own = || file.stages.keys().chain(file.oracles.keys()).map(String::as_str);
     if let Some(name) = file.by_app.iter().find(|name| own().all(|own| own != *name)) {
@@ -123,25 +141,29 @@ pub(super) fn load(name: &str, base: &Path, including: &[&str]) -> Result<Resolv
 
     let mut resolved = Resolved::default();
     for included in &file.include {
-        let included = load(included, &folder, &[including, &[&origin]].concat()).context(&origin)?;
+        let included = load(included, folder, &[including, &[origin]].concat()).context(origin)?;
+        resolved.built_in.extend(included.built_in);
         for (name, parameter) in included.parameters {
-            resolved.parameters.entry(name).or_insert(parameter);
+            if resolved.parameters.get(&name).is_none_or(|known| parameter.is_given && !known.is_given) {
+                resolved.parameters.insert(name, parameter);
+            }
         }
-        if let Some((table, both)) = merge(&mut resolved.stages, included.stages, &file.stages, |sql| digest(sql)) {
+        if let Some((table, both)) = merge(&mut resolved.stages, included.stages, &file.stages) {
             return Err(Error::Failed(format!(
                 "{origin}: {both} both write {table}; add a stage {table} here to choose"
             )));
         }
-        if let Some((name, both)) = merge(&mut resolved.oracles, included.oracles, &file.oracles, Oracle::digest) {
+        if let Some((name, both)) = merge(&mut resolved.oracles, included.oracles, &file.oracles) {
             return Err(Error::Failed(format!(
                 "{origin}: {both} both have an oracle {name}; rename one, or add it here to choose"
             )));
         }
     }
     for (name, parameter) in file.parameters {
-        let merged = parameter
+        let mut merged = parameter
             .in_place_of(resolved.parameters.get(&name))
             .context(format_args!("{origin}: parameter {name}"))?;
+        merged.is_given = !is_built_in(origin);
         resolved.parameters.insert(name, merged);
     }
     for (table, sql) in file.stages {
@@ -149,17 +171,20 @@ pub(super) fn load(name: &str, base: &Path, including: &[&str]) -> Result<Resolv
             let rule = "a table's name is up to 64 lower-case letters, digits and `_`, starts with a letter, and is not `report`";
             return Err(Error::Failed(format!("{origin}: stage `{table}`: {rule}")));
         }
-        let is_recorded = TableDef::find(&table).is_some_and(|table| table.recorded && table.family == Family::Gui);
-        if is_recorded && !TableDef::OF_LOGS.contains(&table.as_str()) {
+        if TableDef::find(&table).is_some_and(|table| table.recorded) {
             return Err(Error::Failed(format!(
                 "{origin}: stage {table}: ingest writes this table, and no pipeline may replace it"
             )));
         }
-        define(&mut resolved.stages, table, sql, &origin, &file.by_app);
+        define(&mut resolved.stages, table, sql, origin, &file.by_app);
     }
-    for (name, oracle) in file.oracles {
+    for (name, mut oracle) in file.oracles {
         oracle.check().context(format_args!("{origin}: oracle {name}"))?;
-        define(&mut resolved.oracles, name, oracle, &origin, &file.by_app);
+        resolved.oracles.get(&name).into_iter().for_each(|replaced| oracle.inherit(&replaced.sql));
+        define(&mut resolved.oracles, name, oracle, origin, &file.by_app);
+    }
+    if is_built_in(origin) {
+        resolved.built_in = vec![origin.to_owned()];
     }
     Ok(resolved)
 }
@@ -170,15 +195,11 @@ fn merge<T: PartialEq>(
     known: &mut Definitions<T>,
     included: Definitions<T>,
     own: &BTreeMap<String, T>,
-    digest: impl Fn(&T) -> Id,
 ) -> Option<(String, String)> {
     for (name, new) in included {
-        let yields = |a: &Definition<T>, b: &Definition<T>| {
-            b.overrides.contains(&a.origin) || b.outranks(a) || is_earlier_copy(digest(&a.sql), &b.origin)
-        };
         match known.get(&name) {
-            Some(old) if old.sql == new.sql || yields(&new, old) => continue,
-            Some(old) if !yields(old, &new) && !own.contains_key(&name) => {
+            Some(old) if old.sql == new.sql || old.beats(&new) => continue,
+            Some(old) if !new.beats(old) && !own.contains_key(&name) => {
                 return Some((name, format!("{} and {}", old.origin, new.origin)));
             }
             _ => known.insert(name, new),
@@ -191,16 +212,6 @@ fn define<T>(known: &mut Definitions<T>, name: String, sql: T, origin: &str, by_
     let overrides = known.remove(&name).map(|old| [old.overrides, vec![old.origin]].concat()).unwrap_or_default();
     let is_by_app = by_app.contains(&name);
     known.insert(name, Definition { origin: origin.to_owned(), sql, overrides, is_by_app });
-}
-
-pub(super) fn digest(sql: &str) -> Id {
-    Digest::default().text(sql).finish()
-}
-
-/// Whether a definition is an unchanged copy of what the built-in pipeline `other` had in an earlier release. The two
-/// did not conflict then.
-pub(super) fn is_earlier_copy(digest: Id, other: &str) -> bool {
-    EARLIER_QUERIES.contains(&digest.hex().as_str()) && is_built_in(other)
 }
 
 fn read(name: &str, path: &Path) -> Result<(String, String, PathBuf)> {

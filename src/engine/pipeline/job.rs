@@ -11,7 +11,7 @@ use super::stage::Stage;
 use crate::engine::cluster::Cluster;
 use crate::engine::effort::Effort;
 use crate::engine::table::LakeTable;
-use crate::engine::{register_empty, session_with, sql};
+use crate::engine::{session_with, sql};
 use crate::lake::{AppSet, DataFile, Drafts, apps_of, has_apps};
 use crate::{Error, Result};
 
@@ -73,7 +73,6 @@ impl Job {
             }
             session.register_table(name, Arc::new(table))?;
         }
-        stage.empty_inputs.iter().try_for_each(|input| register_empty(&session, input))?;
         let state = session.state();
         let plan = state.statement_to_plan(sql::wrap(stage.statement.clone())).await?;
         let schema = Arc::new(stage.stored_schema(plan.schema().as_arrow())?);

@@ -4,6 +4,7 @@ mod batches;
 mod compute;
 mod file;
 mod job;
+mod kept;
 mod oracles;
 mod parameter;
 mod stage;
@@ -11,7 +12,7 @@ mod stand_ins;
 mod store;
 mod text_file;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -22,11 +23,12 @@ use petgraph::graph::DiGraph;
 
 use self::compute::Computer;
 use self::file::Resolved;
+pub(crate) use self::kept::forget_analyses;
 use self::stage::Stage;
-pub(crate) use self::text_file::{read_properties, read_text};
+pub(crate) use self::text_file::{read_properties, read_sources_and_sinks, read_text};
 use super::cluster::Cluster;
 use crate::error::Context;
-use crate::lake::{Attempts, Family, Lake, Manifest, Snapshot, TableDef};
+use crate::lake::{Attempts, Family, Lake, Manifest, PropertyFile, Snapshot, TableDef, Transaction};
 use crate::text::suggestion;
 use crate::{Error, Progress, Result};
 
@@ -34,10 +36,42 @@ use crate::{Error, Progress, Result};
 const SERIES: [&str; 2] = ["generate_series", "range"];
 
 /// A pipeline with its includes and the values of its parameters.
-#[derive(Clone, Debug)]
+///
+/// A lake keeps each pipeline that has oracles, and runs it again with every other such pipeline. So `findings` has
+/// the findings of them all.
+#[derive(Clone, Debug, Default)]
 pub struct Pipeline {
     name: String,
+    parts: Vec<Part>,
+    property_files: Vec<PropertyFile>,
+    /// Whether it has all that the settings list, so that the lake drops what they no longer do.
+    follows_settings: bool,
+}
+
+/// One built-in pipeline or file.
+#[derive(Clone, Debug)]
+struct Part {
+    /// The built-in name, or the absolute path.
+    name: String,
     resolved: Resolved,
+    is_from_settings: bool,
+    /// Whether its built-in tables and oracles are left out for the kinds of input that the lake lacks.
+    is_fitted: bool,
+}
+
+impl Part {
+    fn load(name: &str, folder: &Path) -> Result<Self> {
+        let mut resolved = file::load(name, folder, &[])?;
+        let path = folder.join(name);
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        oracles::adopt_stages(&mut resolved, &stem);
+        if resolved.stages.is_empty() && resolved.oracles.is_empty() {
+            return Err(Error::Failed(format!("{name}: has no stages; add a [stages] table, or include a pipeline")));
+        }
+        let name =
+            if file::is_built_in(name) { name.into() } else { path.canonicalize().at(&path)?.display().to_string() };
+        Ok(Part { name, resolved, is_from_settings: false, is_fitted: false })
+    }
 }
 
 /// What a stage would do.
@@ -69,48 +103,53 @@ pub struct StageOutcome {
 impl Pipeline {
     /// Loads a built-in pipeline by name, or a `.toml` file by path.
     pub fn load(name: &str) -> Result<Self> {
-        let mut resolved = file::load(name, Path::new(""), &[])?;
-        oracles::add_stages(&resolved.oracles, &mut resolved.stages)?;
-        if resolved.stages.is_empty() {
-            return Err(Error::Failed(format!("{name}: has no stages; add a [stages] table, or include a pipeline")));
+        Ok(Pipeline { name: name.to_owned(), parts: vec![Part::load(name, Path::new(""))?], ..Pipeline::default() })
+    }
+
+    /// Built-in pipelines as one, each as far as the lake has input for it.
+    pub(crate) fn of_built_in(names: &[&str]) -> Result<Self> {
+        let part = |name: &&str| Ok(Part { is_fitted: true, ..Part::load(name, Path::new(""))? });
+        let parts = names.iter().map(part).collect::<Result<_>>()?;
+        Ok(Pipeline { name: names.first().copied().unwrap_or_default().into(), parts, ..Pipeline::default() })
+    }
+
+    /// Only what the lake keeps.
+    pub(crate) fn of_lake() -> Self {
+        Pipeline::of_built_in(&["inputs"]).expect("the built-in pipelines load")
+    }
+
+    /// Whether it computes `findings`.
+    pub(crate) fn has_findings(&self) -> bool {
+        self.parts.iter().any(|part| !part.resolved.oracles.is_empty() || part.name == "inputs")
+    }
+
+    /// Adds the pipelines and property files of a settings file in `folder`.
+    pub(crate) fn follow_settings(&mut self, folder: &Path, names: &[String], files: Vec<PropertyFile>) -> Result<()> {
+        let of_files = (!files.is_empty()).then_some("properties");
+        for name in of_files.into_iter().chain(names.iter().map(String::as_str)) {
+            let part = Part { is_from_settings: true, is_fitted: true, ..Part::load(name, folder)? };
+            match self.parts.iter_mut().find(|known| known.name == part.name) {
+                Some(known) => known.is_from_settings |= !file::is_built_in(name),
+                None => self.parts.push(part),
+            }
         }
-        Ok(Pipeline { name: name.to_owned(), resolved })
+        self.follows_settings = true;
+        self.property_files.splice(..0, files);
+        Ok(())
     }
 
-    /// The pipeline `properties` for the text of a property file.
-    pub(crate) fn of_properties(text: &str) -> Result<Self> {
-        let mut pipeline = Pipeline::load("properties")?;
-        pipeline.resolved.parameters.entry("spec".into()).and_modify(|spec| *spec = spec.holding(text));
-        Ok(pipeline)
+    pub(crate) fn add_property_file(&mut self, file: PropertyFile) {
+        self.property_files.push(file);
     }
 
-    /// With the findings of a property file beside its own, which have the crashes already.
-    pub(crate) fn with_properties(self, text: &str) -> Result<Self> {
-        let mut other = Pipeline::of_properties(text)?;
-        other.set("crashes", "false")?;
-        self.and(other)
+    /// Whether any built-in pipeline has such a parameter.
+    pub(crate) fn is_built_in_parameter(name: &str) -> bool {
+        let has = |(pipeline, _): &(&str, &str)| Pipeline::load(pipeline).is_ok_and(|it| it.has_parameter(name));
+        file::BUILT_IN.iter().any(has)
     }
 
-    /// Both pipelines as one, with the findings of both. They must write no other table in common.
-    pub(crate) fn and(mut self, other: Pipeline) -> Result<Self> {
-        self.resolved.parameters.extend(other.resolved.parameters);
-        self.resolved.stages.extend(other.resolved.stages);
-        self.resolved.oracles.extend(other.resolved.oracles);
-        self.join_oracles()
-    }
-
-    /// Leaves out the built-in tables and oracles for kinds of input that the lake does not hold.
-    pub(crate) fn fitted_to(mut self, lake: &Snapshot) -> Result<Self> {
-        self.resolved.stages.retain(|table, _| TableDef::find(table).is_none_or(|it| lake.manifest.holds(it.family)));
-        self.resolved
-            .oracles
-            .retain(|name, _| lake.manifest.holds(if name == "taint" { Family::Code } else { Family::Gui }));
-        self.join_oracles()
-    }
-
-    fn join_oracles(mut self) -> Result<Self> {
-        self.resolved.stages.retain(|table, _| !["findings", "occurrences"].contains(&table.as_str()));
-        oracles::add_stages(&self.resolved.oracles, &mut self.resolved.stages).map(|()| self)
+    pub(crate) fn has_parameter(&self, name: &str) -> bool {
+        self.parts.iter().any(|part| part.resolved.parameters.contains_key(name))
     }
 
     /// The text of a built-in pipeline, to copy and change.
@@ -120,45 +159,39 @@ impl Pipeline {
 
     /// The parameters and their values.
     pub fn parameters(&self) -> impl Iterator<Item = (&str, String)> {
-        self.resolved.parameters.iter().map(|(name, value)| (name.as_str(), value.brief()))
+        let all = self.parts.iter().flat_map(|part| &part.resolved.parameters);
+        BTreeMap::from_iter(all.map(|(name, value)| (name.as_str(), value.brief()))).into_iter()
     }
 
     /// Sets a parameter. The value must have the type of the default and lie in its range.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        let Some(parameter) = self.resolved.parameters.get_mut(name) else {
+        self.set_from(Path::new(""), name, value)
+    }
+
+    /// The same, with the path of a file starting from `folder`.
+    pub(crate) fn set_from(&mut self, folder: &Path, name: &str, value: &str) -> Result<()> {
+        if !self.has_parameter(name) {
             let names: Vec<&str> = self.parameters().map(|(name, _)| name).collect();
             let (hint, all) = (
                 suggestion(name, names.iter().copied()),
                 if names.is_empty() { "none".into() } else { names.join(", ") },
             );
             return Err(Error::Usage(format!("pipeline {} has no parameter `{name}`{hint}; it has: {all}", self.name)));
-        };
-        *parameter = parameter.set_to(value).map_err(|problem| Error::Usage(format!("parameter {name}: {problem}")))?;
+        }
+        for parameter in self.parts.iter_mut().filter_map(|part| part.resolved.parameters.get_mut(name)) {
+            *parameter =
+                parameter.set_to(value, folder).map_err(|it| Error::Usage(format!("parameter {name}: {it}")))?;
+        }
         Ok(())
     }
 
     /// The stages, each after those whose tables it reads.
-    fn stages(&self, lake: &Manifest) -> Result<Vec<Stage>> {
-        let known = || lake.table_names().chain(self.resolved.stages.keys().map(String::as_str));
+    fn stages(&self, resolved: &Resolved, lake: &Manifest) -> Result<Vec<Stage>> {
+        let known = || lake.table_names().chain(resolved.stages.keys().map(String::as_str));
         let mut graph: DiGraph<Option<Stage>, ()> = DiGraph::new();
-        for (table, definition) in &self.resolved.stages {
+        for (table, definition) in &resolved.stages {
             let place = format!("{}: stage {table}", definition.origin);
-            // These names are free for other uses in a lake that has no such recordings.
-            let is_in_use = |table: &TableDef| match table.family {
-                Family::Calls | Family::Code => lake.holds(table.family),
-                Family::Gui => TableDef::OF_LOGS.iter().any(|it| lake.rows(it) > 0 && lake.stage(it).is_none()),
-            };
-            if TableDef::find(table).is_some_and(|table| table.recorded && is_in_use(table)) {
-                return Err(Error::Failed(format!(
-                    "{place}: ingest writes this table, and no pipeline may replace it"
-                )));
-            }
-            let mut stage = Stage::compile(table, definition, &self.resolved.parameters).context(&place)?;
-            if file::is_built_in(&stage.origin) {
-                let is_users = |it: &&str| lake.stage(it).is_some() || self.resolved.stages.contains_key(*it);
-                stage.empty_inputs = TableDef::OF_LOGS.into_iter().filter(is_users).collect();
-                stage.inputs.retain(|input| !stage.empty_inputs.contains(&input.as_str()));
-            }
+            let mut stage = Stage::compile(table, definition, &resolved.parameters).context(&place)?;
             stage.inputs.retain(|input| !SERIES.contains(&input.as_str()) || known().any(|table| table == input));
             if let Some(input) = stage.inputs.iter().find(|input| known().all(|table| table != *input)) {
                 return Err(Error::Failed(format!(
@@ -168,8 +201,8 @@ impl Pipeline {
             }
             graph.add_node(Some(stage));
         }
-        stand_ins::apply(&self.resolved.stages, graph.node_weights_mut().flatten());
-        let tables: Vec<&String> = self.resolved.stages.keys().collect();
+        stand_ins::apply(&resolved.stages, graph.node_weights_mut().flatten());
+        let tables: Vec<&String> = resolved.stages.keys().collect();
         for reader in graph.node_indices() {
             let inputs = graph[reader].iter().flat_map(|stage| &stage.inputs);
             for writer in inputs.filter_map(|input| tables.binary_search(&input).ok()).collect::<Vec<_>>() {
@@ -205,7 +238,7 @@ impl Pipeline {
     /// Says which stages would run and why, and changes nothing.
     pub fn plan(&self, lake: &Snapshot) -> Result<Vec<StagePlan>> {
         let mut plans: Vec<StagePlan> = Vec::new();
-        for stage in self.stages(&lake.manifest)? {
+        for stage in self.stages(&self.joined_with(&lake.manifest)?.0, &lake.manifest)? {
             let pending: Vec<&str> = plans
                 .iter()
                 .filter(|plan| plan.reason.is_some() && stage.inputs.contains(&plan.table))
@@ -222,9 +255,8 @@ impl Pipeline {
     /// The query of each stage over the lake as it is now, to explain.
     pub(crate) async fn queries(&self, lake: &Snapshot) -> Result<Vec<(String, Result<DataFrame>)>> {
         let mut queries = Vec::new();
-        for stage in self.stages(&lake.manifest)? {
+        for stage in self.stages(&self.joined_with(&lake.manifest)?.0, &lake.manifest)? {
             let session = super::session(lake)?;
-            stage.empty_inputs.iter().try_for_each(|input| super::register_empty(&session, input))?;
             super::register_stand_ins(&session, lake, &stage.stand_ins)?;
             let state = session.state();
             let plan = state.statement_to_plan(super::sql::wrap(stage.statement)).await;
@@ -247,20 +279,27 @@ impl Pipeline {
     ) -> Result<Vec<StageOutcome>> {
         let mut attempts = Attempts::default();
         loop {
-            if let Some(result) = attempts.settle(self.attempt(cluster, lake, progress).await, progress) {
+            let attempt = async {
+                let (lake, outcomes) = self.compute(cluster, lake.begin(progress)?, progress).await?;
+                lake.commit().map(|()| outcomes)
+            };
+            if let Some(result) = attempts.settle(attempt.await, progress) {
                 return result;
             }
         }
     }
 
-    async fn attempt(
+    /// Leaves the commit to the caller.
+    pub(crate) async fn compute(
         &self,
         cluster: Option<&Cluster>,
-        lake: &Lake,
+        mut lake: Transaction,
         progress: &dyn Progress,
-    ) -> Result<Vec<StageOutcome>> {
-        let mut computer = Computer::new(lake.begin(progress)?, cluster, progress);
-        let stages: Vec<Arc<Stage>> = self.stages(computer.lake.manifest())?.into_iter().map(Arc::new).collect();
+    ) -> Result<(Transaction, Vec<StageOutcome>)> {
+        let (resolved, analyses) = self.joined_with(lake.manifest())?;
+        *lake.analyses() = analyses;
+        let stages: Vec<Arc<Stage>> = self.stages(&resolved, lake.manifest())?.into_iter().map(Arc::new).collect();
+        let mut computer = Computer::new(lake, cluster, progress);
         let mut outcomes = Vec::new();
         for (nth, stage) in (1..).zip(&stages) {
             let (table, started, mut apps) = (stage.table.clone(), Instant::now(), None);
@@ -282,7 +321,6 @@ impl Pipeline {
             let rows = computer.lake.manifest().rows(&table);
             outcomes.push(StageOutcome { table, reason, rows, apps, elapsed: started.elapsed() });
         }
-        computer.lake.commit()?;
-        Ok(outcomes)
+        Ok((computer.lake, outcomes))
     }
 }

@@ -1,25 +1,60 @@
 //! A pipeline's parameters: a value whose type its default sets, and perhaps a range.
 
 use datafusion::sql::sqlparser::ast;
-use serde::Deserialize;
-use std::path::Path;
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
 use toml::Value;
 
 use super::text_file::{read_properties, read_sources_and_sinks};
 use crate::engine::sql::text_literal;
 use crate::text::count;
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "Value")]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(try_from = "Value", into = "Written")]
 pub(super) struct Parameter {
     value: Value,
     min: Option<f64>,
     max: Option<f64>,
     /// If so, it is set to a file's path, and its value is that file's text.
     file: Option<FileKind>,
+    pub kept: Kept,
+    /// Whether a user chose the value, in a pipeline file or for this command.
+    pub is_given: bool,
+    /// The file that the value was read from.
+    path: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+/// For how long the lake keeps a value that was given.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Kept {
+    Never,
+    /// Until its pipeline is run again.
+    #[default]
+    WithPipeline,
+    /// Until another is given.
+    Always,
+}
+
+/// As a pipeline file has it.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    default: Value,
+    min: Option<f64>,
+    max: Option<f64>,
+    file: Option<FileKind>,
+    #[serde(default)]
+    kept: Kept,
+}
+
+impl From<Parameter> for Written {
+    fn from(Parameter { value, min, max, file, kept, .. }: Parameter) -> Self {
+        Written { default: value, min, max, file, kept }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum FileKind {
     Properties,
@@ -42,23 +77,15 @@ impl TryFrom<Value> for Parameter {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct Bounded {
-            default: Value,
-            min: Option<f64>,
-            max: Option<f64>,
-            file: Option<FileKind>,
-        }
-        let Bounded { default, min, max, file } = match value {
+        let Written { default, min, max, file, kept } = match value {
             Value::Table(table) => table.try_into().map_err(|error: toml::de::Error| error.message().to_owned())?,
-            default => Bounded { default, min: None, max: None, file: None },
+            default => Written { default, min: None, max: None, file: None, kept: Kept::default() },
         };
         match default {
             Value::Array(_) | Value::Table(_) | Value::Datetime(_) => {
                 Err("a parameter is a number, a text, true or false".into())
             }
-            value => Parameter { value, min, max, file }.checked(),
+            value => Parameter { value, min, max, file, kept, is_given: false, path: None }.checked(),
         }
     }
 }
@@ -80,33 +107,46 @@ impl Parameter {
     pub fn in_place_of(self, included: Option<&Parameter>) -> Result<Self, String> {
         match included {
             Some(_) if self.file.is_some() => Ok(self),
-            Some(included) if self.min.is_none() && self.max.is_none() => included.set_to(&self.to_string()),
+            Some(included) if self.min.is_none() && self.max.is_none() => {
+                included.set_to(&self.to_string(), "".as_ref())
+            }
             _ => Ok(self),
         }
     }
 
-    pub fn set_to(&self, text: &str) -> Result<Self, String> {
+    /// A file's path starts from `folder`.
+    pub fn set_to(&self, text: &str, folder: &Path) -> Result<Self, String> {
         let (value, wanted) = match self.value {
             Value::Integer(_) => (text.trim().parse().ok().map(Value::Integer), "a whole number"),
             Value::Float(_) => (text.trim().parse().ok().map(Value::Float), "a number"),
             Value::Boolean(_) => (text.trim().parse().ok().map(Value::Boolean), "true or false"),
-            _ if let Some(kind) = self.file => {
-                return Ok(self.holding(&kind.read(text.as_ref()).map_err(|it| it.to_string())?));
+            _ if let Some(kind) = self.file.filter(|_| !text.is_empty()) => {
+                let path = folder.join(text);
+                let content = kind.read(&path).map_err(|it| it.to_string())?;
+                return Ok(Parameter { is_given: true, path: path.canonicalize().ok(), ..self.holding(&content) });
             }
             _ => (Some(Value::String(text.to_owned())), "a text"),
         };
-        Parameter { value: value.ok_or_else(|| format!("`{text}` is not {wanted}"))?, ..*self }.checked()
+        let value = value.ok_or_else(|| format!("`{text}` is not {wanted}"))?;
+        Parameter { value, is_given: true, path: None, ..*self }.checked()
     }
 
     /// With this text, which for a file is its content.
     pub fn holding(&self, text: &str) -> Self {
-        Parameter { value: Value::String(text.to_owned()), ..*self }
+        Parameter { value: Value::String(text.to_owned()), path: None, ..*self }
+    }
+
+    /// The path of the property file that it was set to.
+    pub fn property_file(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|_| matches!(self.file, Some(FileKind::Properties)))
     }
 
     /// The value for people, who have no use for a whole file.
     pub fn brief(&self) -> String {
         match (self.file, self.to_string()) {
-            (Some(_), text) if !text.is_empty() => format!("({})", count(text.lines().count(), "line")),
+            (file, text) if file.is_some() && !text.is_empty() || text.starts_with('{') => {
+                format!("({})", count(text.lines().count(), "line"))
+            }
             (_, text) => text,
         }
     }

@@ -25,8 +25,6 @@ pub(super) struct Stage {
     query: String,
     parameters: BTreeMap<String, String>,
     pub inputs: BTreeSet<String>,
-    /// Built-in tables that it finds empty, because a table of the user's has their name.
-    pub empty_inputs: Vec<&'static str>,
     /// Tables that its query names, and the inputs that it gets in their place.
     pub stand_ins: Vec<(&'static str, &'static str)>,
     /// Whether each app's rows follow from that app's rows alone.
@@ -46,8 +44,7 @@ impl Stage {
         let inputs = sql::tables_read(&sql::wrap(statement.clone()))?;
         let (table, origin) = (table.to_owned(), definition.origin.clone());
         let is_by_app = definition.is_by_app;
-        let (empty_inputs, stand_ins) = Default::default();
-        Ok(Stage { table, origin, statement, query, parameters, inputs, empty_inputs, stand_ins, is_by_app })
+        Ok(Stage { table, origin, statement, query, parameters, inputs, stand_ins: Vec::new(), is_by_app })
     }
 
     /// A copy of a table in order of app, and then of what the stages sort by.
@@ -70,7 +67,7 @@ impl Stage {
         if let Some((name, value)) =
             self.parameters.iter().find(|(name, value)| stored.parameters.get(*name) != Some(value))
         {
-            if value.contains('\n') {
+            if value.contains('\n') || value.starts_with(['[', '{']) {
                 return Some(format!("{name} changed"));
             }
             return Some(format!(

@@ -6,15 +6,9 @@ use super::file::Definitions;
 use super::stage::Stage;
 use crate::lake::TableDef;
 
-/// A user's own stages may have had these names before they were built in, and then mean nothing of the kind.
-fn are_defined(stages: &Definitions<String>) -> bool {
-    let origins = |table: &str| stages.get(table).into_iter().flat_map(|it| it.overrides.iter().chain([&it.origin]));
-    TableDef::STAND_INS.iter().all(|(_, stand_in)| origins(stand_in).any(|origin| origin == "pixels"))
-}
-
 /// Turns every stage to the stand-ins, but for those that the stand-ins are made from.
 pub(super) fn apply<'a>(definitions: &Definitions<String>, stages: impl Iterator<Item = &'a mut Stage>) {
-    if !are_defined(definitions) {
+    if !TableDef::STAND_INS.iter().all(|(_, stand_in)| definitions.contains_key(*stand_in)) {
         return;
     }
     let mut stages: Vec<&mut Stage> = stages.collect();

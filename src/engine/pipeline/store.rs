@@ -90,8 +90,6 @@ fn rewritten(
     if lake.folder().all_apps(table, files)?.keys().all(|app| left_out.contains(app)) {
         return Ok(Vec::new());
     }
-    // A new checksum would hide damage that the old one shows.
-    files.iter().try_for_each(|file| lake.folder().check_content(table, file))?;
     let mut writer = lake.writer(Arc::clone(schema)).hashing_rows()?;
     lake.folder().scan(table, files, &[], |batch| {
         let keep: BooleanArray = apps_of(batch).map(|app| Some(!left_out.contains(app))).collect();

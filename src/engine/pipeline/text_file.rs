@@ -33,7 +33,7 @@ pub(crate) fn read_properties(path: &Path) -> Result<(String, Spec)> {
 }
 
 /// In the lines of a `.models` file, whether it is one or FlowDroid's.
-pub(super) fn read_sources_and_sinks(path: &Path) -> Result<String> {
+pub(crate) fn read_sources_and_sinks(path: &Path) -> Result<String> {
     let text = read_text(path, "a list of sources and sinks")?;
     let check = |lines: String| match Library::default().add(Origin::Android, &lines) {
         Ok(()) if !lines.contains("-> !") => Err("names no sink".to_owned()),

@@ -21,9 +21,9 @@ use super::recording::Issue;
 use super::removal::remove_recordings;
 use super::summary::tally;
 use super::tables::Tables;
-use crate::lake::{Columns, Family, TableDef, Transaction, get};
+use crate::Result;
+use crate::lake::{Columns, Family, Transaction, get};
 use crate::text::path_text;
-use crate::{Error, Result};
 
 struct Known {
     recording_id: String,
@@ -65,13 +65,6 @@ impl Calls {
 
     /// Stores what is new in `source`, and returns the issues to store.
     pub fn add(&mut self, tables: &mut Tables, source: &Source, summary: &mut Summary) -> Result<Vec<Issue>> {
-        let mut own_tables = TableDef::all().iter().filter(|table| table.recorded && table.family == Family::Calls);
-        if let Some(table) = own_tables.find(|table| tables.lake.manifest().stage(table.name).is_some()) {
-            return Err(Error::Failed(format!(
-                "a pipeline wrote this lake's table {}, which instruction traces need; ingest them into another lake",
-                table.name
-            )));
-        }
         let mut issues = Vec::new();
         let listings = match source {
             Source::Text(file) => vec![Listing::of_text(file)],

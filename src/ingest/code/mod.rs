@@ -4,6 +4,7 @@ mod rows;
 
 use rustc_hash::FxHashSet;
 
+use super::arrivals::Arrivals;
 use super::formats::{Doubt, apk};
 use super::input::Input;
 use super::recording::{Issue, Severity};
@@ -11,10 +12,10 @@ use super::removal::remove_apks;
 use super::summary::tally;
 use super::tables::Tables;
 use super::{Options, Summary};
-use crate::lake::{Columns, Family, TableDef, Transaction};
+use crate::Result;
+use crate::lake::{Columns, Transaction, get};
 use crate::text::path_text;
 use crate::trace::{Digest, Id};
-use crate::{Error, Result};
 
 /// The file is held in memory, whole.
 const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -58,47 +59,45 @@ impl Apk {
     }
 }
 
-/// Those in the lake, each with its source.
-#[derive(Default)]
+/// Those in the lake.
 pub(super) struct Apks {
-    known: Vec<(String, String)>,
+    /// Each as its id, its source and its build.
+    known: Vec<(String, String, Option<String>)>,
+    arrivals: Arrivals,
     replaced: FxHashSet<String>,
     met: FxHashSet<String>,
 }
 
 impl Apks {
     pub fn load(lake: &Transaction) -> Result<Self> {
-        let mut apks = Apks::default();
-        if lake.manifest().holds(Family::Code) {
-            lake.scan("apk_files", &["apk_id", "source"], |batch| {
-                let pairs = batch.texts("apk_id")?.iter().flatten().zip(batch.texts("source")?.iter().flatten());
-                apks.known.extend(pairs.map(|(id, source)| (id.to_owned(), source.to_owned())));
-                Ok(())
-            })?;
-        }
-        Ok(apks)
+        let mut known = Vec::new();
+        lake.scan("apk_files", &["apk_id", "source", "build"], |batch| {
+            let (ids, sources, builds) = (batch.texts("apk_id")?, batch.texts("source")?, batch.texts("build")?);
+            let apk = |row| (ids.value(row).into(), sources.value(row).into(), get(builds, row).map(str::to_owned));
+            known.extend((0..batch.num_rows()).map(apk));
+            Ok(())
+        })?;
+        let (replaced, met) = Default::default();
+        Ok(Apks { known, arrivals: Arrivals::load(lake, "apk_files")?, replaced, met })
     }
 
-    /// Stores it if it is new, in place of what came from its path before. Returns the issues to store.
+    /// Stores it if it is new, in place of the same build from its path. Returns the issues to store.
     pub fn add(&mut self, tables: &mut Tables, apk: Apk, summary: &mut Summary) -> Result<Vec<Issue>> {
-        let mut own_tables = TableDef::all().iter().filter(|table| table.recorded && table.family == Family::Code);
-        if let Some(table) = own_tables.find(|table| tables.lake.manifest().stage(table.name).is_some()) {
-            let name = table.name;
-            return Err(Error::Failed(format!(
-                "a pipeline wrote this lake's table {name}, which APKs need; use another lake"
-            )));
-        }
         summary.add_problems(&tally(&apk.issues));
         let Some(content) = apk.content else { return Ok(apk.issues) };
-        let older = self.known.iter().filter(|(id, source)| *source == apk.source && *id != content.id);
-        let older: Vec<String> = older.map(|(id, _)| id.clone()).collect();
+        let older = self
+            .known
+            .iter()
+            .filter(|(id, source, build)| *source == apk.source && *build == content.build && *id != content.id);
+        let older: Vec<String> = older.map(|(id, ..)| id.clone()).collect();
         self.met.insert(content.id.clone());
-        if self.known.iter().any(|(id, _)| *id == content.id) {
+        if self.known.iter().any(|(id, ..)| *id == content.id) {
             summary.apks[2] += 1;
         } else {
             summary.apks[usize::from(!older.is_empty())] += 1;
-            summary.apk_instructions += rows::add(tables, &content, &apk.source)?;
-            self.known.push((content.id, apk.source));
+            summary.apk_instructions +=
+                rows::add(tables, &content, &apk.source, self.arrivals.of(&content.app, content.build.as_deref()))?;
+            self.known.push((content.id, apk.source, content.build));
         }
         self.replaced.extend(older);
         Ok(apk.issues)

@@ -16,7 +16,7 @@ fn spaced<T: Display>(things: &[T]) -> String {
 }
 
 /// Returns the number of instructions.
-pub(super) fn add(tables: &mut Tables, content: &Content, source: &str) -> Result<usize> {
+pub(super) fn add(tables: &mut Tables, content: &Content, source: &str, arrival: Option<i64>) -> Result<usize> {
     let (Content { id, app, build, package }, code) = (content, &content.package.code);
     let (mut methods, mut instructions) = (0_usize, 0_usize);
     for (class_id, class) in code.classes.iter().enumerate() {
@@ -65,7 +65,7 @@ pub(super) fn add(tables: &mut Tables, content: &Content, source: &str) -> Resul
     }
     tables.push("apk_files", row! {
         apk_id: id, app: app, build: build, source: source, dex_files: package.dex_files, classes: code.classes.len(),
-        methods: methods, instructions: instructions,
+        methods: methods, instructions: instructions, arrival: arrival,
     })?;
     Ok(instructions)
 }

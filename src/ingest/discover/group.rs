@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::Found;
 use super::kind::Kind;
 use super::series::{self, numbers, stem};
+use super::{Found, nothing};
 use crate::ingest::Options;
 use crate::ingest::calls::Source;
 use crate::ingest::droidbot::RunFolder;
@@ -26,6 +26,8 @@ pub(super) struct Group {
     pub unknown: Vec<Input>,
     /// Whether a recorder owns the folder, so that its other files are no surprise.
     pub is_run_folder: bool,
+    /// The same for a recorder whose traces cannot be read.
+    is_foreign: bool,
     /// A folder under which the pictures are those of a recording here.
     pub paired_folder: Option<PathBuf>,
 }
@@ -59,6 +61,16 @@ impl Group {
         for (file, kind) in listing.files.drain(..).zip(kinds) {
             match kind {
                 Ok(Kind::Archive(kind)) => group.finds.push(Found::Archive { input: file, kind, is_named }),
+                Ok(Kind::Foreign(tool)) => {
+                    let message = format!("is a trace of {tool}, which this release cannot read");
+                    group.finds.push(nothing(&file.path, "unknown_format", message));
+                    group.is_foreign = true;
+                }
+                // Only its header tells a trace in our format, so one that has lost it would go unnoticed.
+                Ok(Kind::Unknown) if !is_named && only != Some(Family::Calls) && file.name().ends_with(".jsonl") => {
+                    let what = if file.bytes == 0 { "is empty" } else { "does not start with {\"tracelode\": 1}" };
+                    group.finds.push(nothing(&file.path, "not_a_recording", what));
+                }
                 Ok(kind) => files.0.push((kind, file)),
                 Err(error) => {
                     let issue = Issue::of(&file.path, Doubt::of_error(&error));
@@ -139,7 +151,7 @@ impl Group {
                 },
             ));
         }
-        self.is_run_folder = is_owned;
+        self.is_run_folder = is_owned || self.is_foreign;
         if recordings.iter().any(|recording| matches!(recording.trace, Trace::JsonLines(..))) {
             self.paired_folder = Some(folder.path.clone());
         }

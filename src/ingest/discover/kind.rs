@@ -24,6 +24,8 @@ pub(super) enum Kind {
     Logcat,
     Inputs(InputFormat),
     Stack,
+    /// The trace of this tool, for which there is no reader.
+    Foreign(&'static str),
     /// Plainly no trace, and not worth a word.
     Other,
     Unknown,
@@ -32,8 +34,10 @@ pub(super) enum Kind {
 type Recogniser = fn(&str) -> bool;
 
 /// The first that recognises a text has it. A logcat can quote any of those after it.
-const TEXTS: [(Recogniser, Kind); 9] = [
+const TEXTS: [(Recogniser, Kind); 11] = [
     (json_lines::recognises, Kind::JsonLines),
+    (is_playwright, Kind::Foreign("Playwright")),
+    (is_rrweb, Kind::Foreign("rrweb")),
     (dump::is_dump, Kind::Dump),
     (rico::is_hierarchy, Kind::RicoHierarchy),
     (rico::is_gestures, Kind::RicoGestures),
@@ -86,4 +90,15 @@ impl Kind {
 
 fn is_picture(head: &[u8]) -> bool {
     matches!(image::guess_format(head), Ok(image::ImageFormat::Png | image::ImageFormat::Jpeg))
+}
+
+fn is_playwright(text: &str) -> bool {
+    text.lines().next().is_some_and(|line| line.starts_with('{') && line.contains(r#""type":"context-options""#))
+}
+
+/// Its events have a number as their type, and 4 starts a page.
+fn is_rrweb(text: &str) -> bool {
+    let packed: String = text.chars().filter(|c| !c.is_whitespace()).take(4096).collect();
+    packed.starts_with(['[', '{'])
+        && [r#""type":4,"#, r#""href":"#, r#""timestamp":"#].iter().all(|it| packed.contains(it))
 }

@@ -10,6 +10,8 @@ mod subject;
 mod target;
 mod view;
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -22,6 +24,7 @@ use super::files::read_image;
 use super::input::Input;
 use super::recording::{Capture, Issue, Logs, Piece, Run, Screenshot, Severity};
 use crate::Result;
+use crate::secrets::Secrets;
 use crate::trace::Id;
 
 /// Files are parsed in parallel in chunks of at most this size, which bounds the memory in flight.
@@ -33,6 +36,7 @@ const PARALLEL_FILES: usize = 64;
 pub(super) fn read(
     folder: &RunFolder,
     renamed: Option<&str>,
+    secrets: &Arc<Secrets>,
     send: &impl Fn(Vec<Piece>) -> Result<()>,
     issues: &mut Vec<Issue>,
 ) -> Result<Option<Run>> {
@@ -46,15 +50,16 @@ pub(super) fn read(
         issues.push(Issue::new(Severity::Skipped, "no_events", &folder.path, message));
         return Ok(None);
     }
-    let subject = subject::identify(folder, entries.iter().map(|entry| &entry.recorded), renamed, issues);
+    let subject = subject::identify(folder, entries.iter().map(|entry| &entry.recorded), renamed, secrets, issues);
 
     let aims = Aims::of(&entries);
+    entries.iter_mut().for_each(|entry| secrets.conceal_event(&mut entry.recorded.event));
     let mut saved = Vec::new();
     let reader = StateReader::new(&subject, &aims);
     let read_state = |file: &Input, issues: &mut Vec<Issue>| reader.read(file, issues);
     read_files(&folder.states, issues, read_state, |states| {
-        let pieces = states.into_iter().map(|(_, file, RecordedState { state_str, screen, targets, .. })| {
-            saved.push(Saved { file, state_str, layout: screen.id, targets, first_use: None });
+        let pieces = states.into_iter().map(|(_, file, RecordedState { state_str, screen, targets, blackout, .. })| {
+            saved.push(Saved { file, state_str, layout: screen.id, targets, blackout, first_use: None });
             Piece::Screen(screen)
         });
         send(pieces.collect())
@@ -68,11 +73,15 @@ pub(super) fn read(
         issues,
         |file, _| read_image(file),
         |images| {
-            let pieces = images.into_iter().map(|(_, file, image)| {
+            let pieces = images.into_iter().filter_map(|(_, file, image)| {
                 let state = states.get(&file.key());
+                let image = match state {
+                    Some(state) => image.blacked_out(&state.blackout)?,
+                    None => image,
+                };
                 let (layout, step) = (state.map(|state| state.layout), state.and_then(|state| state.first_use));
                 screenshots.push(Screenshot { file: file.name.clone(), image: image.id, layout, step });
-                Piece::Image(image)
+                Some(Piece::Image(image))
             });
             send(pieces.collect())
         },
@@ -100,6 +109,8 @@ pub(super) fn read(
     let logs = Logs::default();
     Ok(Some(Run {
         strategy: None,
+        origin: None,
+        title: None,
         subject,
         format,
         steps,
@@ -109,6 +120,7 @@ pub(super) fn read(
         parts,
         anchors,
         is_dated: true,
+        can_change: true,
         has_clock: true,
     }))
 }

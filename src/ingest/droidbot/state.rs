@@ -14,7 +14,8 @@ use super::view;
 use crate::ingest::files::{parse_json, read_bytes};
 use crate::ingest::input::Input;
 use crate::ingest::recording::{Issue, Screen, Severity, Subject};
-use crate::trace::{Digest, LayoutError, PackedLayout};
+use crate::secrets::Blackout;
+use crate::trace::{Digest, Layout, LayoutError, PackedLayout, Widget};
 
 /// The states that are kept for their repeats may take about this much memory.
 const RECENT_BYTES: usize = 4 << 20;
@@ -25,6 +26,7 @@ pub(super) struct RecordedState {
     pub screen: Arc<Screen>,
     /// Where each aim at this screen lands in this tree.
     pub targets: Arc<[Option<Target>]>,
+    pub blackout: Blackout,
     repair: Option<String>,
 }
 
@@ -102,14 +104,21 @@ impl<'a> StateReader<'a> {
     /// Targets are looked up now, so that the tree need not be kept until the steps are put together.
     fn state_of(&self, file: StateFile<'_>) -> Result<RecordedState, LayoutError> {
         let views = file.views.unwrap_or_default();
-        let (package, activity) = split_component(file.foreground_activity.as_deref().unwrap_or_default());
+        let (package, mut activity) = split_component(file.foreground_activity.as_deref().unwrap_or_default());
         let of_first_view = || views.first()?.package.as_deref().filter(|name| !name.is_empty()).map(str::to_owned);
         let tree = view::link(&views)?;
-        let layout = PackedLayout::new(&tree.widgets)?;
+        let (layout, blackout) = if self.subject.secrets.is_empty() {
+            (PackedLayout::new(&tree.widgets)?, Blackout::default())
+        } else {
+            let mut layout = Layout::new(tree.widgets.iter().copied().map(Widget::from).collect())?;
+            let blackout = self.subject.secrets.conceal_screen(&mut activity, &mut layout);
+            ((&layout).into(), blackout)
+        };
         Ok(RecordedState {
             screen: Screen::new(self.subject, package.or_else(of_first_view), activity, layout),
             targets: target::find_all(&tree, self.aims.at(&file.state_str)).into(),
             state_str: file.state_str.into_owned(),
+            blackout,
             repair: tree.repair,
         })
     }

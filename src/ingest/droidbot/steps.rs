@@ -9,6 +9,7 @@ use super::event::RecordedEvent;
 use super::folder::{RunFile, RunFolder};
 use super::target::{Aim, Target};
 use crate::ingest::recording::{Issue, Severity};
+use crate::secrets::Blackout;
 use crate::trace::{Gap, Id, Step};
 
 /// A readable event file.
@@ -25,6 +26,7 @@ pub(super) struct Saved<'a> {
     pub state_str: String,
     pub layout: Id,
     pub targets: Arc<[Option<Target>]>,
+    pub blackout: Blackout,
     /// The first step that uses it, and whether `before` or `after`.
     pub first_use: Option<(usize, &'static str)>,
 }

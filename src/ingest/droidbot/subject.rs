@@ -1,6 +1,8 @@
 //! Works out which app, and which build of it, a folder recorded. Folder names are not trusted.
 
+use crate::secrets::Secrets;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -16,6 +18,7 @@ pub(super) fn identify<'a>(
     folder: &RunFolder,
     events: impl Iterator<Item = &'a RecordedEvent> + Clone,
     renamed: Option<&str>,
+    secrets: &Arc<Secrets>,
     issues: &mut Vec<Issue>,
 ) -> Subject {
     let dumped: Vec<(&str, &Input)> = (folder.about.iter())
@@ -45,7 +48,7 @@ pub(super) fn identify<'a>(
             None
         }
     });
-    let subject = Subject::new(package, build, renamed);
+    let subject = Subject::new(package, build, renamed, secrets);
     if subject.is_nameless() && renamed.is_none() {
         let message =
             format!("nothing in the folder names the app, so it is called `{}`; name it with --app", subject.app);

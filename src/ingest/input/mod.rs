@@ -10,9 +10,9 @@ mod shelf;
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::UNIX_EPOCH;
 
 pub(super) use self::archive::{Archive, ArchiveKind};
 use self::expansion::{Budget, Codec};
@@ -20,7 +20,7 @@ pub(super) use self::folder::{Folder, Listing};
 pub(super) use self::lines::Line;
 pub(super) use self::shelf::Shelf;
 use self::shelf::{Packing, Span, Spool};
-use crate::trace::Digest;
+use crate::trace::{Digest, Id};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -63,11 +63,13 @@ impl Input {
 
     /// A file that could not be examined is an input all the same, so that reading it reports why.
     fn with_metadata(path: PathBuf, metadata: Option<Metadata>) -> Self {
-        let modified = metadata.as_ref().and_then(|metadata| metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok());
+        // Any program can set the time of modification, and builds and archives do. None can set that of change.
+        let version =
+            |it: &Metadata| [it.mtime(), it.mtime_nsec(), it.ctime(), it.ctime_nsec()].map(i64::cast_unsigned);
         Input {
             path,
             bytes: metadata.as_ref().map_or(0, Metadata::len),
-            version: modified.map_or(0, |since| since.as_nanos() as u64),
+            version: metadata.iter().flat_map(|it| version(it).into_iter().chain([it.ino()])).fold(Id(0), Id::then).0,
             place: if metadata.is_none_or(|metadata| metadata.is_file()) { Place::Disk } else { Place::Special },
         }
     }

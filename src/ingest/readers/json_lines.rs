@@ -120,11 +120,13 @@ impl File<'_, '_> {
             Parsed::RerunEnd(_) => doubts.add(Doubt::skipped("damaged_line", "ends a rerun, and none has begun")),
             Parsed::Screen(screen) => self.show(screen, &mut open, line, doubts),
             Parsed::Event(event) => send(event, &mut open, format!("{file}:{}", line.number), doubts),
-            Parsed::Log(entry) => {
-                open.log_hashes.add(line.text, false, true);
+            Parsed::Log(mut entry) => {
+                entry.tag.iter_mut().chain([&mut entry.message]).for_each(|it| _ = self.reader.secrets.conceal_in(it));
+                open.log_hashes.add(&self.reader.secrets.conceal(line.text), false, true);
                 open.timeline.logs().lines.push(LogLine { seq, entry, file, line: line.number });
             }
-            Parsed::Crash(told) => {
+            Parsed::Crash(mut told) => {
+                self.reader.secrets.conceal_in(&mut told.stack);
                 open.timeline.add_part(open.place, Id::of(&told.stack));
                 let crash =
                     Crash { seq, time: told.time.map(|it| it.0), file, line: line.number, ..crash_of(told.stack) };
@@ -142,7 +144,7 @@ impl File<'_, '_> {
         let package = header.package.or(header.app.filter(|app| is_package(app)));
         let mut timeline = Timeline::new(self.reader.subject_called(package, header.build, app.as_deref()), "jsonl");
         timeline.add_part(0, own_name);
-        timeline.set_strategy(header.strategy);
+        timeline.describe(header.strategy, header.origin, header.title);
         Open { timeline, app, place: 0, log_hashes: LogHashes::default(), is_empty: true }
     }
 

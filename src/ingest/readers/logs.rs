@@ -14,6 +14,7 @@ use crate::ingest::formats::logcat::{self, Parser, Record};
 use crate::ingest::formats::{Doubt, Doubts, InputLog, LoggedEvent, crash, monkey};
 use crate::ingest::input::{Input, Line};
 use crate::ingest::recording::{Crash, LogFile, LogHashes, Run, Subject, is_package};
+use crate::secrets::Secrets;
 use crate::text::thousands;
 use crate::trace::{Lifecycle, Step};
 
@@ -23,13 +24,17 @@ const MAX_LINES: u64 = 50_000_000;
 /// Gives `each` the records of a log with their lines.
 pub(in crate::ingest) fn each_log_line<B>(
     file: &Input,
+    secrets: &Secrets,
     doubts: &mut Doubts,
     mut each: impl FnMut(Line<'_>, &Record<'_>) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
     let mut parser = Parser::default();
     file.each_line(doubts, |line, _| {
         logcat::records_in(&logcat::with_plain_spaces(line.text)).try_for_each(|text| {
-            parser.push(text).map_or(ControlFlow::Continue(()), |record| each(Line { text, ..line }, &record))
+            parser.push(text).map_or(ControlFlow::Continue(()), |record| {
+                let [text, message] = [text, record.message].map(|text| secrets.conceal(text));
+                each(Line { text: &text, ..line }, &Record { message: &message, ..record })
+            })
         })
     })
 }
@@ -43,10 +48,10 @@ struct Scan {
     doubts: Doubts,
 }
 
-fn scan(file: &Input, mut survey: Survey) -> Result<Scan, Doubt> {
+fn scan(file: &Input, secrets: &Secrets, mut survey: Survey) -> Result<Scan, Doubt> {
     let (mut finder, mut hashes, mut doubts) = (crash::Finder::default(), LogHashes::default(), Doubts::default());
     let (mut monkey, mut monkey_doubts, as_written) = (monkey::Parser::default(), Doubts::default(), Clock::default());
-    let read = each_log_line(file, &mut doubts, |Line { number, text, is_ended }, record| {
+    let read = each_log_line(file, secrets, &mut doubts, |Line { number, text, is_ended }, record| {
         if number > MAX_LINES {
             let message = format!("has more than {} lines, which is the limit; split it", thousands(MAX_LINES));
             return ControlFlow::Break(Doubt::skipped("too_large", message));
@@ -100,10 +105,10 @@ fn borrow_times(run: &mut Run, logged: &InputLog) -> bool {
 
 /// Makes `file` a log of `run`.
 pub(super) fn attach(file: &Input, run: &mut Run, reader: &mut Reader<'_>) -> Result<(), Doubt> {
-    let mut found = scan(file, survey_for(run))?;
+    let mut found = scan(file, reader.secrets, survey_for(run))?;
     if found.monkey.as_ref().is_some_and(|logged| borrow_times(run, logged)) {
         let times: Vec<i64> = run.steps.iter().filter_map(|step| step.time).collect();
-        found = scan(file, Survey::new(&times, &[], run.subject.package.as_deref()))?;
+        found = scan(file, reader.secrets, Survey::new(&times, &[], run.subject.package.as_deref()))?;
     }
     if !run.steps.is_empty() && !found.clock.is_aligned() && found.clock.doubt().is_none() {
         let message = "goes with steps that have no time of day, so its lines and crashes are given no step";
@@ -148,7 +153,7 @@ pub(super) fn read_alone(file: &Input, reader: &mut Reader<'_>) -> Result<()> {
 }
 
 fn run_of(file: &Input, reader: &mut Reader<'_>) -> Result<Run, Doubt> {
-    let (mut found, app) = (scan(file, Survey::new(&[], &[], None))?, reader.options.app.as_deref());
+    let (mut found, app) = (scan(file, reader.secrets, Survey::new(&[], &[], None))?, reader.options.app.as_deref());
     if let Some(logged) = found.monkey.take() {
         let subject = reader.subject(logged.package.clone(), logged.build.clone());
         let mut run = timeline_of(&logged, subject, "monkey", file).finish(app, logged.has_wall_clock).0;
@@ -162,9 +167,11 @@ fn run_of(file: &Input, reader: &mut Reader<'_>) -> Result<Run, Doubt> {
     let package = packages.next().filter(|first| packages.all(|other| other == *first)).map(str::to_owned);
     // A log of a whole device is of no app, and that is no fault of it. Each of its crashes names its own.
     let subject = match package {
-        Some(package) if app.is_none_or(|app| !is_package(app)) => Subject::new(Some(package), None, app),
+        Some(package) if app.is_none_or(|app| !is_package(app)) => {
+            Subject::new(Some(package), None, app, reader.secrets)
+        }
         _ if app.is_none() && found.crashes.iter().any(|crash| crash.package().is_none()) => reader.subject(None, None),
-        _ => Subject::new(None, None, app),
+        _ => Subject::new(None, None, app, reader.secrets),
     };
     let mut run = Timeline::new(subject, "logcat").finish(app, false).0;
     add(file, found, &mut run, reader);

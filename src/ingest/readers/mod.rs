@@ -9,6 +9,7 @@ mod rico;
 mod timeline;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(super) use self::frames::{Frame, Series, TreeFormat};
 pub(super) use self::inputs::InputFormat;
@@ -19,10 +20,11 @@ pub(super) use self::rico::RicoTrace;
 use super::Options;
 use super::droidbot::{self, RunFolder};
 use super::formats::{Doubt, Doubts};
-use super::identity::key_with_build;
 use super::input::{Folder, Input};
 use super::recording::{Issue, Piece, Run, Severity, Subject};
 use crate::Result;
+use crate::lake::key_with_build;
+use crate::secrets::Secrets;
 use crate::text::path_text;
 use crate::trace::{Digest, Id};
 
@@ -52,6 +54,8 @@ pub(super) struct Reading {
     pub key: String,
     pub run: Option<Box<Run>>,
     pub issues: Vec<Issue>,
+    /// The id that the run would have with its passwords, as it has in a lake from format version 1.
+    pub unconcealed_id: Option<String>,
 }
 
 /// Where what is read goes. Only their failure is an error; what is wrong with a file is an issue.
@@ -92,14 +96,15 @@ impl Recording {
         digest.finish()
     }
 
-    pub fn read(&self, options: &Options, sink: Sink<'_>) -> Result<()> {
-        let mut reader = Reader { recording: self, options, sink, logs: &self.logs, issues: Vec::new(), runs: 0 };
+    pub fn read(&self, options: &Options, secrets: &Arc<Secrets>, sink: Sink<'_>) -> Result<()> {
+        let (logs, issues) = (&self.logs, Vec::new());
+        let mut reader = Reader { recording: self, options, secrets, sink, logs, issues, runs: 0 };
         match &self.trace {
             Trace::Inputs(_, file) | Trace::JsonLines(_, file, _) | Trace::Log(file) if !reader.is_sound(file) => {
                 Ok(())
             }
             Trace::DroidBot(folder) => {
-                let run = droidbot::read(folder, options.app.as_deref(), &sink.pieces, &mut reader.issues)?;
+                let run = droidbot::read(folder, options.app.as_deref(), secrets, &sink.pieces, &mut reader.issues)?;
                 run.map_or(Ok(()), |run| reader.deliver(run, true))
             }
             Trace::Rico(trace) => rico::read(trace, &mut reader),
@@ -118,7 +123,8 @@ impl Recording {
         if !reader.issues.is_empty() {
             reader.send(None)?;
         }
-        let alone = |log: &Input| Recording::new(log.path.clone(), Trace::Log(log.clone())).read(options, sink);
+        let alone =
+            |log: &Input| Recording::new(log.path.clone(), Trace::Log(log.clone())).read(options, secrets, sink);
         reader.logs.iter().try_for_each(alone)
     }
 }
@@ -127,6 +133,7 @@ impl Recording {
 struct Reader<'a> {
     recording: &'a Recording,
     options: &'a Options,
+    secrets: &'a Arc<Secrets>,
     sink: Sink<'a>,
     /// The logs that no run has taken yet.
     logs: &'a [Input],
@@ -153,7 +160,7 @@ impl Reader<'_> {
     }
 
     fn subject_called(&mut self, package: Option<String>, build: Option<String>, name: Option<&str>) -> Subject {
-        let subject = Subject::new(package, build, name);
+        let subject = Subject::new(package, build, name, self.secrets);
         if subject.is_nameless() && name.is_none() {
             let message = format!("does not name its app, which is called `{}`; name it with --app", subject.app);
             self.issues.push(Issue::new(Severity::Missing, "unknown_app", &self.recording.source, message));
@@ -183,11 +190,11 @@ impl Reader<'_> {
             let anchors = run.iter_mut().filter(|run| !run.is_dated).flat_map(|run| &mut run.anchors);
             anchors.for_each(|anchor| *anchor = anchor.then(self.runs as u64));
         }
-        // A CI job writes the same steps to the same path for every build, and they have no times to tell them apart.
-        let build = run.as_ref().filter(|run| !run.is_dated).and_then(|run| run.subject.build.as_ref());
+        // A CI job writes the same steps to the same path for every build, and its clock may be the same too.
+        let build = run.as_ref().and_then(|run| run.subject.build.as_ref());
         let key = build.map_or_else(|| path_text(&key), |build| key_with_build(&path_text(&key), build));
         self.runs += 1;
         let (source, issues) = (path_text(&self.recording.source), std::mem::take(&mut self.issues));
-        (self.sink.readings)(Reading { source, key, run: run.map(Box::new), issues })
+        (self.sink.readings)(Reading { source, key, run: run.map(Box::new), issues, unconcealed_id: None })
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::ingest::formats::ScreenTree;
 use crate::ingest::recording::{Capture, Image, Logs, Piece, Run, Screen, Screenshot, Subject};
+use crate::secrets::Blackout;
 use crate::trace::{Digest, Event, Gap, Id, Layout, Step, widget_at};
 
 /// A run's steps are held in memory until its id is known.
@@ -35,6 +36,8 @@ impl Timeline {
             subject,
             format,
             strategy: None,
+            origin: None,
+            title: None,
             steps: Vec::new(),
             captures: Vec::new(),
             screenshots: Vec::new(),
@@ -42,6 +45,7 @@ impl Timeline {
             parts: Vec::new(),
             anchors: Vec::new(),
             is_dated: false,
+            can_change: false,
             has_clock: false,
         };
         let (pieces, event_parts) = (Vec::new(), Vec::new());
@@ -53,8 +57,8 @@ impl Timeline {
         self.run.parts.push(content.then(place));
     }
 
-    pub fn set_strategy(&mut self, strategy: Option<String>) {
-        self.run.strategy = strategy;
+    pub fn describe(&mut self, strategy: Option<String>, origin: Option<String>, title: Option<String>) {
+        (self.run.strategy, self.run.origin, self.run.title) = (strategy, origin, title);
     }
 
     pub fn layout(&self) -> Option<&Layout> {
@@ -77,7 +81,11 @@ impl Timeline {
         picture: Option<(Image, String)>,
         time: Option<i64>,
     ) {
-        self.current = tree.map(|(tree, file)| {
+        let mut blackout = Blackout::default();
+        self.current = tree.map(|(mut tree, file)| {
+            // The next event may name its widget by a text that is a secret.
+            let recorded = (!self.run.subject.secrets.is_empty()).then(|| tree.layout.clone());
+            blackout = self.run.subject.secrets.conceal_screen(&mut tree.activity, &mut tree.layout);
             let mut content = Digest::default();
             content.text(tree.package.as_deref()).text(tree.activity.as_deref()).number(tree.layout.content_hash().0);
             self.add_part(place, content.finish());
@@ -86,14 +94,14 @@ impl Timeline {
             self.run.captures.push(Capture { file, recorder_id: id.to_string(), layout: id, time });
             self.unsent_bytes += size_of_val(tree.layout.widgets());
             self.pieces.push(Piece::Screen(screen));
-            (id, tree.layout)
+            (id, recorded.unwrap_or(tree.layout))
         });
         let layout = self.current.as_ref().map(|&(id, _)| id);
         let outcome_of = self.last_step().filter(|_| std::mem::take(&mut self.awaits_outcome));
         if let Some(seq) = outcome_of {
             self.run.steps[seq].after = layout;
         }
-        if let Some((image, file)) = picture {
+        if let Some((image, file)) = picture.and_then(|(image, file)| Some((image.blacked_out(&blackout)?, file))) {
             self.add_part(place, image.id);
             let step = outcome_of.map_or((self.run.steps.len(), "before"), |seq| (seq, "after"));
             self.run.screenshots.push(Screenshot { file, image: image.id, layout, step: Some(step) });
@@ -103,7 +111,8 @@ impl Timeline {
     }
 
     /// With no `target`, an event that has a point goes to the widget there.
-    pub fn send(&mut self, place: u64, event: Event, target: Option<Target>, time: Option<i64>, file: String) {
+    pub fn send(&mut self, place: u64, mut event: Event, target: Option<Target>, time: Option<i64>, file: String) {
+        self.run.subject.secrets.conceal_event(&mut event);
         let mut content = Digest::default();
         content
             .text((event.kind != "unknown").then_some(self.run.format))

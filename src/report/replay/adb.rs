@@ -74,6 +74,7 @@ fn commands(input: &Input, package: &str, doubts: &mut Vec<&'static str>) -> Wri
 fn typing(text: &Text, doubts: &mut Vec<&'static str>) -> Vec<String> {
     let text = match text {
         Text::Variable(name) => return vec![format!("type_password \"${name}\"")],
+        Text::Pieces(pieces) => return pieces.iter().flat_map(|piece| typing(piece, doubts)).collect(),
         Text::Plain(text) => text,
     };
     if text.chars().any(|c| !android::can_type(c) && !matches!(c, '\n' | '\t')) {

@@ -41,10 +41,7 @@ fn event(input: &Input, package: &str) -> Written<Value> {
         Input::LongPress(target) => aimed("long_touch", target)?,
         Input::Type { field, text, .. } => {
             let mut event = aimed("set_text", field)?;
-            event["text"] = match text {
-                Text::Plain(text) => json!(text),
-                Text::Variable(name) => json!(format!("${{{name}}}")),
-            };
+            event["text"] = json!(spelled(text));
             event
         }
         Input::Scroll { area, direction, .. } => {
@@ -72,4 +69,12 @@ fn aimed(kind: &str, target: &Target) -> Written<Value> {
         })
     });
     Ok(json!({"event_type": kind, "x": x, "y": y, "view": view}))
+}
+
+fn spelled(text: &Text) -> String {
+    match text {
+        Text::Plain(text) => text.clone(),
+        Text::Variable(name) => format!("${{{name}}}"),
+        Text::Pieces(pieces) => pieces.iter().map(spelled).collect(),
+    }
 }

@@ -2,7 +2,8 @@
 
 use super::recorded::{Recorded, RecordedStep};
 use super::target::{Point, Target, centre};
-use crate::report::passwords;
+use crate::Result;
+use crate::secrets::{MADE_UP, MADE_UP_PASSWORD, Secrets, token, tokens, variable};
 
 /// Characters to erase from a field whose content is unknown or secret.
 const ERASED_UNSEEN: usize = 50;
@@ -40,8 +41,10 @@ pub(super) enum Input {
 
 pub(super) enum Text {
     Plain(String),
-    /// The name of the variable that holds a password.
+    /// The name of the variable that holds a secret.
     Variable(String),
+    /// One after the other.
+    Pieces(Vec<Text>),
 }
 
 pub(super) struct Drag {
@@ -49,58 +52,47 @@ pub(super) struct Drag {
     pub to: Point,
 }
 
-#[derive(Default)]
-pub(super) struct Passwords {
-    /// The distinct ones that the replayed steps type.
-    typed: Vec<String>,
-    in_lake: passwords::Passwords,
+/// Puts variables in place of the tokens in typed texts.
+pub(super) struct Variables {
+    /// If present, their values are written out instead.
+    pub secrets: Option<Secrets>,
+    pub names: Vec<String>,
 }
 
-impl Passwords {
-    pub fn typed_in(recorded: &Recorded, in_lake: passwords::Passwords) -> Self {
-        let mut passwords = Vec::new();
-        for text in recorded.steps.iter().filter_map(|step| step.text.as_ref()).filter(|text| in_lake.is_typed(text)) {
-            if !passwords.contains(text) {
-                passwords.push(text.clone());
-            }
+impl Variables {
+    pub fn text(&mut self, typed: &str) -> Result<Text> {
+        if let Some(secrets) = &mut self.secrets {
+            return secrets.reveal(typed).map(Text::Plain);
         }
-        Passwords { typed: passwords, in_lake }
-    }
-
-    fn shows_in(&self, text: &str) -> bool {
-        let mut masked = text.to_owned();
-        self.in_lake.mask(&mut masked);
-        masked != text || self.typed.iter().any(|password| text.contains(password))
-    }
-
-    pub fn variables(&self) -> Vec<String> {
-        (1..=self.typed.len()).map(|nth| format!("PASSWORD_{nth}")).collect()
-    }
-
-    /// A password stays one in any field, such as an unmarked one that asks for it again.
-    fn mask(&self, text: &str) -> Text {
-        let variable = self.typed.iter().zip(self.variables()).find(|(password, _)| *password == text);
-        variable.map_or_else(|| Text::Plain(text.to_owned()), |(_, name)| Text::Variable(name))
+        let typed = typed.replace(&token(MADE_UP), MADE_UP_PASSWORD);
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        for (place, name) in tokens(&typed) {
+            let name = variable(name);
+            self.names.extend((!self.names.contains(&name)).then(|| name.clone()));
+            pieces.extend((done < place.start).then(|| Text::Plain(typed[done..place.start].to_owned())));
+            pieces.push(Text::Variable(name));
+            done = place.end;
+        }
+        pieces.extend((done < typed.len() || pieces.is_empty()).then(|| Text::Plain(typed[done..].to_owned())));
+        Ok(<[Text; 1]>::try_from(pieces).map_or_else(Text::Pieces, |[only]| only))
     }
 }
 
 impl Input {
     /// Also says what makes the result inexact, if anything does.
-    pub fn of(step: &RecordedStep, recorded: &Recorded, passwords: &Passwords) -> (Self, Option<&'static str>) {
-        let target = Target::of(step, recorded, |text| passwords.shows_in(text));
+    pub fn of(step: &RecordedStep, recorded: &Recorded, text: Option<Text>) -> (Self, Option<&'static str>) {
+        let target = Target::of(step, recorded);
         let detail = step.detail.as_deref().unwrap_or_default();
         let input = match step.kind.as_str() {
             "touch" | "select" | "unselect" => Some(Input::Tap(target)),
             "double_touch" => Some(Input::DoubleTap(target)),
             "long_touch" => Some(Input::LongPress(target)),
-            "set_text" => step.text.as_deref().map(|text| {
+            "set_text" => text.map(|text| {
                 let seen = recorded.widget(step).map(|field| field.text.as_ref().map_or(0, |old| old.chars().count()));
                 let erase = seen.filter(|&length| length == 0 || !step.aims_at_password);
-                Input::Type { field: target, erase: erase.unwrap_or(ERASED_UNSEEN), text: passwords.mask(text) }
+                Input::Type { field: target, erase: erase.unwrap_or(ERASED_UNSEEN), text }
             }),
-            "type" => {
-                step.text.as_deref().map(|text| Input::Type { field: target, erase: 0, text: passwords.mask(text) })
-            }
+            "type" => text.map(|text| Input::Type { field: target, erase: 0, text }),
             "scroll" => scroll(step, &target, recorded).map(|drag| Input::Scroll {
                 area: target,
                 direction: detail.into(),

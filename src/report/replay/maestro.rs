@@ -76,6 +76,7 @@ fn selector(target: &Target) -> Written<String> {
 fn pieces(text: &Text) -> Vec<String> {
     match text {
         Text::Variable(name) => vec![format!("${{{name}}}")],
+        Text::Pieces(all) => all.iter().flat_map(pieces).collect(),
         Text::Plain(text) => cut_between(text, '$', '{').into_iter().map(str::to_owned).collect(),
     }
 }

@@ -11,13 +11,13 @@ mod rendered;
 mod selenium;
 mod target;
 
-use self::input::{Input, Passwords};
+use self::input::{Input, Variables};
 pub(super) use self::recorded::finding_id;
 use self::recorded::{Choice, Recorded};
 use self::rendered::Rendered;
-use super::{passwords, short_traces, shown};
-use crate::lake::Snapshot;
-use crate::{Error, Result, engine};
+use super::{Reporter, short_traces};
+use crate::secrets::Secrets;
+use crate::{Error, Result};
 
 /// The tool that plays a replay.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,8 +53,6 @@ impl Format {
 }
 
 /// The steps from a start of the app to the one that shows a finding.
-///
-/// It has no summary of the finding, which may quote a password.
 pub(crate) struct Replay {
     finding_id: String,
     pub run_id: String,
@@ -80,18 +78,16 @@ pub(crate) struct Step {
 
 impl Replay {
     /// `what` is the id of a finding or of a minimized trace, or a unique start of one. A finding gets the best trace
-    /// known, unless it is wanted `as_recorded`.
+    /// known, unless it is wanted `as_recorded`. Without `secrets` to write out, each is a variable.
     pub async fn load(
-        lake: &Snapshot,
+        reporter: &Reporter<'_>,
         what: &str,
         format: Format,
         as_recorded: bool,
-        show_passwords: bool,
+        secrets: Option<Secrets>,
     ) -> Result<Self> {
-        let session = engine::report_session(lake)?;
-        shown::create_views(&session, lake).await?;
-        let in_lake = passwords::Passwords::load(&session, show_passwords).await?;
-        let (id, short) = match short_traces::named(&session, what, &in_lake).await? {
+        let session = reporter.session_with_views().await?;
+        let (id, short) = match short_traces::named(session, what).await? {
             Some(_) if as_recorded || format == Format::DroidBot => {
                 return Err(Error::Usage(format!(
                     "{what} is a minimized trace; --recorded and DroidBot need a finding"
@@ -99,12 +95,11 @@ impl Replay {
             }
             Some(trace) => (trace.trace_id.clone().unwrap_or_default(), Some(trace)),
             None => {
-                let (id, all) =
-                    (finding_id(&session, what).await?, short_traces::best(&session, lake, &in_lake).await?);
+                let (id, all) = (finding_id(session, what).await?, reporter.findings(&[]).await?.findings);
                 // DroidBot plays an event only on the very screen that it recorded.
                 let is_wanted = !as_recorded && format != Format::DroidBot;
-                let best = all.into_iter().find(|((_, finding_id), _)| is_wanted && *finding_id == id);
-                (id, best.map(|(_, trace)| trace))
+                let best = all.into_iter().find(|finding| is_wanted && finding.finding_id == id);
+                (id, best.and_then(|finding| finding.shortest))
             }
         };
         let choice = match &short {
@@ -113,11 +108,12 @@ impl Replay {
             None if format == Format::Selenium => Choice::WholeRun,
             None => Choice::SinceLaunch,
         };
-        let recorded = Recorded::load(&session, id, choice).await?;
-        let passwords = Passwords::typed_in(&recorded, in_lake);
+        let recorded = Recorded::load(session, id, choice).await?;
+        let mut variables = Variables { secrets, names: Vec::new() };
         let mut steps = Vec::new();
         for step in &recorded.steps {
-            let (input, doubt) = match Input::of(step, &recorded, &passwords) {
+            let text = step.text.as_deref().map(|text| variables.text(text)).transpose()?;
+            let (input, doubt) = match Input::of(step, &recorded, text) {
                 // It went to the running app, and must not restart it.
                 (Input::Launch(Some(command)), doubt) if !steps.is_empty() => (Input::Intent(command), doubt),
                 other => other,
@@ -146,7 +142,7 @@ impl Replay {
         }
         let Recorded { finding_id, run_id, package, .. } = recorded;
         let shortening = short.map(|trace| trace.heading());
-        Ok(Replay { finding_id, run_id, shortening, package, steps, variables: passwords.variables() })
+        Ok(Replay { finding_id, run_id, shortening, package, steps, variables: variables.names })
     }
 
     /// A name for its file or folder. A user's own oracle can give a finding any id.

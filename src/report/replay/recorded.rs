@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::engine::{fetch, literal};
 use crate::error::Context;
-use crate::report::{grouped, passwords};
+use crate::report::grouped;
 use crate::{Error, Result};
 
 #[derive(Deserialize)]
@@ -111,15 +111,14 @@ impl Recorded {
                 literal(&finding_id)
             ),
         };
-        passwords::create_views(session).await?;
         // A run without any screen was played on one that holds all its points.
         let steps = format!(
             "SELECT s.*, coalesce(l.width, e.width) AS width, coalesce(l.height, e.height) AS height, c.state,
-                p.seq IS NOT NULL AS aims_at_password
+                coalesce(p.idx IS NOT NULL OR starts_with(s.text, '{{{{secret:'), false) AS aims_at_password
             FROM ({chosen}) s
             LEFT JOIN (SELECT run_id, max(x) AS width, max(y) AS height FROM steps WHERE run_id = {run}
                 GROUP BY run_id HAVING count(before_layout) = 0) e ON e.run_id = s.run_id
-            LEFT JOIN (SELECT DISTINCT run_id, seq FROM password_steps) p ON p.run_id = s.run_id AND p.seq = s.seq
+            LEFT JOIN (SELECT layout_id, idx FROM widgets WHERE password) p ON p.layout_id = s.before_layout AND p.idx = s.target
             LEFT JOIN layouts l ON l.layout_id = s.before_layout
             LEFT JOIN (SELECT layout_id, min(recorder_id) AS state FROM captures
                 WHERE run_id = {run} AND recorder_id <> layout_id GROUP BY 1) c ON c.layout_id = s.before_layout

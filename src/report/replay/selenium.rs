@@ -41,11 +41,7 @@ fn calls(input: &Input, doubts: &mut Vec<&'static str>) -> Written<Vec<String>> 
         Input::Type { field, text, .. } => {
             let focus = at(field).ok().map(|point| format!("app.focus({point})"));
             doubts.extend(focus.is_none().then_some(UNFOCUSED));
-            let text = match text {
-                // A JSON string is also one of Python.
-                Text::Plain(text) => serde_json::Value::from(text.as_str()).to_string(),
-                Text::Variable(name) => format!("os.environ[\"{name}\"]"),
-            };
+            let text = expression(text);
             return Ok(focus.into_iter().chain([format!("app.type({text})")]).collect());
         }
         Input::Scroll { area, drag, .. } => {
@@ -69,4 +65,13 @@ fn calls(input: &Input, doubts: &mut Vec<&'static str>) -> Written<Vec<String>> 
         Input::Unknown => return Err(UNKNOWN),
     };
     Ok(vec![call])
+}
+
+fn expression(text: &Text) -> String {
+    match text {
+        // A JSON string is also one of Python.
+        Text::Plain(text) => serde_json::Value::from(text.as_str()).to_string(),
+        Text::Variable(name) => format!("os.environ[\"{name}\"]"),
+        Text::Pieces(pieces) => pieces.iter().map(expression).collect::<Vec<_>>().join(" + "),
+    }
 }

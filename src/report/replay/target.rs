@@ -1,6 +1,7 @@
 //! Where on the screen a step was aimed, and what names that place.
 
 use super::recorded::{Recorded, RecordedStep, RecordedWidget};
+use crate::secrets::has_token;
 
 pub(super) type Point = (i32, i32);
 
@@ -14,8 +15,7 @@ pub(super) struct Target {
 }
 
 impl Target {
-    /// `is_secret` says which captions must not be written.
-    pub fn of(step: &RecordedStep, recorded: &Recorded, is_secret: impl Fn(&str) -> bool) -> Self {
+    pub fn of(step: &RecordedStep, recorded: &Recorded) -> Self {
         let widget = recorded.widget(step);
         let bounds = widget.map(|widget| [widget.x1, widget.y1, widget.x2, widget.y2]);
         // The lake has zeros for a widget that was saved without bounds, and for its centre.
@@ -26,7 +26,7 @@ impl Target {
         let is_field = widget.map_or(step.text.is_some(), |widget| widget.editable) || step.aims_at_password;
         let id = step.target_resource_id.as_deref().filter(|id| !id.is_empty());
         let caption =
-            step.target_text.as_deref().filter(|text| !is_field && !text.trim().is_empty() && !is_secret(text));
+            step.target_text.as_deref().filter(|text| !is_field && !text.trim().is_empty() && !has_token(text));
 
         // A widget that the saved tree lacks may be there under another number, and is then no rival of itself.
         let is_unique = |&(id, caption): &(Option<&str>, Option<&str>)| {

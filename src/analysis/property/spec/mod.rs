@@ -163,6 +163,12 @@ impl Spec {
         self.apps.is_empty() || self.apps.iter().any(|name| name == app)
     }
 
+    /// Whether an operation has this as the text to type.
+    pub fn types(&self, text: &str) -> bool {
+        let mut patterns = self.operations.iter().flat_map(Operation::patterns);
+        patterns.any(|pattern| matches!(&pattern.typing, Typing::Given(given) if given == text))
+    }
+
     pub fn reads_bounds(&self) -> bool {
         self.selectors.iter().any(Selector::reads_bounds)
     }

@@ -32,6 +32,8 @@ pub struct Header {
     pub package: Option<String>,
     pub build: Option<String>,
     pub strategy: Option<String>,
+    pub origin: Option<String>,
+    pub title: Option<String>,
     /// With it, what follows is no run.
     pub(crate) rerun: Option<Box<Rerun>>,
 }

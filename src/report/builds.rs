@@ -1,0 +1,69 @@
+//! Which builds a lake's findings are about.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+
+use super::warnings::{Cause, Warning};
+use super::{Reporter, grouped};
+use crate::engine::{fetch, session};
+use crate::lake::{Snapshot, TableStatus};
+use crate::{Error, Result};
+
+#[derive(Deserialize)]
+struct Build {
+    app: String,
+    input: String,
+    build: String,
+    recency: u32,
+    is_judged: bool,
+}
+
+/// Whether the stored findings are about the `asked` build, and about the newest of each app that lacks that.
+pub(crate) async fn judges_build(lake: &Snapshot, asked: Option<&str>) -> Result<bool> {
+    if lake.manifest.status("app_builds") != TableStatus::Current {
+        return Ok(asked.is_none());
+    }
+    if asked.is_none() && lake.manifest.rows("app_builds") < 2 {
+        return Ok(true);
+    }
+    let builds: Vec<Build> = fetch(&session(lake)?, "SELECT * FROM app_builds").await?;
+    if let Some(asked) = asked.filter(|asked| builds.iter().all(|it| it.build != *asked)) {
+        let all = Vec::from_iter(BTreeSet::from_iter(builds.iter().map(|it| it.build.as_str()))).join(", ");
+        return Err(Error::Usage(format!(
+            "the lake has no build `{asked}`; it has: {}",
+            if all.is_empty() { "none" } else { &all }
+        )));
+    }
+    Ok(grouped(builds, |it| (it.app.clone(), it.input.clone())).values().all(|own| {
+        let asked = asked.filter(|asked| own.iter().any(|it| it.build == *asked));
+        own.iter().all(|it| it.is_judged == asked.map_or(it.recency == 1, |asked| it.build == asked))
+    }))
+}
+
+impl Reporter<'_> {
+    /// A warning for each app of which all these runs are superseded: a gate would not have looked at them.
+    pub async fn unjudged(&self, run_ids: &[String]) -> Result<Vec<Warning>> {
+        #[derive(Deserialize)]
+        struct Run {
+            app: String,
+            run_id: String,
+            build: Option<String>,
+            is_superseded: bool,
+        }
+        if run_ids.is_empty() || self.lake.manifest.rows("superseded_runs") == 0 {
+            return Ok(Vec::new());
+        }
+        let query = "SELECT r.app, r.run_id, r.build, o.run_id IS NOT NULL AS is_superseded
+            FROM runs r LEFT JOIN superseded_runs o ON o.run_id = r.run_id ORDER BY r.build";
+        let (run_ids, mut runs) = (BTreeSet::from_iter(run_ids), fetch::<Run>(&self.session, query).await?);
+        runs.retain(|run| run_ids.contains(&run.run_id));
+        let warning = |(app, runs): (String, Vec<Run>)| {
+            let build = runs.last()?.build.as_ref().filter(|_| runs.iter().all(|run| run.is_superseded))?;
+            let message =
+                format!("these runs are of build {build}, which is not its newest; `--build {build}` judges them");
+            Some(Warning { app: Some(app), cause: Cause::OlderBuild, message })
+        };
+        Ok(BTreeMap::from_iter(grouped(runs, |run| run.app.clone())).into_iter().filter_map(warning).collect())
+    }
+}

@@ -14,10 +14,12 @@ const JUDGED: &str = "
         JOIN sizes s ON s.finding_id = o.finding_id GROUP BY 1, 2 HAVING 2 * count(*) >= min(s.steps)
         QUALIFY row_number() OVER (PARTITION BY o.finding_id ORDER BY count(*) DESC, m.fault) = 1
     )
-    SELECT f.summary, h.fault FROM findings f LEFT JOIN hits h ON h.finding_id = f.finding_id ORDER BY f.rank";
+    SELECT f.finding_id, f.summary, h.fault FROM findings f LEFT JOIN hits h ON h.finding_id = f.finding_id ORDER BY f.rank";
 pub const TOP: usize = 10;
 
 pub struct Finding {
+    #[allow(dead_code, reason = "the benchmark of ids reads it")]
+    pub id: String,
     pub summary: String,
     pub fault: Option<String>,
 }
@@ -34,5 +36,5 @@ pub fn tracelode(lake: &Path, args: &[&str]) -> String {
 pub fn findings(lake: &Path) -> Vec<Finding> {
     let table = tracelode(lake, &["sql", "--format", "csv", JUDGED]);
     let rows = csv::Reader::from_reader(table.as_bytes()).into_deserialize();
-    rows.map(|row| row.map(|(summary, fault)| Finding { summary, fault }).expect("two columns")).collect()
+    rows.map(|row| row.map(|(id, summary, fault)| Finding { id, summary, fault }).expect("three columns")).collect()
 }

@@ -100,7 +100,7 @@ pub(super) enum Firmness {
 }
 
 impl Claim {
-    /// As in `surprising_steps.claim`. Ids of findings are made from it.
+    /// As in `surprising_steps.claim`. The ids of surprises are made from it.
     pub fn name(self) -> &'static str {
         match self {
             Claim::Cleared(Accusation::Crash(_)) => "crash",

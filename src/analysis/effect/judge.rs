@@ -262,6 +262,7 @@ impl<'a> Pool<'a> {
             usual_example: example.and_then(|nth| twin(nth).or_else(nearest)),
             is_whole: true,
             leader: None,
+            fault: None,
         }
     }
 }

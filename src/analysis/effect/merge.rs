@@ -69,7 +69,7 @@ pub(super) fn merge(app: &App<'_>, suspicions: &mut [Suspicion]) {
     }
 }
 
-/// Gives a finding the id of another oracle if it has one, so that a baseline keeps it, and the words of its most telling claim.
+/// Puts a finding under its crash or vote if it has one, and gives it the words of its most telling claim.
 fn choose_speaker(suspicions: &mut [Suspicion], leader: usize) {
     let members: Vec<usize> =
         (leader..suspicions.len()).filter(|&nth| suspicions[nth].leader == Some(leader)).collect();
@@ -77,14 +77,13 @@ fn choose_speaker(suspicions: &mut [Suspicion], leader: usize) {
     let most = shown().map(|nth| suspicions[nth].odd.len()).max().unwrap_or(0);
     let order = |&nth: &usize| (suspicions[nth].claim, std::cmp::Reverse(suspicions[nth].odd.len()));
     let foreign = shown().filter(|&nth| matches!(suspicions[nth].claim, Claim::Cleared(_))).min_by_key(order);
-    let is_telling =
-        |&nth: &usize| 3 * suspicions[nth].odd.len() >= 2 * most && !matches!(suspicions[nth].claim, Claim::Cleared(_));
-    let own = shown().filter(is_telling).min_by_key(order);
+    let is_own = |&nth: &usize| !matches!(suspicions[nth].claim, Claim::Cleared(_));
+    let own = shown().filter(is_own).filter(|&nth| is_telling(&suspicions[nth], most)).min_by_key(order);
     let speaks = |&foreign: &usize| match suspicions[foreign].claim {
         Claim::Cleared(Accusation::Crash(_)) => true,
         _ => {
             suspicions[foreign].is_whole
-                && 3 * suspicions[foreign].odd.len() >= 2 * most
+                && is_telling(&suspicions[foreign], most)
                 && own.is_none_or(|own| !suspicions[own].claim.reads_text())
         }
     };
@@ -92,6 +91,11 @@ fn choose_speaker(suspicions: &mut [Suspicion], leader: usize) {
     suspicions[leader].verdict = Verdict::Merged;
     suspicions[speaker].verdict = Verdict::Odd;
     members.into_iter().for_each(|nth| suspicions[nth].leader = Some(foreign.unwrap_or(speaker)));
+}
+
+/// Whether it has nearly as many steps as the largest part of its finding.
+pub(super) fn is_telling(suspicion: &Suspicion, most: usize) -> bool {
+    3 * suspicion.odd.len() >= 2 * most
 }
 
 /// The same failure of one event in two places, or of two events after the same history.

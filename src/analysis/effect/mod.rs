@@ -8,6 +8,7 @@ mod claim;
 mod condition;
 mod doubts;
 mod excuse;
+mod fault;
 mod feeds;
 mod habits;
 mod hint;
@@ -44,6 +45,7 @@ use self::repeats::Repeats;
 pub(crate) use self::surprise::{About, Surprise};
 pub(crate) use self::timeline::{Accusation, Kind, Step, Timeline};
 pub(crate) use self::verdict::Verdict;
+use crate::trace::Id;
 
 /// A step, what is learned of it, its places in the pools, and its entry in the search for hidden data.
 pub(crate) const STEP_BYTES: usize = size_of::<Step>() + 120;
@@ -69,11 +71,13 @@ struct Suspicion {
     usual_example: Option<usize>,
     /// Whether no odd step was excused.
     is_whole: bool,
-    /// The suspicion that its finding is named after.
+    /// The suspicion that stands for those which it was merged with.
     leader: Option<usize>,
+    /// The id of its finding, unless that is a crash.
+    fault: Option<Id>,
 }
 
-pub(crate) fn surprises(timeline: &mut Timeline, options: &Options) -> Vec<Surprise> {
+pub(crate) fn surprises(app_name: &str, timeline: &mut Timeline, options: &Options) -> Vec<Surprise> {
     places::join(timeline);
     let app = App::learn(timeline);
     let (events, places) = (app.pools(App::event_sent), app.pools(App::place_reached));
@@ -87,5 +91,6 @@ pub(crate) fn surprises(timeline: &mut Timeline, options: &Options) -> Vec<Surpr
     doubts::discount_steady_steps(&app, &repeats, &mut suspicions);
     doubts::weigh_votes(&app, &repeats, options, &mut suspicions);
     merge::merge(&app, &mut suspicions);
+    fault::name_findings(app_name, &app, &mut suspicions);
     suspicions.iter().map(|suspicion| surprise::describe(&app, suspicion)).collect()
 }

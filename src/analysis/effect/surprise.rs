@@ -17,8 +17,10 @@ pub(crate) struct Surprise {
     /// The claim that failed, such as `responds`.
     pub claim: &'static str,
     pub verdict: Verdict,
-    /// The surprise that its finding is named after, if it is part of one.
+    /// The surprise that stands for those which it was merged with, if it is part of a finding.
     pub leader: Option<usize>,
+    /// The id of that finding, unless it is a crash.
+    pub fault: Option<Id>,
     /// `None` if the oracle that raised it has the words.
     pub summary: Option<String>,
     pub cause: Option<String>,
@@ -75,6 +77,7 @@ pub(super) fn describe(app: &App<'_>, suspicion: &Suspicion) -> Surprise {
         claim: claim.name(),
         verdict: suspicion.verdict,
         leader: suspicion.leader,
+        fault: suspicion.fault,
         summary,
         cause: suspicion.cause.as_ref().map(|cause| hint(app, cause)),
         is_contradicted: suspicion.is_contradicted,

@@ -81,7 +81,7 @@ fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
         add_steps(&batch, &screens, &accused, &mut timeline)?;
     }
     let options = Options { min_usual: call.option("min_usual")?, max_odd_share: call.option("max_odd_share")? };
-    let surprises = surprises(&mut timeline, &options);
+    let surprises = surprises(&group.key(0), &mut timeline, &options);
     emit(group, &timeline, &surprises)
 }
 
@@ -131,7 +131,8 @@ fn emit(group: &mut Group<'_>, timeline: &Timeline, surprises: &[Surprise]) -> R
         About::Claim(hash) => format!("effect-{}", Id::of(&app).then(hash.0)),
     };
     for (position, surprise) in surprises.iter().enumerate() {
-        let (surprise_id, finding_id) = (id(surprise), surprise.leader.map(|leader| id(&surprises[leader])));
+        let (surprise_id, leader_id) = (id(surprise), surprise.leader.map(|leader| id(&surprises[leader])));
+        let finding_id = surprise.fault.map(|fault| fault.to_string()).or_else(|| leader_id.clone());
         let odd = surprise.odd.iter().map(|&at| (if at == surprise.odd_example { "example" } else { "odd" }, at));
         for (role, at) in odd.chain(surprise.usual_example.map(|at| ("usual", at))) {
             let (step, words) = (&timeline.steps[at], Some(surprise).filter(|_| role == "example"));
@@ -140,6 +141,7 @@ fn emit(group: &mut Group<'_>, timeline: &Timeline, surprises: &[Surprise]) -> R
                 finding_id: &finding_id, role: role, run_id: &names[step.run], seq: step.seq, usual_count: surprise.usual,
                 evidence: if surprise.is_contradicted { "same_screen" } else { "similar_screen" },
                 summary: words.and_then(|it| it.summary.as_deref()), cause: words.and_then(|it| it.cause.as_deref()),
+                leader_id: &leader_id,
             })?;
         }
     }

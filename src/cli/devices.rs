@@ -48,7 +48,10 @@ pub(super) fn chosen_app<'a>(
         (None, []) => match (with_device.next(), with_device.next()) {
             (only, None) => only,
             _ => {
-                return Err(Error::Usage(format!("choose an app with --app; the settings have {}", names().join(", "))));
+                return Err(Error::Usage(format!(
+                    "choose an app with --app; the settings have {}",
+                    names().join(", ")
+                )));
             }
         },
         (None, urls) => with_device.find(|(_, app)| urls.iter().all(|url| Some(url) == app.device.as_ref())),

@@ -60,7 +60,8 @@ impl Gate {
             Cause::SkippedInput => {
                 "mend it and ingest it again, drop it with `tracelode lake forget --source PATH`, or"
             }
-            _ => "record more, or",
+            Cause::NothingJudged | Cause::BelowFloor => "record more, or",
+            _ => "mend that, or",
         };
         Err(Error::Failed(format!(
             "--fail-on-findings: not all was judged: {first}\n{mend} accept this with --allow {causes}"

@@ -34,14 +34,15 @@ pub(super) struct Identity {
     unique_anchors: usize,
     /// Whether its parts can change as it grows. Otherwise a run that lacks one of them is another run.
     can_change: bool,
-    /// The size of the parts that are not about the app or the build.
-    recorded_bytes: usize,
+    /// The one that `--app` changes, if it has it.
+    app_part: Option<[u8; 4]>,
 }
 
 impl Identity {
     pub fn of(run: &Run) -> Self {
         let mut parts = run.parts.clone();
-        let recorded = parts.iter().filter(|&&part| part != Run::app_part(&run.subject.app)).count();
+        let app_part = parts.iter().find(|&&part| part == Run::app_part(&run.subject.app));
+        let app_part = app_part.map(|part| part.short().to_le_bytes());
         parts.extend(run.subject.build.as_ref().map(|build| Run::part("build", Id::of(build))));
         parts.sort_unstable_by_key(|part| (part.short(), part.0));
         let mut digest = Digest::default();
@@ -62,7 +63,7 @@ impl Identity {
             log_parts: lines.into_iter().flat_map(u32::to_le_bytes).collect(),
             unique_anchors: if run.is_dated { run.anchors.len() } else { 0 },
             can_change: run.can_change,
-            recorded_bytes: recorded * size_of::<u32>(),
+            app_part,
         }
     }
 }
@@ -168,11 +169,18 @@ impl RunIndex {
             if known.run_id == run.run_id || is_live && is_within && !is_later {
                 return Ok(Verdict::Known { run_id: known.run_id.clone(), source: known.source.clone() });
             }
-            let is_renamed =
-                shared == run.recorded_bytes && parts.len() == run.parts.len() && shared_log == log_parts.len();
+            let is_the_difference =
+                |name: [u8; 4]| shared + name.len() == parts.len() && shared_bytes(&name, parts) == 0;
+            let is_renamed = run.app_part.is_some_and(is_the_difference)
+                && parts.len() == run.parts.len()
+                && shared_log == log_parts.len();
             // A folder that was cleared and used again holds another run, not this one changed.
             let is_edited = run.can_change && (start_alike.contains(&at) || 2 * shared > parts.len() + ABOUT_BYTES);
-            if is_live && (has_all || known.source == source && (is_renamed || is_edited)) {
+            // A recorder may name the build only later.
+            let is_from_here = known.source == source
+                || known.source == without_build(source)
+                || without_build(&known.source) == source;
+            if is_live && (has_all || known.source == source && is_renamed || is_from_here && is_edited) {
                 replaces.push(known.run_id.clone());
             }
         }
@@ -191,7 +199,7 @@ mod tests {
         let mut index = RunIndex::new(tempfile::tempfile().unwrap());
         let mut admit = |parts: &[u32], source: &str| {
             let bytes = parts.iter().flat_map(|part| part.to_le_bytes()).collect();
-            let (run_id, anchors, recorded_bytes) = (format!("{parts:?}"), "o".into(), size_of_val(parts));
+            let (run_id, anchors) = (format!("{parts:?}"), "o".into());
             let run = Identity {
                 run_id,
                 anchors,
@@ -199,7 +207,7 @@ mod tests {
                 log_parts: vec![],
                 unique_anchors: 1,
                 can_change: true,
-                recorded_bytes,
+                app_part: None,
             };
             index.admit(&run, source).unwrap()
         };

@@ -73,7 +73,7 @@ pub(super) fn pass(
     let again = tally.copied.iter().any(|run_id| store.is_replaced(run_id));
     store.forget_mended(&roots.iter().flat_map(Root::paths).collect::<Vec<_>>());
     let mut transaction = store.finish()?;
-    passwords::conceal_in_new_files(&mut transaction, &tally.passwords, &options.secrets)?;
+    passwords::conceal_after_ingest(&mut transaction, &tally.passwords, &options.secrets)?;
     transaction.commit()?;
     if !tally.visits.is_empty() {
         memo.extend(tally.visits);

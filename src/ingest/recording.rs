@@ -87,7 +87,7 @@ pub(super) struct Subject {
 }
 
 impl Subject {
-    const UNKNOWN_APP: &str = "unknown";
+    pub const UNKNOWN_APP: &str = "unknown";
 
     /// `name` is what the user or the trace calls the app.
     pub fn new(package: Option<String>, build: Option<String>, name: Option<&str>, secrets: &Arc<Secrets>) -> Self {

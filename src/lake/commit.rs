@@ -109,6 +109,9 @@ impl Transaction {
             }
             self.manifest.forget_unread_versions();
             let next = self.manifest.after(&self.base);
+            if self.folder().temporary.is_some() && self.base.format_version == next.format_version {
+                return Err(Error::Failed("the lake is read-only, so it cannot be changed".into()));
+            }
             if next == self.base.after(&self.base) && self.base.format_version == next.format_version {
                 return Ok(());
             }

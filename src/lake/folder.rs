@@ -23,7 +23,7 @@ pub(crate) struct Folder {
     /// What [`Folder::apps`] has found, by the file's checksum.
     pub(super) known_apps: Arc<Mutex<HashMap<String, Arc<Apps>>>>,
     /// Present if this is a temporary copy, which lives as long as anything reads it.
-    pub(super) _temporary: Option<Arc<TempDir>>,
+    pub(super) temporary: Option<Arc<TempDir>>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,7 +39,7 @@ impl Folder {
             Some(url) => Place::Bucket(Arc::new(Bucket::open(url)?)),
             None => Place::Disk(Disk(std::path::absolute(location).at(location)?)),
         };
-        Ok(Folder { place, known_apps: Arc::default(), _temporary: None })
+        Ok(Folder { place, known_apps: Arc::default(), temporary: None })
     }
 
     /// The lake's folder. A lake in a bucket has one too, for what only this machine needs.

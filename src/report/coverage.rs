@@ -77,7 +77,9 @@ pub(super) fn headline<'a>(measures: impl IntoIterator<Item = &'a Measure>) -> S
 
 impl Display for Measure {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} of {} {}", thousands(self.judged), thousands(self.total), self.unit)
+        let (noun, rest) = self.unit.split_at(self.unit.find(' ').unwrap_or(self.unit.len()));
+        let noun = noun.strip_suffix('s').filter(|_| self.total == 1).unwrap_or(noun);
+        write!(out, "{} of {} {noun}{rest}", thousands(self.judged), thousands(self.total))
     }
 }
 

@@ -171,7 +171,7 @@ impl Findings {
         let coverage = Arc::new(Coverage::load(session).await?);
         for app in &mut apps {
             app.judged = coverage.measures(&app.app);
-            let build = app.build.as_ref().filter(|_| app.builds > 1).map(|build| format!(" in build {build}"));
+            let build = app.build.as_ref().filter(|_| app.builds > 1).map(|build| format!(" (build {build})"));
             app.headline = headline(&app.judged) + &build.unwrap_or_default();
         }
         let (reruns, short_traces) = (reruns::latest(session).await?, short_traces::best(session, lake).await?);

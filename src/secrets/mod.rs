@@ -164,7 +164,7 @@ impl Secrets {
                 let variable = self.unset.get(name).cloned().unwrap_or_else(|| variable(name));
                 Error::Failed(format!(
                     "a step types the secret {name}, whose value is not stored; set the environment variable {variable}, \
-                     or give it in the settings or with --texts"
+                     or give it under [secrets] in tracelode.toml"
                 ))
             })?;
             self.add(name, &value);

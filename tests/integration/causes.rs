@@ -22,17 +22,17 @@ fn a_cause_stays_text_and_has_no_password() {
     sandbox.write("own.toml", PIPELINE);
     sandbox.ok(&["ingest", "run.jsonl"]);
     sandbox.ok(&["run", "own.toml"]);
-    let report =
-        |format, more: &[&str]| sandbox.ok(&[&["report", "--out", "-", "--format", format], more].concat()).out;
+    let report = |format| sandbox.ok(&["report", "--out", "-", "--format", format]).out;
     for (format, escaped) in [
         ("html", "When &lt;b&gt;[{it}]"),
         ("junit", "When &lt;b&gt;[{it}]&lt;/b&gt; &amp; \\u{1b} follows"),
         ("sarif", r"When <b>\\[{{it}}\\]</b>"),
         ("json", "When <b>"),
     ] {
-        let text = report(format, &[]);
-        assert!(text.contains(escaped) && text.contains("follows ••••••.") && !text.contains("hunter22"), "{text}");
+        let text = report(format);
+        let is_concealed = text.contains("secret:PASSWORD_1") && !text.contains("hunter22");
+        assert!(text.contains(escaped) && is_concealed, "{text}");
     }
-    let json: Value = serde_json::from_str(&report("json", &["--show-passwords"])).unwrap();
-    assert_eq!(json["findings"][0]["cause"], "When <b>[{it}]</b> & \u{1b} follows hunter22.");
+    let json: Value = serde_json::from_str(&report("json")).unwrap();
+    assert_eq!(json["findings"][0]["cause"], "When <b>[{it}]</b> & \u{1b} follows {{secret:PASSWORD_1}}.");
 }

@@ -60,7 +60,9 @@ fn each_format_has_the_finding_and_its_steps() {
         (sandbox.value("SELECT finding_id FROM findings"), sandbox.value("SELECT summary FROM findings"));
 
     let json = json_report(&sandbox, "json", &[]);
-    assert_eq!(json["apps"], json!([{"app": APP, "runs": 1, "steps": 1}, {"app": NOTES, "runs": 4, "steps": 500}]));
+    let apps = json["apps"].as_array().unwrap().iter().map(|app| json!([app["app"], app["runs"], app["steps"]]));
+    assert_eq!(Value::from_iter(apps), json!([[APP, 1, 1], [NOTES, 4, 500]]));
+    assert_eq!(json["apps"][0]["judged"][0], json!({"unit": "events", "judged": 0, "total": 1}));
     let finding = &json["findings"][0];
     assert_eq!([&finding["finding_id"], &finding["summary"]], [&json!(id), &json!(summary)]);
     assert_eq!(finding["occurrences"].as_array().unwrap().len(), 4);
@@ -78,10 +80,15 @@ fn each_format_has_the_finding_and_its_steps() {
 
     let path = sandbox.ok(&["report", "--format", "junit", "--out", "out"]).out;
     let junit = fs::read_to_string(sandbox.path(path.trim())).unwrap();
-    assert_eq!(elements(&junit), ["testsuites", "testsuite", "testcase", "testsuite", "testcase", "failure"]);
+    let suites =
+        "testsuite properties property testcase system-out testsuite properties property testcase failure system-out";
+    assert_eq!(elements(&junit)[1..].join(" "), suites);
     assert!(junit.contains("name=\"tracelode\" tests=\"2\" failures=\"1\"") && junit.contains("Steps to reproduce"));
 
-    assert_eq!(elements(&report(&sandbox, "junit", &["--app", APP])), ["testsuites", "testsuite", "testcase"]);
+    assert_eq!(
+        elements(&report(&sandbox, "junit", &["--app", APP])),
+        ["testsuites", "testsuite", "properties", "property", "testcase", "system-out"]
+    );
     assert_eq!(json_report(&sandbox, "sarif", &["--app", APP])["runs"][0]["results"], json!([]));
     sandbox.fails(&["report", "--format", "json", "--app", "com.example.note"], 2, "did you mean `com.example.notes`?");
     let html = fs::read_to_string(sandbox.path("lake/report/index.html")).unwrap();
@@ -117,7 +124,7 @@ fn another_oracle_needs_no_other_table_and_its_text_stays_text() {
     assert_eq!(finding["summary"], "</failure>&\"[x](y){0}\u{1}\n\u{ffff}");
     assert_eq!([&finding["occurrences"], &finding["reproduction"]], [&json!([]), &Value::Null]);
     let junit = report(&sandbox, "junit", &[]);
-    assert_eq!(elements(&junit), ["testsuites", "testsuite", "testcase", "failure", "testcase", "failure"]);
+    assert_eq!(elements(&junit)[4..], ["testcase", "failure", "testcase", "failure", "system-out"]);
     assert!(!junit.contains(['\u{1}', '\u{ffff}']));
     let run = &json_report(&sandbox, "sarif", &[])["runs"][0];
     assert_eq!(run["tool"]["driver"]["rules"].as_array().unwrap().len(), 1);
@@ -140,15 +147,17 @@ fn a_baseline_lets_only_new_findings_fail() {
     assert!(sandbox.ok(&["report", "--write-baseline", "accepted"]).err.contains("2 added, 0 kept, 0 removed"));
     assert!(sandbox.ok(&gate).err.contains("0 new, 2 accepted, 0 gone"));
 
-    sandbox
-        .write("accepted", accepted().replacen(APP, &format!("z.other | a | not in this lake\n# Meant so.\n{APP}"), 1));
+    sandbox.write(
+        "accepted",
+        accepted().replacen(APP, &format!("z.other | own | a | not in this lake\n# Meant so.\n{APP}"), 1),
+    );
     own_oracle(&sandbox, &["a", "b"], "'twice'");
-    sandbox.fails(&gate, 1, &format!("1 new, 1 accepted, 1 gone.\n  new: {APP} | a | twice\n"));
+    sandbox.fails(&gate, 1, &format!("1 new, 1 accepted, 1 gone.\n  new: {APP} | own | a | twice\n"));
     sandbox.fails(&["report", "--baseline", "accepted", "--fail-on-findings"], 1, "1 new");
 
     let with = ["--baseline", "accepted"];
     let json = json_report(&sandbox, "json", &with);
-    let gone = json!([{"finding_id": "c", "app": APP, "summary": "once"}]);
+    let gone = json!([{"finding_id": "c", "app": APP, "oracle": "own", "summary": "once"}]);
     assert_eq!(json["baseline"], json!({"new": 1, "accepted": 1, "gone": gone}));
     assert_eq!([&json["findings"][0]["accepted"], &json["findings"][1]["accepted"]], [false, true]);
     let results = &json_report(&sandbox, "sarif", &with)["runs"][0]["results"];
@@ -156,13 +165,14 @@ fn a_baseline_lets_only_new_findings_fail() {
     assert_eq!(results[0]["suppressions"], json!([]));
     assert_eq!(results[1]["suppressions"][0]["justification"], "Meant so.");
     let junit = report(&sandbox, "junit", &with);
-    assert_eq!(elements(&junit)[2..], ["testcase", "failure", "testcase", "skipped"]);
+    assert_eq!(elements(&junit)[4..], ["testcase", "failure", "testcase", "skipped", "system-out"]);
     assert!(junit.contains("tests=\"2\" failures=\"1\" errors=\"0\" skipped=\"1\""));
     let html = || fs::read_to_string(sandbox.path("lake/report/index.html")).unwrap();
     assert_eq!(html().matches("Accepted in the baseline</b> (Meant so.)").count(), 1);
 
     assert!(sandbox.ok(&["report", "--write-baseline", "accepted"]).err.contains("1 added, 1 kept, 1 removed"));
-    let lines = format!("{APP} | a | twice\n# Meant so.\n{APP} | b | once\nz.other | a | not in this lake\n");
+    let lines =
+        format!("{APP} | own | a | twice\n# Meant so.\n{APP} | own | b | once\nz.other | own | a | not in this lake\n");
     assert!(accepted().ends_with(&lines), "{}", accepted());
     assert!(!html().contains("Accepted in the baseline"));
     sandbox.ok(&gate);

@@ -101,5 +101,5 @@ fn a_released_lake_can_be_compacted_and_forgotten() {
     sandbox.ok(&["lake", "forget", "--source", "runs"]);
     sandbox.ok(&["lake", "verify"]);
     assert_eq!(sandbox.value("SELECT count(*) FROM steps"), "125");
-    assert!(sandbox.ok(&["lake", "info"]).out.contains("format version 1,"));
+    assert!(sandbox.ok(&["lake", "info"]).out.contains("format version 2,"));
 }

@@ -101,12 +101,13 @@ fn what_was_not_compared_is_said_in_each_report() {
     record_screens(&sandbox, "old", APP);
     record_screens(&sandbox, "old", "dropped");
     let ran = compare(&sandbox, &[]);
-    assert_eq!(ran.code, 0);
+    assert!(ran.code == 3 && ran.err.contains("--allow nothing_judged"), "{}", ran.err);
     let reports = ["html", "sarif", "json"].map(|format| sandbox.ok(&["report", "--format", format, "--out", "-"]).out);
     for text in reports.iter().chain([&ran.err]) {
         assert!(text.contains("only the base has runs") && text.contains("no run of the head has a log"), "{text}");
     }
-    assert!(!sandbox.ok(&["analyze"]).err.contains("warning"));
+    sandbox.ok(&["lake", "forget", "--oracle", "compare"]);
+    assert!(!sandbox.ok(&["analyze"]).err.contains("compared"));
 }
 
 #[test]

@@ -78,19 +78,21 @@ fn every_report_has_the_stack_and_the_steps_as_text_and_no_password() {
     let sandbox = hostile_crashes();
     for format in ["html", "sarif", "junit", "json"] {
         let text = report(&sandbox, format);
-        for part in ["performClick(View.java:7448)", "tap Button", "••••••"] {
+        for part in ["performClick(View.java:7448)", "tap Button", "secret:PASSWORD_1"] {
             assert!(text.contains(part), "{format} lacks {part}");
         }
         assert!(!text.contains("Zq7x") && !text.contains("elsewhere"), "{format}");
-        let shown = sandbox.ok(&["report", "--format", format, "--out", "-", "--show-passwords"]).out;
-        assert!(shown.contains(&format!("{PASSWORD}\n")) || shown.contains(&format!("{PASSWORD}\\n")), "{format}");
     }
     let terminal = sandbox.ok(&["analyze"]).out;
     assert!(terminal.contains("\\u{7}") && !terminal.contains("Zq7x"), "{terminal}");
 
     let html = report(&sandbox, "html");
-    for part in ["before step 2", "class=\"mark target\"", "D Auth: sending •••••• &lt;script&gt;", "Runs affected (1)"]
-    {
+    for part in [
+        "before step 2",
+        "class=\"mark target\"",
+        "D Auth: sending {{secret:PASSWORD_1}} &lt;script&gt;",
+        "Runs affected (1)",
+    ] {
         assert!(html.contains(part), "{part}");
     }
     assert!(!html.contains("<script") && !report(&sandbox, "junit").contains(['\u{7}']));
@@ -111,14 +113,6 @@ fn every_report_has_the_stack_and_the_steps_as_text_and_no_password() {
 }
 
 #[test]
-fn a_password_is_masked_where_the_summary_cuts_it() {
-    let sandbox = Sandbox::new();
-    record(&sandbox, 0, &format!("{} {PASSWORD}", "a".repeat(152)), &["save"]);
-    let terminal = sandbox.ok(&["analyze", "runs"]).out;
-    assert!(terminal.contains("a ••••••…\""), "{terminal}");
-}
-
-#[test]
 fn a_baseline_keeps_a_crash_until_a_log_shows_it_gone() {
     let sandbox = hostile_crashes();
     let written = || sandbox.ok(&["report", "--write-baseline", "accepted"]).err;
@@ -126,7 +120,8 @@ fn a_baseline_keeps_a_crash_until_a_log_shows_it_gone() {
     assert!(!fs::read_to_string(sandbox.path("accepted")).unwrap().contains("Zq7x"));
     sandbox.ok(&["analyze", "--baseline", "accepted", "--fail-on-findings"]);
 
-    let unseen = sandbox.ok(&["run", "anomalies", "--fail-on-findings"]).err;
+    sandbox.ok(&["lake", "forget", "--oracle", "crash"]);
+    let unseen = sandbox.ok(&["run", "anomalies"]).err;
     assert!(unseen.contains(&format!("warning: {APP}: it has crashes")), "{unseen}");
     assert!(written().contains("0 removed"));
 
@@ -221,11 +216,11 @@ fn a_crash_in_a_run_of_no_app_is_shown_under_its_package() {
         assert!(html.contains(&format!("<h2>{app}")), "{app}");
     }
     assert!(!terminal.contains("No crash") && !html.contains("No crash"), "{terminal}");
-    assert!(html.contains("2 findings in 3 apps,\n1 run and 1 step."));
+    assert!(html.contains("2 findings in 3 apps,\n1 run and 1 step; judged"));
     let own = sandbox.ok(&["report", "--app", APP, "--out", "-"]).out;
-    assert!(own.contains("1 finding in 1 app,\n1 run and 1 step.") && own.contains("performClick"));
+    assert!(own.contains("1 finding in 1 app,\n1 run and 1 step; judged") && own.contains("performClick"));
     let json: Value = serde_json::from_str(&report(&sandbox, "json")).unwrap();
-    assert_eq!(json["apps"][0], json!({"app": APP, "runs": 1, "steps": 1}));
+    assert_eq!([&json["apps"][0]["app"], &json["apps"][0]["headline"]], [APP, "judged 1 of 1 run for crashes"]);
     let heading = format!("from line 1 of logcat.txt (run: {}):", sandbox.value("SELECT source FROM runs"));
     assert!(report(&sandbox, "junit").contains(&heading));
 }

@@ -1,14 +1,13 @@
 //! `tracelode explore` in real Chromium, which is killed. Processes are found through `/proc`.
 
 use std::fs;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use tiny_http::{Header, Response, Server};
 
 use crate::explore::{recorded_events, run_files, under_way};
+use crate::site::Site;
 use crate::support::{Ran, Sandbox};
 
 const PAGE: &str = "<!doctype html><input id=item><ul id=list></ul>
@@ -32,32 +31,6 @@ const CANVAS: &str =
         }
     };
 </script>";
-
-/// Serves a page on loopback until it is dropped.
-struct Site(Arc<Server>);
-
-impl Site {
-    fn new(page: &'static str) -> Self {
-        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
-        let (listener, html) = (Arc::clone(&server), Header::from_bytes("Content-Type", "text/html").unwrap());
-        std::thread::spawn(move || {
-            for request in listener.incoming_requests() {
-                let _ = request.respond(Response::from_string(page).with_header(html.clone()));
-            }
-        });
-        Site(server)
-    }
-
-    fn device(&self) -> String {
-        format!("web:http://{}/", self.0.server_addr())
-    }
-}
-
-impl Drop for Site {
-    fn drop(&mut self) {
-        self.0.unblock();
-    }
-}
 
 /// The live processes whose working folder is the sandbox, which only its commands and their offspring have.
 fn processes(sandbox: &Sandbox) -> Vec<(Pid, String)> {

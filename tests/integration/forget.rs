@@ -34,7 +34,7 @@ fn nothing_of_a_run_stays_and_ingest_brings_it_back() {
     let own = "[stages]\ntexts = 'SELECT text FROM widgets'\nloud = 'SELECT upper(text) AS text FROM texts'\none = 'SELECT 1 AS n'";
     sandbox.write("own.toml", own);
     sandbox.ok(&["run", "own.toml"]);
-    let whole = sandbox.tables(&[]);
+    let whole = sandbox.tables(&["arrival"]);
     assert_eq!((whole["images"].len(), whole["ingest_issues"].len()), (1, 1));
 
     let said = sandbox.ok(&["lake", "forget", "--build", "2.0"]).err;
@@ -51,10 +51,10 @@ fn nothing_of_a_run_stays_and_ingest_brings_it_back() {
     let other = Sandbox::new();
     other.ok(&["analyze", sandbox.path("runs/0").to_str().unwrap()]);
     other.ok(&["run", sandbox.path("own.toml").to_str().unwrap()]);
-    for (paths, expected) in [(&[][..], other.tables(&[])), (&["runs"], whole)] {
+    for (paths, expected) in [(&[][..], other.tables(&["arrival"])), (&["runs"], whole)] {
         sandbox.ok(&[&["analyze"], paths].concat());
         sandbox.ok(&["run", "own.toml"]);
-        assert_same_tables(&sandbox.tables(&[]), &expected);
+        assert_same_tables(&sandbox.tables(&["arrival"]), &expected);
     }
 }
 

@@ -62,13 +62,14 @@ fn verify_names_changed_missing_and_foreign_files() {
 
 #[test]
 fn verify_checks_tables_against_each_other() {
-    let sandbox = ingested();
+    // Its manifest has no checksum that would give the edit away.
+    let sandbox = Sandbox::with_fixture("lake-v1", "lake");
     let path = sandbox.path("lake/_lake/manifest.json");
     let mut manifest: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
     manifest["tables"]["runs"]["files"] = serde_json::json!([]);
     manifest["tables"]["widgets"]["files"] = serde_json::json!([]);
     fs::write(path, manifest.to_string()).unwrap();
-    sandbox.fails(&["lake", "verify"], 3, "steps: 20 rows have a run_id that is not in runs");
+    sandbox.fails(&["lake", "verify"], 3, "steps: 125 rows have a run_id that is not in runs");
     sandbox.fails(&["lake", "verify"], 3, "state another number of widgets");
 }
 

@@ -24,14 +24,14 @@ fn an_oracle_of_ones_own_joins_the_others_in_its_order() {
 }
 
 #[test]
-fn a_stage_takes_the_place_of_the_union_and_an_oracle_that_of_its_namesake() {
+fn a_stage_takes_the_place_of_its_pipelines_oracles_and_an_oracle_that_of_its_namesake() {
     let sandbox = Sandbox::with_sample();
     sandbox.write("stage.toml", format!("include = ['anomalies']\n[stages]\nfindings = '''\n{OWN}\n'''"));
     sandbox.write("oracle.toml", format!("include = ['anomalies']\n{}", oracle("anomaly", "", OWN)));
-    for (file, ranks) in [("stage.toml", ["long|7", "long|7"]), ("oracle.toml", ["long|1", "long|2"])] {
+    for file in ["stage.toml", "oracle.toml"] {
         sandbox.write("all.toml", format!("include = ['default', '{file}']"));
         sandbox.ok(&["run", "all.toml"]);
-        assert_eq!(sandbox.rows("SELECT oracle, rank FROM findings ORDER BY rank"), ranks);
+        assert_eq!(sandbox.rows("SELECT oracle, rank FROM findings ORDER BY rank"), ["long|1", "long|2"]);
     }
 }
 

@@ -20,7 +20,7 @@ fn dump(button: &str) -> String {
 /// Analyses `runs`, expects `why` as the reason for no finding and no word of health, and returns the page.
 #[track_caller]
 fn analyze(sandbox: &Sandbox, why: &str) -> String {
-    let terminal = sandbox.ok(&["analyze", "runs", "--fail-on-findings"]).out;
+    let terminal = sandbox.ok(&["analyze", "runs", "--fail-on-findings", "--allow", "nothing_judged"]).out;
     let page = sandbox.ok(&["report", "--out", "-"]).out;
     for text in [&terminal, &page] {
         assert!(text.contains(why), "{terminal}");

@@ -1,4 +1,4 @@
-//! Passwords stay in the lake.
+//! The ways in which a DroidBot run can hold a password.
 
 use std::fs;
 
@@ -52,8 +52,8 @@ fn record(sandbox: &Sandbox) {
 }
 
 /// The name and content of everything that the commands print or write.
-fn outputs(sandbox: &Sandbox, flags: &[&str]) -> Vec<(&'static str, String)> {
-    let run = |args: &[&str]| sandbox.ok(&[args, flags].concat());
+fn outputs(sandbox: &Sandbox) -> Vec<(&'static str, String)> {
+    let run = |args: &[&str]| sandbox.ok(args);
     let read = |path: &str| fs::read_to_string(sandbox.path(path.trim())).unwrap();
     sandbox.write("none", "tracelode baseline 1");
     let analyzed = run(&["analyze", "runs", "--baseline", "none"]);
@@ -67,34 +67,14 @@ fn outputs(sandbox: &Sandbox, flags: &[&str]) -> Vec<(&'static str, String)> {
 }
 
 #[test]
-fn no_output_has_a_password_unless_asked() {
+fn no_output_and_no_table_has_a_password() {
     let sandbox = Sandbox::new();
     record(&sandbox);
-    // Shown first, so that the masked outputs have to replace these.
-    for (name, text) in outputs(&sandbox, &["--show-passwords"]) {
-        assert!(text.contains(MARK), "{name}: {text}");
-        if ["html", "sarif", "junit", "json"].contains(&name) {
-            for way in ["plain", "filled", "focused", "unsaved", "unplaced", "unnamed", "retyped"] {
-                assert!(text.contains(&format!("{MARK}-{way}")), "{name} lacks {way}");
-            }
-        }
-    }
-    for (name, text) in outputs(&sandbox, &[]) {
+    for (name, text) in outputs(&sandbox) {
         assert_eq!(text.lines().find(|line| line.contains(MARK)), None, "{name}");
-        assert!(text.contains("••••••"), "{name}");
+        assert!(text.contains("secret:"), "{name}");
         assert!(text.contains("alice") || !text.contains("reproduc"), "{name} masks more than passwords");
     }
-    assert_eq!(sandbox.value("SELECT text FROM steps WHERE seq = 1"), password("plain"));
-}
-
-#[test]
-fn advice_on_what_to_record_has_no_password() {
-    let sandbox = Sandbox::new();
-    let (empty, echo) = (login("", true), Screen::new(APP, "Error", vec![View::button("again", &password("plain"))]));
-    let mut recorder = sandbox.recorder(0);
-    recorder.step(&empty, type_into(&empty, "secret", &password("plain")), &echo);
-    recorder.step(&echo, echo.tap("again", 0), &empty);
-    assert!(sandbox.ok(&["analyze", "runs", "--show-passwords"]).out.contains(MARK));
-    assert!(!sandbox.ok(&["analyze"]).out.contains(MARK));
-    assert!(!fs::read_to_string(sandbox.path("lake/report/index.html")).unwrap().contains(MARK));
+    assert_eq!(sandbox.value("SELECT text FROM steps WHERE seq = 1"), "{{secret:PASSWORD_1}}");
+    assert_eq!(sandbox.places_with(MARK, &["runs"]), [""; 0]);
 }

@@ -44,6 +44,17 @@ fn exploring_through_adb_fills_the_lake() {
 }
 
 #[test]
+fn a_real_phone_is_cleared_only_when_that_is_asked_for() {
+    let (sandbox, fake) = (Sandbox::new(), FakeAdb::new(34));
+    fake.set("real", "");
+    let ran = through_adb(&sandbox, &fake, &["--app", PACKAGE]);
+    assert!(ran.code == 0 && ran.err.contains("--reset-data"), "{}", ran.err);
+    assert_eq!(fake.calls("pm clear"), 0);
+    assert_eq!(through_adb(&sandbox, &fake, &["--app", PACKAGE, "--reset-data"]).code, 0);
+    assert_ne!(fake.calls("pm clear"), 0);
+}
+
+#[test]
 fn an_app_that_was_in_front_keeps_its_data_and_is_found_again_after_a_reboot() {
     let (sandbox, fake) = (Sandbox::new(), FakeAdb::new(28));
     fake.set("screen", "Main").set("die", "input tap").set("absence", "1");

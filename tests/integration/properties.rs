@@ -99,12 +99,13 @@ fn the_lake_keeps_the_file_and_a_change_to_it_reruns_the_check() {
     // Quotes must reach the operator as they are.
     let text = fs::read_to_string(spec("folders")).unwrap().replace("name = \"rename\"", "name = \"it's ''so''\"");
     sandbox.write("mine.toml", text);
-    assert!(sandbox.ok(&["run", "properties", "--set", "spec=mine.toml"]).out.contains("spec changed\n"));
+    sandbox.ok(&["lake", "forget", "--spec", &spec("folders")]);
+    sandbox.ok(&["run", "properties", "--set", "spec=mine.toml"]);
     assert_eq!(sandbox.value("SELECT operation FROM property_examples"), "it's ''so''");
     assert!(sandbox.ok(&["run", "properties", "--set", "spec=mine.toml"]).out.contains("Nothing to do"));
-    sandbox.ok(&["run", "default"]);
-    sandbox.ok(&["analyze"]);
-    assert_eq!(count(), "0");
+    sandbox.write("mine.toml", sandbox.read("mine.toml").replace("it's", "it is"));
+    assert!(sandbox.ok(&["run", "properties", "--set", "spec=mine.toml"]).out.contains("property_files changed\n"));
+    assert_eq!(sandbox.value("SELECT operation FROM property_examples"), "it is ''so''");
 }
 
 #[test]

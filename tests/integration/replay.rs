@@ -110,6 +110,13 @@ fn play(sandbox: &Sandbox, script: &str, passwords: &[(&str, &str)]) -> Result<V
 fn an_adb_script_gets_every_word_through_both_shells() {
     let sandbox = form_finding();
     let masked = sandbox.ok(&["export", "ab1", "--format", "adb"]).out;
+    sandbox.fails(
+        &["export", "ab1", "--format", "adb", "--show-passwords"],
+        3,
+        "set the environment variable PASSWORD_1",
+    );
+    sandbox
+        .write("tracelode.toml", format!("[secrets]\nPASSWORD_1 = {}\nPASSWORD_2 = 'second secret'", json!(PASSWORD)));
     let shown = sandbox.ok(&["export", "ab1", "--format", "adb", "--show-passwords"]).out;
     let expected = [
         "am|force-stop|com.example.app|",
@@ -182,6 +189,7 @@ fn no_format_has_a_password_unless_asked() {
         (&form, with(form.tap("name", 0), "set_text", "text", "hunter2")),
         (&echoed, json!({"event_type": "touch", "view": echoed.views[1]})),
     ]);
+    sandbox.write("tracelode.toml", "[secrets]\nPASSWORD_1 = 'hunter2'");
     for format in ["maestro", "adb", "droidbot"] {
         for (flags, expected) in [(&[][..], false), (&["--show-passwords"], true)] {
             let ran = sandbox.ok(&[&["export", "ab1", "--format", format, "--out", format], flags].concat());
@@ -224,7 +232,7 @@ fn wrong_findings_and_flags_are_refused() {
     sandbox.fails(&["export", "ab1", "--format", "codeql"], 2, "is for `export specs`");
     sandbox.fails(&["export", "ab1", "--format", "adb", "--neutral"], 2, "--neutral is for `export specs`");
     sandbox.fails(&["export", "specs", "--format", "adb"], 2, "is for a finding");
-    sandbox.fails(&["export", "flow-specs", "--format", "codeql", "--show-passwords"], 2, "is for a finding");
+    sandbox.fails(&["export", "specs", "--format", "codeql", "--show-passwords"], 2, "is for a finding");
 }
 
 #[test]
@@ -248,5 +256,7 @@ fn a_password_that_another_run_typed_is_left_out_too() {
     assert_eq!(exported().matches("elsewhere9").count(), 2);
     sandbox.recorder(1).step(&form, typing("secret"), &form);
     sandbox.ok(&["ingest", "runs"]);
+    assert_eq!(sandbox.places_with("elsewhere9", &["runs"]), [""; 0]);
+    sandbox.ok(&["run", "own.toml"]);
     assert!(!exported().contains("elsewhere9") && exported().contains("PASSWORD_1"));
 }

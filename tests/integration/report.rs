@@ -57,7 +57,7 @@ fn a_report_with_nothing_to_show_says_why() {
     assert!(sandbox.ok(&["report"]).err.contains("not up to date"));
     assert!(html().contains("missing or out of date") && !html().contains("No findings"));
     sandbox.fails(&["report", "--fail-on-findings"], 3, "findings has not been computed");
-    sandbox.ok(&["analyze", "--fail-on-findings"]);
+    sandbox.fails(&["analyze", "--fail-on-findings"], 3, "too little evidence: judged 0 of 1 event,");
     assert!(html().contains("Too few repeats") && html().contains("(11 more)") && !html().contains("out of date"));
     sandbox.fails(&["report", "--app", "com.example.ap"], 2, "did you mean `com.example.app`?");
 }

@@ -174,7 +174,13 @@ fn effects_and_crashes_are_shown_exported_and_rerun_and_the_files_alone_give_the
     let worded =
         sandbox.value("SELECT concat_ws(chr(10) || '     ', summary, cause) FROM findings WHERE oracle = 'effect'");
     let out = sandbox.ok(&["analyze"]).out;
-    assert!(worded.contains('\n') && out.contains(&format!("  2. {worded}\n     Reproduced 2 of 2 times")), "{out}");
+    assert!(
+        worded.contains('\n')
+            && out.contains(&format!(
+                "  2. {worded}\n     Reproduced 0 of 2 times on build crash.\n     Reproduced 2 of 2 times"
+            )),
+        "{out}"
+    );
 
     let results =
         || ["findings", "finding_reruns", "runs"].map(|it| sandbox.rows(&format!("SELECT * FROM {it} ORDER BY 1, 2")));

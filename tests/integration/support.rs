@@ -89,6 +89,27 @@ impl Sandbox {
         fs::write(self.path(relative), content).unwrap();
     }
 
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    /// A sandbox with the files of a folder of `tests/fixtures`, in `place`.
+    pub fn with_fixture(name: &str, place: &str) -> Self {
+        let sandbox = Sandbox::new();
+        copy_folder(&repo(&format!("tests/fixtures/{name}")), &sandbox.path(place));
+        sandbox
+    }
+
+    /// The files that hold `text`, but for the `inputs`, and the tables that hold it once they are decoded.
+    pub fn places_with(&self, text: &str, inputs: &[&str]) -> Vec<String> {
+        let has_it = |(path, bytes): &(PathBuf, Vec<u8>)| {
+            !inputs.iter().any(|input| path.starts_with(input)) && String::from_utf8_lossy(bytes).contains(text)
+        };
+        let files = files(&self.path("")).into_iter().filter(has_it).map(|(path, _)| path.display().to_string());
+        let tables = self.tables(&[]).into_iter().filter(|(_, rows)| rows.iter().any(|row| row.contains(text)));
+        files.chain(tables.map(|(name, _)| name)).collect()
+    }
+
     /// Starts the `nth` run of [`APP`], in `runs/<nth>`.
     pub fn recorder(&self, nth: usize) -> Recorder {
         Recorder::new(&self.path(&format!("runs/{nth}")), APP, nth)

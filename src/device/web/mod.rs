@@ -56,7 +56,7 @@ impl Browser {
             return Err(Error::Failed(format!("{url} answers with status {status}")));
         }
         // A dialog may be in the way of the title.
-        let title = || page.session().get("/title").ok().and_then(|title| title.as_str().map(str::to_owned));
+        let title = || page.session().get("title").ok().and_then(|title| title.as_str().map(str::to_owned));
         let seen =
             options.app.is_none().then(|| super::Site { origin: origin_of(&url), title: title().unwrap_or_default() });
         let app = App { name, package: site.package(&site.start), build: None, site: seen };

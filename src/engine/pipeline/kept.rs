@@ -68,6 +68,10 @@ impl Pipeline {
             keep(part, &mut analyses)?;
         }
 
+        if analyses.property_files.is_empty() {
+            analyses.pipelines.retain(|kept| kept.name != "properties");
+        }
+
         let mut parts = vec![(Part::built_in("inputs")?, BTreeSet::new())];
         let has_files = !analyses.property_files.is_empty();
         if has_files && analyses.pipelines.iter().all(|kept| !kept.oracles.contains("property")) {

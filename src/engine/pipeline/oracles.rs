@@ -142,7 +142,7 @@ pub(super) fn add_stages(oracles: &Definitions<Oracle>, stages: &mut Definitions
         format!("SELECT * FROM ({examples}) ORDER BY app, finding_id, role"),
         format!(
             "SELECT app, coalesce(oracle, own_name) AS oracle, unit, sum(judged) AS judged, sum(total) AS total, id_prefix
-            FROM ({coverage}) GROUP BY 1, 2, 3, 6 ORDER BY 1, 2, 3, 6"
+            FROM ({coverage}) GROUP BY 1, 2, 3, 6, total = 0 ORDER BY 1, 2, 3, 6, 5"
         ),
     ];
     let origins: BTreeSet<&str> = oracles.values().map(|oracle| oracle.origin.as_str()).collect();

@@ -113,6 +113,9 @@ impl Stage {
     pub fn conformed(batch: &RecordBatch, schema: &SchemaRef) -> Result<RecordBatch> {
         let strict = CastOptions { safe: false, ..CastOptions::default() };
         let column = |field: &Arc<Field>| match batch.column_by_name(field.name()) {
+            Some(column) if !field.is_nullable() && column.logical_null_count() > 0 => {
+                Err(Error::Failed(format!("the query must give a column {}, with a value in each row", field.name())))
+            }
             Some(column) => {
                 cast_with_options(column, field.data_type(), &strict).context(format_args!("column {}", field.name()))
             }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use self::search::Search;
 pub(crate) use self::stored::conceal_passwords;
-pub(super) use self::stored::{Found, conceal_in_new_files};
+pub(super) use self::stored::{Found, conceal_after_ingest};
 use super::Options;
 use super::identity::Identity;
 use super::readers::{Reading, Recording, Sink};

@@ -1,5 +1,5 @@
-//! Conceals passwords in rows that are written already: in a lake from format version 1, and where one file of an
-//! ingest repeats the password that was typed in another.
+//! Conceals passwords in rows that are written already: in a lake from format version 1, and where one
+//! recording repeats the password that was typed in another.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -12,6 +12,7 @@ use super::search::Search;
 use crate::Result;
 use crate::ingest::files::image_of;
 use crate::ingest::formats::picture::perceptual_hash;
+use crate::ingest::recording::Subject;
 use crate::ingest::removal::remove_unused;
 use crate::lake::{Columns, DataFile, Transaction, apps_of, get, row};
 use crate::secrets::{Blackout, Secrets};
@@ -46,8 +47,24 @@ impl Found {
 }
 
 /// For the end of an ingest. `given` are the secrets of the settings.
-pub(in crate::ingest) fn conceal_in_new_files(lake: &mut Transaction, found: &Found, given: &Secrets) -> Result<()> {
-    conceal(lake, found, given, &|lake, table, file| lake.has_added(table, file))
+pub(in crate::ingest) fn conceal_after_ingest(lake: &mut Transaction, found: &Found, given: &Secrets) -> Result<()> {
+    conceal(lake, found, given, &|lake, table, file| lake.has_added(table, file))?;
+    if found.0.is_empty() {
+        return Ok(());
+    }
+    // An earlier run of the app, or a log that named none, may show what only now turns out to be a password.
+    let (apps, before) =
+        (found.0.keys().cloned().chain([Subject::UNKNOWN_APP.into()]).collect(), lake.manifest().clone());
+    let may_show_it = |lake: &Transaction, table: &str, file: &DataFile| {
+        let has_app =
+            || lake.folder().files_of(table, std::slice::from_ref(file), &apps).map_or(true, |it| !it.is_empty());
+        !lake.has_added(table, file) && has_app()
+    };
+    conceal(lake, found, &Secrets::default(), &may_show_it)?;
+    if lake.manifest().tables != before.tables {
+        lake.empty_stale_tables()?;
+    }
+    Ok(())
 }
 
 /// Conceals `given` and all that was typed into password fields, and empties the tables that were computed from them.
@@ -136,8 +153,7 @@ fn conceal(lake: &mut Transaction, found: &Found, given: &Secrets, is_open: File
             },
         )?;
     }
-    black_out(lake, &blackouts.into_inner())?;
-    remove_unused(lake)
+    black_out(lake, &blackouts.into_inner())
 }
 
 /// `None` if no row has a secret. `changed` is told those that have.
@@ -236,5 +252,6 @@ fn black_out(lake: &mut Transaction, blackouts: &HashMap<String, Blackout>) -> R
             let has_any = ids.iter().flatten().any(|id| new_ids.contains_key(id));
             Ok(has_any.then(|| RecordBatch::try_new(batch.schema(), arrays)).transpose()?)
         },
-    )
+    )?;
+    remove_unused(lake)
 }

@@ -56,7 +56,7 @@ impl Lake {
             .at(&target)?;
         }
         let folder = Folder::at(copy.path())?;
-        Ok(Lake { folder: Folder { _temporary: Some(Arc::new(copy)), ..folder } })
+        Ok(Lake { folder: Folder { temporary: Some(Arc::new(copy)), ..folder } })
     }
 }
 

@@ -5,6 +5,7 @@
 # A test makes it fail through these files:
 #   hang, die   words of the command on which it hangs, or the device goes away (for the number of calls in `absence`)
 #   forbid      a command for which the device has no permission
+#   real        if it is there, the device is no emulator
 #   dumps       what the next dumps give, one a line: idle, null, killed, cut, or the name of a screen
 # shellcheck disable=SC2317,SC2329 # The device's commands are called through eval.
 state=${0%/*}
@@ -27,7 +28,13 @@ show() { put screen "$1" && put focused false && put keyboard false; }
 
 date() { command -p date "$@"; }
 sleep() { :; }
-getprop() { if [ "$*" = ro.build.version.sdk ]; then echo "$sdk"; else reject "getprop $*"; fi; }
+getprop() {
+    case $* in
+        ro.build.version.sdk) echo "$sdk" ;;
+        ro.boot.qemu | ro.kernel.qemu) if [ -f "$state/real" ]; then echo; else echo 1; fi ;;
+        *) reject "getprop $*" ;;
+    esac
+}
 pidof() { [ "$*" = "$package" ] && [ "$(get screen)" != Home ] && echo 4242; }
 rm() { case $* in '-f /data/local/tmp/'*) put dump '' ;; *) reject "rm $*" ;; esac }
 cat() {

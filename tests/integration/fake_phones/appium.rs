@@ -139,6 +139,7 @@ impl State {
         if given["app"].is_string() {
             given["appPackage"] = json!(self.package);
         }
+        given["deviceUDID"] = json!(given["udid"].as_str().unwrap_or("emulator-5554"));
         self.capabilities = Some(given.clone());
         Ok(json!({"sessionId": "s1", "capabilities": given}))
     }

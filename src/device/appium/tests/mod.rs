@@ -89,6 +89,7 @@ fn only_the_data_of_a_named_app_is_cleared() {
         (None, json!({}), "precious"),
         (None, json!({"platformName": "iOS"}), "precious"),
         (Some(PACKAGE), json!({}), ""),
+        (Some(PACKAGE), json!({"appium:udid": "R58M12ABCDE"}), "precious"),
         (None, json!({"appium:app": "memo.apk"}), ""),
         (None, json!({"appium:options": {"appPackage": PACKAGE}}), ""),
         (None, json!({"platformName": "iOS", "appium:bundleId": PACKAGE}), ""),

@@ -44,7 +44,7 @@ use self::discover::Root;
 pub(crate) use self::forget::{Forgotten, forget, forget_passwords};
 pub use self::formats::Severity;
 use self::pass::pass;
-pub(crate) use self::passwords::conceal_passwords;
+pub(crate) use self::passwords::{conceal_passwords, holds_passwords};
 pub(crate) use self::readers::stack_id;
 use self::remote::Outage;
 pub(crate) use self::repair::{Repaired, repair};

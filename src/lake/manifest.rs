@@ -29,7 +29,7 @@ pub(crate) struct Manifest {
     pub tables: BTreeMap<String, Table>,
     #[serde(default)]
     pub analyses: Analyses,
-    /// Whether it has password fields from format version 1, which stored what was typed into them.
+    /// Whether it has passwords from format version 1, which stored them as they were typed.
     #[serde(default)]
     pub may_hold_passwords: bool,
     /// Of all the above, as this release writes it.

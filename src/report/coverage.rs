@@ -1,15 +1,16 @@
 //! How much of each app the oracles could judge: the headline, its floor, and whether a finding was looked for.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 
+use super::baseline::{Baseline, Entry, Key};
 use super::grouped;
 use crate::Result;
-use crate::engine::fetch;
+use crate::engine::{fetch, literal};
 use crate::text::thousands;
 
 /// The oracles whose figures lead a headline. The others follow by name.
@@ -22,7 +23,6 @@ struct Row {
     unit: String,
     judged: u64,
     total: u64,
-    id_prefix: Option<String>,
 }
 
 /// By app.
@@ -37,29 +37,46 @@ pub(crate) struct Measure {
 
 impl Coverage {
     pub async fn load(session: &SessionContext) -> Result<Self> {
-        let mut rows: Vec<Row> = fetch(session, "SELECT * FROM oracle_coverage ORDER BY oracle, unit").await?;
+        let query = "SELECT app, oracle, unit, sum(judged) AS judged, sum(total) AS total
+            FROM oracle_coverage WHERE total > 0 GROUP BY 1, 2, 3 ORDER BY oracle, unit";
+        let mut rows: Vec<Row> = fetch(session, query).await?;
         rows.sort_by_key(|row| LEADING.iter().position(|name| *name == row.oracle).unwrap_or(LEADING.len()));
         Ok(Coverage(grouped(rows, |row| row.app.clone())))
     }
 
-    /// Whether a finding would be there if the app still had it.
-    pub fn has_looked_for(&self, app: &str, oracle: &str, finding_id: &str) -> bool {
-        let covers = |row: &Row| row.id_prefix.as_ref().is_none_or(|prefix| finding_id.starts_with(prefix));
-        self.0.get(app).into_iter().flatten().any(|row| row.oracle == oracle && row.judged > 0 && covers(row))
-    }
-
     /// Where two oracles count the same unit, the first speaks for both.
     pub fn measures(&self, app: &str) -> Vec<Measure> {
-        let rows: Vec<&Row> = self.0.get(app).into_iter().flatten().filter(|row| row.total > 0).collect();
         let mut measures: Vec<Measure> = Vec::new();
-        for own in rows.chunk_by(|a, b| (&a.oracle, &a.unit) == (&b.oracle, &b.unit)) {
-            if measures.iter().all(|known| known.unit != own[0].unit) {
-                let (judged, total) = (own.iter().map(|it| it.judged).sum(), own.iter().map(|it| it.total).sum());
-                measures.push(Measure { unit: own[0].unit.clone(), judged, total });
+        for Row { unit, judged, total, .. } in self.0.get(app).into_iter().flatten() {
+            if measures.iter().all(|known| known.unit != *unit) {
+                measures.push(Measure { unit: unit.clone(), judged: *judged, total: *total });
             }
         }
         measures
     }
+}
+
+/// The lines of a baseline whose findings would be there if their apps still had them.
+pub(super) async fn looked_for(session: &SessionContext, baseline: &Baseline) -> Result<BTreeSet<Key>> {
+    #[derive(Deserialize)]
+    struct Judged {
+        app: String,
+        oracle: String,
+        #[serde(default)]
+        id_prefix: String,
+    }
+    let apps = BTreeSet::from_iter(baseline.entries.keys().map(|(app, _)| literal(app)));
+    if apps.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    let apps = Vec::from_iter(apps).join(", ");
+    let query =
+        format!("SELECT DISTINCT app, oracle, id_prefix FROM oracle_coverage WHERE judged > 0 AND app IN ({apps})");
+    let judged = grouped(fetch::<Judged>(session, &query).await?, |it| it.app.clone());
+    let is_covered = |((app, id), entry): &(&Key, &Entry)| {
+        judged.get(app).into_iter().flatten().any(|it| it.oracle == entry.oracle && id.starts_with(&it.id_prefix))
+    };
+    Ok(baseline.entries.iter().filter(is_covered).map(|(key, _)| key.clone()).collect())
 }
 
 /// Such as `judged 3 of 287 events, 2 of 2 runs for crashes`. Measures of one unit are added up.

@@ -1,12 +1,12 @@
 //! The findings of any oracle, set against a baseline. Serialised, this is the JSON report.
 
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, Entry, Key};
-use super::coverage::{Coverage, Measure, headline};
+use super::coverage::{Coverage, Measure, headline, looked_for};
 use super::crashes::{self, Crash};
 use super::evidence::{Evidence, Occurrence, Reproduction};
 use super::reruns::{self, Reruns};
@@ -48,8 +48,6 @@ pub(crate) struct Findings {
     pub baseline: Option<Tally>,
     pub warnings: Vec<Warning>,
     pub findings: Vec<Finding>,
-    #[serde(skip)]
-    coverage: Arc<Coverage>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -168,7 +166,7 @@ impl Findings {
         let (lake, session) = (reporter.lake, &reporter.session);
         let (mut apps, mut findings): (Vec<App>, Vec<Finding>) =
             (fetch(session, APPS).await?, fetch(session, FINDINGS).await?);
-        let coverage = Arc::new(Coverage::load(session).await?);
+        let coverage = Coverage::load(session).await?;
         for app in &mut apps {
             app.judged = coverage.measures(&app.app);
             let build = app.build.as_ref().filter(|_| app.builds > 1).map(|build| format!(" (build {build})"));
@@ -184,7 +182,7 @@ impl Findings {
             (finding.shortest, finding.reruns, finding.reruns_by_build) = (shortest, own.last().cloned(), own);
         }
         let (warnings, headline) = (warnings::load(reporter, &apps).await?, String::new());
-        Ok(Findings { format_version: FORMAT_VERSION, headline, apps, baseline: None, warnings, findings, coverage })
+        Ok(Findings { format_version: FORMAT_VERSION, headline, apps, baseline: None, warnings, findings })
     }
 
     pub(super) fn of_apps(&self, chosen: &[String]) -> Result<Self> {
@@ -201,15 +199,13 @@ impl Findings {
             baseline: None,
             warnings: self.warnings.iter().filter(is_shown).cloned().collect(),
             findings: self.findings.iter().filter(|finding| is_chosen(chosen, &finding.app)).cloned().collect(),
-            coverage: Arc::clone(&self.coverage),
         })
     }
 
-    pub(super) fn mark_accepted(&mut self, baseline: &Baseline) -> Tally {
-        let mut unseen = baseline.entries.clone();
-        unseen.retain(|(app, id), entry| {
-            self.apps.iter().any(|known| known.app == *app) && self.coverage.has_looked_for(app, &entry.oracle, id)
-        });
+    pub(super) async fn mark_accepted(&mut self, reporter: &Reporter<'_>, baseline: &Baseline) -> Result<Tally> {
+        let (mut unseen, looked_for) = (baseline.entries.clone(), looked_for(&reporter.session, baseline).await?);
+        let apps: BTreeSet<&String> = self.apps.iter().map(|app| &app.app).collect();
+        unseen.retain(|key, _| apps.contains(&key.0) && looked_for.contains(key));
         for finding in &mut self.findings {
             let entry = finding.keys().find_map(|key| baseline.entries.get(&key));
             (finding.accepted, finding.reason) = (entry.is_some(), entry.and_then(Entry::reason));
@@ -217,7 +213,7 @@ impl Findings {
         }
         let gone = |((app, finding_id), Entry { oracle, summary, .. })| Gone { finding_id, app, oracle, summary };
         let accepted = self.findings.iter().filter(|finding| finding.accepted).count();
-        Tally { new: self.findings.len() - accepted, accepted, gone: unseen.into_iter().map(gone).collect() }
+        Ok(Tally { new: self.findings.len() - accepted, accepted, gone: unseen.into_iter().map(gone).collect() })
     }
 
     pub(super) async fn add_evidence(&mut self, reporter: &Reporter<'_>) -> Result<()> {
@@ -231,10 +227,9 @@ impl Findings {
         Ok(())
     }
 
-    /// Makes `baseline` accept exactly these findings of these apps, and says how they stood to it before.
-    fn accept_into(mut self, baseline: &mut Baseline) -> Tally {
-        let tally = self.mark_accepted(baseline);
-        for gone in &tally.gone {
+    /// Makes `baseline` accept exactly these findings of these apps.
+    fn accept_into(&self, baseline: &mut Baseline, gone: &[Gone]) {
+        for gone in gone {
             baseline.entries.remove(&(gone.app.clone(), gone.finding_id.clone()));
         }
         let earlier = baseline.entries.clone();
@@ -246,7 +241,6 @@ impl Findings {
             let comments = lines.iter().flat_map(|line| line.comments.clone()).collect();
             baseline.entries.insert(finding.key(), Entry { comments, ..Entry::new(&finding.judged_by, summary) });
         }
-        tally
     }
 }
 
@@ -255,7 +249,9 @@ impl Reporter<'_> {
     pub async fn write_baseline(&self, path: &Path) -> Result<Tally> {
         require_findings(self.lake)?;
         let mut baseline = Baseline::read_or_start(path)?;
-        let tally = self.findings(&self.options.apps).await?.accept_into(&mut baseline);
+        let mut findings = self.findings(&self.options.apps).await?;
+        let tally = findings.mark_accepted(self, &baseline).await?;
+        findings.accept_into(&mut baseline, &tally.gone);
         baseline.write(path)?;
         Ok(tally)
     }

@@ -56,7 +56,9 @@ impl<'a> Reporter<'a> {
     pub async fn findings(&self, chosen: &[String]) -> Result<Findings> {
         let all = self.findings.get_or_try_init(|| Findings::load(self)).await?;
         let mut findings = all.of_apps(chosen)?;
-        findings.baseline = self.options.baseline.as_ref().map(|baseline| findings.mark_accepted(baseline));
+        if let Some(baseline) = &self.options.baseline {
+            findings.baseline = Some(findings.mark_accepted(self, baseline).await?);
+        }
         Ok(findings)
     }
 

@@ -3,8 +3,10 @@
 mod batches;
 mod compute;
 mod file;
+mod forget;
 mod job;
 mod kept;
+mod merge;
 mod oracles;
 mod parameter;
 mod stage;
@@ -23,7 +25,7 @@ use petgraph::graph::DiGraph;
 
 use self::compute::Computer;
 use self::file::Resolved;
-pub(crate) use self::kept::forget_analyses;
+pub(crate) use self::forget::forget_analyses;
 use self::stage::Stage;
 pub(crate) use self::text_file::{read_properties, read_sources_and_sinks, read_text};
 use super::cluster::Cluster;

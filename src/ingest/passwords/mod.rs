@@ -3,6 +3,7 @@
 //! Screens stream to the lake before their run's steps are known. So from its first password field on, a recording is
 //! only searched for its passwords, and is then read again with those concealed.
 
+mod pictures;
 mod search;
 mod stored;
 
@@ -11,8 +12,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use self::search::Search;
-pub(crate) use self::stored::conceal_passwords;
 pub(super) use self::stored::{Found, conceal_after_ingest};
+pub(crate) use self::stored::{conceal_passwords, holds_passwords};
 use super::Options;
 use super::identity::Identity;
 use super::readers::{Reading, Recording, Sink};

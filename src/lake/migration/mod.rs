@@ -13,8 +13,9 @@ use self::columns::Additions;
 use super::apps::{FOOTER_KEY, has_apps};
 use super::folder::Place;
 use super::manifest::{FORMAT_VERSION, is_part_name};
-use super::{Columns, DataFile, Folder, Lake, TableDef, Transaction, checksum, until_committed};
+use super::{DataFile, Folder, Lake, TableDef, Transaction, checksum, until_committed};
 use crate::error::Context;
+use crate::ingest::holds_passwords;
 use crate::objects::wait;
 use crate::{Error, Progress, Result};
 
@@ -81,15 +82,7 @@ fn migrate(mut lake: Transaction, progress: &dyn Progress) -> Result<Option<Vec<
     if let Some(stage) = lake.manifest.tables.get_mut("findings").and_then(|table| table.stage.as_mut()) {
         stage.inputs.insert("app_builds".into(), String::new());
     }
-    let mut has_password_fields = false;
-    for (table, column) in [("widgets", "password"), ("minimized_steps", "is_password")] {
-        let scanned = lake.scan(table, &[column], |batch| {
-            has_password_fields |= batch.bools(column)?.true_count() > 0;
-            Ok(())
-        });
-        has_password_fields |= unless_damaged(scanned)?.is_none();
-    }
-    lake.manifest.may_hold_passwords = has_password_fields;
+    lake.manifest.may_hold_passwords = unless_damaged(holds_passwords(&lake))?.unwrap_or(true);
     lake.commit().map(|()| Some(notes))
 }
 

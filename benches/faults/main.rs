@@ -92,6 +92,9 @@ fn score(args: &Args, cases: &[Case], folder: &Path, strategy: &str) -> Vec<Scor
         }
         // The first runs last, and leaves its findings in the lake.
         for (nth, pipeline) in args.pipeline.iter().enumerate().rev() {
+            // The lake would keep an earlier pipeline's crashes beside the findings of one that looks for none.
+            tracelode(&lake, &["run", "crashes"]);
+            tracelode(&lake, &["lake", "forget", "--oracle", "crash"]);
             tracelode(&lake, &["run", pipeline]);
             let findings = findings(&lake);
             scores[nth].add(case, &findings);

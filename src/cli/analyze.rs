@@ -33,7 +33,7 @@ pub(super) async fn analyze(project: &Project, args: &Analyze) -> Result<Exit> {
         let summary = ingest::read(project, &args.paths, &args.reading, None)?;
         say(&summary.to_string());
         ingest::check_strict(&summary, &args.reading)?;
-        read = summary.run_ids;
+        read = summary.brought().to_vec();
     } else if args.reading.app.is_some() {
         return Err(Error::Usage(
             "--app names the runs under the paths given; to see one app, use `tracelode report --app`".into(),

@@ -40,7 +40,9 @@ pub(super) async fn run(project: &Project, args: &Export) -> Result<Exit> {
 }
 
 async fn finding(project: &Project, args: &Export, format: Format) -> Result<Exit> {
-    let (lake, options) = (project.view(&project.open()?, None).await?, Options::default());
+    let lake = project.open()?;
+    let build = project.build_with(&lake, Some(&args.what)).await?;
+    let (lake, options) = (project.view(&lake, build.as_deref()).await?, Options::default());
     if let Some(warning) = lake.manifest.outdated("findings") {
         say(&format!("warning: {warning}"));
     }

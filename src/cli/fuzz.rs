@@ -69,7 +69,7 @@ pub(super) fn run(project: &Project, args: &Fuzz) -> Result<Exit> {
         let lake = project.view(&lake, build).await?;
         let reporter = Reporter::new(&lake, &options)?;
         describe(&reporter, &file, &spec, project).await?;
-        args.gate.verdict(&reporter, &project.settings, &stored.run_ids).await
+        args.gate.verdict(&reporter, &project.settings, stored.brought()).await
     })?;
     explored.failure.map_or(Ok(exit), Err)
 }

@@ -60,7 +60,7 @@ impl Gate {
             Cause::SkippedInput => {
                 "mend it and ingest it again, drop it with `tracelode lake forget --source PATH`, or"
             }
-            Cause::NothingJudged | Cause::BelowFloor => "record more, or",
+            Cause::NothingJudged | Cause::BelowFloor => "judge more of it, or",
             _ => "mend that, or",
         };
         Err(Error::Failed(format!(

@@ -34,7 +34,8 @@ pub(super) fn run(project: &Project, args: &Minimize) -> Result<Exit> {
 
     let options = Options::default();
     status.status("reading the steps");
-    let case = block_on(async { case(&project.view(&lake, None).await?, &options, args).await })?;
+    let build = block_on(project.build_with(&lake, args.finding.as_deref()))?;
+    let case = block_on(async { case(&project.view(&lake, build.as_deref()).await?, &options, args).await })?;
     let mut setup = Setup::new(project, &args.devices, Some(&case.app))?;
     setup.devices.screenshots = setup.devices.screenshots.filter(|_| args.out.is_some()).or(Some(Screenshots::None));
     let format = if setup.devices.urls.iter().any(|url| url.starts_with("web:")) { "selenium" } else { "adb" };

@@ -2,17 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
+
 use super::args::{Common, Tuning};
 use super::terminal::{Spinner, say};
 use crate::drive::explore::{offer_texts, read_texts};
-use crate::engine::{Pipeline, read_properties, read_sources_and_sinks};
+use crate::engine::{Pipeline, fetch, literal, read_properties, read_sources_and_sinks, session};
 use crate::error::Context;
 use crate::ingest::conceal_passwords;
 use crate::lake::{Lake, PropertyFile, Snapshot};
-use crate::report::judges_build;
+use crate::report::{judges_build, older_builds};
 use crate::secrets::Secrets;
 use crate::settings::Settings;
 use crate::{Error, Result};
+
+/// Each takes an analysis of its runs.
+const BUILDS_SEARCHED: usize = 5;
 
 pub(super) struct Project {
     pub lake: PathBuf,
@@ -120,6 +125,23 @@ impl Project {
         pipeline.set("build", build.unwrap_or_default())?;
         let preview = pipeline.compute(None, draft, &spinner).await?.0.preview();
         judges_build(&preview, build).await.map(|_| preview)
+    }
+
+    /// The build to view for the finding with this id. A fix is confirmed by a finding that only an older build has.
+    pub async fn build_with(&self, lake: &Lake, finding: Option<&str>) -> Result<Option<String>> {
+        let Some(finding) = finding.filter(|id| !id.starts_with("trace-")) else { return Ok(None) };
+        let older = older_builds(&lake.snapshot()?).await?;
+        for build in
+            [None].into_iter().chain(older.iter().take(BUILDS_SEARCHED).map(Some)).filter(|_| !older.is_empty())
+        {
+            let query =
+                format!("SELECT 1 AS one FROM findings WHERE starts_with(finding_id, {}) LIMIT 1", literal(finding));
+            let view = self.view(lake, build.map(String::as_str)).await?;
+            if !fetch::<IgnoredAny>(&session(&view)?, &query).await?.is_empty() {
+                return Ok(build.cloned());
+            }
+        }
+        Ok(None)
     }
 }
 

@@ -19,7 +19,8 @@ const NO_STEP: &str = "the lake has no example of it that ends in an event which
 
 pub(super) fn run(project: &Project, args: &Rerun) -> Result<Exit> {
     let (folder, lake, options) = (&project.lake, project.open()?, Options::default());
-    let snapshot = block_on(project.view(&lake, None))?;
+    let build = block_on(project.build_with(&lake, args.findings.first().map(String::as_str)))?;
+    let snapshot = block_on(project.view(&lake, build.as_deref()))?;
     let mut findings = block_on(named(&snapshot, &options, &args.findings))?;
     let likely_app = findings.first().filter(|_| !args.findings.is_empty()).map(|finding| finding.app.as_str());
     let setup = Setup::new(project, &args.devices, likely_app)?;
@@ -41,7 +42,7 @@ pub(super) fn run(project: &Project, args: &Rerun) -> Result<Exit> {
     let replayed = rerun(&lake, sessions, &Request { cases, times: args.times, seed: args.seed, out }, stop, &status)?;
     drop(status);
 
-    let mut findings = block_on(async { named(&project.view(&lake, None).await?, &options, &[]).await })?;
+    let mut findings = block_on(async { named(&project.view(&lake, build.as_deref()).await?, &options, &[]).await })?;
     findings.retain(|finding| finding.reruns.as_ref().is_some_and(|reruns| reruns.started == replayed.started));
     if !findings.is_empty() {
         let described: String = findings.iter().map(describe).collect();

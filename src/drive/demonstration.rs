@@ -25,7 +25,9 @@ pub(crate) fn record(
     stop: &AtomicBool,
     progress: &dyn Progress,
 ) -> Result<usize> {
-    let mut recorder = Recorder::create(file, watcher.app(), &Value::Null)?;
+    let mut app = watcher.app().clone();
+    app.site.iter_mut().for_each(|site| _ = secrets.conceal_in(&mut site.title));
+    let mut recorder = Recorder::create(file, &app, &Value::Null)?;
     let (mut guard, mut events, mut is_last) = (Guard::new(secrets), 0, false);
     let failure = loop {
         match watcher.watch(is_last) {

@@ -21,6 +21,10 @@ struct Level {
     inner: usize,
     /// The depth of the deepest expression before it.
     earlier: usize,
+    /// Whether it is the inside of a `CASE`, which nests as a bracket does.
+    is_case: bool,
+    /// Whether its commas join tables.
+    is_in_from: bool,
 }
 
 impl Level {
@@ -30,26 +34,33 @@ impl Level {
 }
 
 pub(super) fn check(sql: &str) -> Result<()> {
-    use Keyword::{AS, ELSE, EXCEPT, INTERSECT, JOIN, MINUS, SELECT, THEN, UNION, WHEN};
+    use Keyword::{
+        AS, CASE, ELSE, END, EXCEPT, FROM, GROUP, INTERSECT, JOIN, MINUS, ORDER, SELECT, THEN, UNION, VALUES, WHEN,
+    };
     // The parser has the better message for what is no SQL.
     let Ok(tokens) = Tokenizer::new(&GenericDialect {}, sql).tokenize_with_location() else { return Ok(()) };
     let (mut level, mut outer, mut queries, mut follows_as) = (Level::default(), Vec::new(), 0, false);
     for token in tokens.iter().filter(|it| !matches!(it.token, Token::Whitespace(_))) {
         let keyword = if let Token::Word(word) = &token.token { word.keyword } else { Keyword::NoKeyword };
         let joins_queries = matches!(keyword, UNION | INTERSECT | EXCEPT | MINUS | JOIN);
-        queries += usize::from(joins_queries || follows_as && token.token == Token::LParen);
+        level.is_in_from = keyword == FROM || level.is_in_from && !matches!(keyword, SELECT | VALUES | GROUP | ORDER);
+        let joins_tables = level.is_in_from && token.token == Token::Comma;
+        queries += usize::from(joins_queries || joins_tables || follows_as && token.token == Token::LParen);
         follows_as = keyword == AS;
         match &token.token {
             Token::SemiColon => (level, outer, queries) = Default::default(),
             Token::LParen | Token::LBracket => outer.push(std::mem::take(&mut level)),
-            Token::RParen | Token::RBracket => {
+            _ if keyword == CASE => {
+                outer.push(std::mem::replace(&mut level, Level { is_case: true, ..Level::default() }))
+            }
+            _ if matches!(token.token, Token::RParen | Token::RBracket) || keyword == END && level.is_case => {
                 let depth = level.depth();
                 level = outer.pop().unwrap_or_default();
                 level.inner = level.inner.max(depth);
                 level.operators += usize::from(token.token == Token::RBracket);
             }
             _ if token.token == Token::Comma || joins_queries || matches!(keyword, SELECT | WHEN | THEN | ELSE) => {
-                level = Level { earlier: level.depth(), ..Level::default() };
+                level = Level { earlier: level.depth(), operators: 0, inner: 0, ..level };
             }
             Token::Word(_) => level.operators += usize::from(is_operator(keyword)),
             Token::Number(..) | Token::SingleQuotedString(_) | Token::Placeholder(_) | Token::Period => {}
@@ -86,5 +97,9 @@ mod tests {
         let half = " + 1".repeat(MAX_OPERATORS / 2 + 1);
         assert!(check(&format!("SELECT 1{half}, 1{half}")).is_ok());
         assert!(check(&format!("SELECT (1{half}){half}")).is_err());
+        assert!(check(&format!("SELECT 1{}", " + CASE WHEN true THEN 1 END".repeat(3_000))).is_err());
+        assert!(check(&format!("SELECT CASE{} END", " WHEN 1 + 1 = 2 THEN 1".repeat(3_000))).is_ok());
+        assert!(check(&format!("SELECT 1 FROM a{}", ", (SELECT 1)".repeat(1_001))).is_err());
+        assert!(check(&format!("SELECT 1 FROM VALUES (1){}", ", (1)".repeat(3_000))).is_ok());
     }
 }

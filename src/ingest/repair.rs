@@ -52,6 +52,10 @@ pub(crate) fn repair(lake: &Lake, progress: &dyn Progress) -> Result<Repaired> {
         let recordings = broken_owners(&lake, Family::Calls, "recording_id", &lost)?;
         let apks = broken_owners(&lake, Family::Code, "apk_id", &lost)?;
         sources.extend(runs.iter().chain(&recordings).chain(&apks).filter_map(|id| known.remove(id)));
+        // Nothing else says which inputs had been skipped.
+        if lost.iter().any(|lost| lost.table == "ingest_issues") {
+            sources.extend(held(lake.folder(), lake.manifest())?.into_iter().map(|held| held.source));
+        }
         removal::remove_runs(&mut lake, &runs, Replays::Keep)?;
         remove_stray_events(&mut lake, &recordings)?;
         removal::remove_recordings(&mut lake, &recordings)?;
@@ -69,7 +73,7 @@ fn note_losses(lake: &mut Transaction, sources: &BTreeSet<String>) -> Result<()>
     lake.insert("ingest_issues", |push| {
         sources.iter().try_for_each(|source| {
             push(row! {
-                source: source, message: "was dropped by `lake repair`; ingest it again", severity: Severity::Skipped.name(),
+                source: source, message: "lost rows to damage in the lake; ingest it again", severity: Severity::Skipped.name(),
                 problem: "lost_in_lake", run_id: None::<&str>, app: None::<&str>, folder: source,
             })
         })

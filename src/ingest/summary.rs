@@ -31,6 +31,8 @@ pub struct Summary {
     pub(crate) first_passed_over: Option<String>,
     /// Of all the runs met, as the lake has them.
     pub(crate) run_ids: Vec<String>,
+    /// Of those that were stored.
+    pub(crate) new_run_ids: Vec<String>,
     /// Reruns of findings met. They are no runs.
     pub(crate) reruns: usize,
     /// APKs that were new, that took the place of others, and that the lake had; and the instructions of the first two.
@@ -102,6 +104,11 @@ pub(super) fn tally(issues: &[Issue]) -> Vec<Problem> {
 }
 
 impl Summary {
+    /// The runs that the command was about: the new ones, or else all that it met.
+    pub(crate) fn brought(&self) -> &[String] {
+        if self.new_run_ids.is_empty() { &self.run_ids } else { &self.new_run_ids }
+    }
+
     pub(super) fn add_problems(&mut self, problems: &[Problem]) {
         for problem in problems {
             merge(&mut self.problems, problem.clone());

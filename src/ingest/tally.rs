@@ -143,6 +143,7 @@ impl Tally {
             summary.log_lines -= older.log_lines;
             summary.crashes -= older.crashes;
         }
+        summary.new_run_ids.push(own_id.clone());
         self.sizes.insert(own_id.clone(), size);
         own_id
     }

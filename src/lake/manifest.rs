@@ -215,7 +215,10 @@ impl Manifest {
         let mut seen = std::collections::BTreeSet::new();
         while let Some(table) = todo.pop() {
             for (input, version) in self.stage(table).iter().flat_map(|stage| &stage.inputs) {
-                if self.version(input) != *version {
+                // What a user's oracle finds in a table that nobody has filled is no result.
+                let is_needed = |it: &TableDef| table == "findings" && !it.recorded && self.holds(it.family);
+                let is_unfilled = self.stage(input).is_none() && TableDef::find(input).is_none_or(is_needed);
+                if is_unfilled || self.version(input) != *version {
                     return true;
                 }
                 if seen.insert(input) {

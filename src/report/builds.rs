@@ -41,6 +41,15 @@ pub(crate) async fn judges_build(lake: &Snapshot, asked: Option<&str>) -> Result
     }))
 }
 
+/// The builds of runs that are not their app's newest, the more recent first.
+pub(crate) async fn older_builds(lake: &Snapshot) -> Result<Vec<String>> {
+    let query = "SELECT * FROM app_builds WHERE recency > 1 AND input = 'runs'
+        QUALIFY row_number() OVER (PARTITION BY build ORDER BY recency, app) = 1 ORDER BY recency, build";
+    let is_known = lake.manifest.status("app_builds") == TableStatus::Current && lake.manifest.rows("app_builds") > 1;
+    let builds: Vec<Build> = if is_known { fetch(&session(lake)?, query).await? } else { Vec::new() };
+    Ok(builds.into_iter().map(|it| it.build).collect())
+}
+
 impl Reporter<'_> {
     /// A warning for each app of which all these runs are superseded: a gate would not have looked at them.
     pub async fn unjudged(&self, run_ids: &[String]) -> Result<Vec<Warning>> {

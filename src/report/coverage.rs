@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, Entry, Key};
 use super::grouped;
+use super::oracles::Oracle;
 use crate::Result;
 use crate::engine::{fetch, literal};
 use crate::text::thousands;
@@ -23,6 +24,7 @@ struct Row {
     unit: String,
     judged: u64,
     total: u64,
+    is_assumed: bool,
 }
 
 /// By app.
@@ -37,11 +39,18 @@ pub(crate) struct Measure {
 
 impl Coverage {
     pub async fn load(session: &SessionContext) -> Result<Self> {
-        let query = "SELECT app, oracle, unit, sum(judged) AS judged, sum(total) AS total
+        let query = "SELECT app, oracle, unit, sum(judged) AS judged, sum(total) AS total, coalesce(bool_or(is_assumed), false) AS is_assumed
             FROM oracle_coverage WHERE total > 0 GROUP BY 1, 2, 3 ORDER BY oracle, unit";
         let mut rows: Vec<Row> = fetch(session, query).await?;
         rows.sort_by_key(|row| LEADING.iter().position(|name| *name == row.oracle).unwrap_or(LEADING.len()));
         Ok(Coverage(grouped(rows, |row| row.app.clone())))
+    }
+
+    /// An oracle that does not say what it judged counts only where no other was asked.
+    pub fn has_evidence(&self, app: &str) -> bool {
+        let rows = || self.0.get(app).into_iter().flatten();
+        rows().any(|row| row.judged > 0 && !row.is_assumed)
+            || rows().next().is_some() && rows().all(|row| row.is_assumed)
     }
 
     /// Where two oracles count the same unit, the first speaks for both.
@@ -64,15 +73,21 @@ pub(super) async fn looked_for(session: &SessionContext, baseline: &Baseline) ->
         oracle: String,
         #[serde(default)]
         id_prefix: String,
+        #[serde(default)]
+        is_assumed: bool,
     }
     let apps = BTreeSet::from_iter(baseline.entries.keys().map(|(app, _)| literal(app)));
     if apps.is_empty() {
         return Ok(BTreeSet::new());
     }
     let apps = Vec::from_iter(apps).join(", ");
-    let query =
-        format!("SELECT DISTINCT app, oracle, id_prefix FROM oracle_coverage WHERE judged > 0 AND app IN ({apps})");
-    let judged = grouped(fetch::<Judged>(session, &query).await?, |it| it.app.clone());
+    let query = format!(
+        "SELECT DISTINCT app, oracle, id_prefix, is_assumed FROM oracle_coverage WHERE judged > 0 AND app IN ({apps})"
+    );
+    let mut judged: Vec<Judged> = fetch(session, &query).await?;
+    // It may be a copy of a built-in oracle, which looks at far less than everything.
+    judged.retain(|it| !it.is_assumed || Oracle::named(&it.oracle).is_none());
+    let judged = grouped(judged, |it| it.app.clone());
     let is_covered = |((app, id), entry): &(&Key, &Entry)| {
         judged.get(app).into_iter().flatten().any(|it| it.oracle == entry.oracle && id.starts_with(&it.id_prefix))
     };

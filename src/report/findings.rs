@@ -62,6 +62,8 @@ pub(crate) struct App {
     pub headline: String,
     #[serde(skip_deserializing)]
     pub(super) judged: Vec<Measure>,
+    #[serde(skip)]
+    pub(super) has_evidence: bool,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -168,7 +170,7 @@ impl Findings {
             (fetch(session, APPS).await?, fetch(session, FINDINGS).await?);
         let coverage = Coverage::load(session).await?;
         for app in &mut apps {
-            app.judged = coverage.measures(&app.app);
+            (app.judged, app.has_evidence) = (coverage.measures(&app.app), coverage.has_evidence(&app.app));
             let build = app.build.as_ref().filter(|_| app.builds > 1).map(|build| format!(" (build {build})"));
             app.headline = headline(&app.judged) + &build.unwrap_or_default();
         }

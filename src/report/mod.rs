@@ -37,7 +37,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::baseline::Baseline;
-pub(crate) use self::builds::judges_build;
+pub(crate) use self::builds::{judges_build, older_builds};
 pub(crate) use self::ci::CiFormat;
 pub(crate) use self::coverage::Floor;
 pub(crate) use self::explanation::{Explanation, Step, explain};

@@ -12,6 +12,7 @@ use crate::Result;
 use crate::analysis::property::Spec;
 use crate::engine::fetch;
 use crate::lake::PropertyFile;
+use crate::text::suggestion;
 
 const OF_SKIPPED_INPUT: &str = "
     SELECT app, 'skipped_input' AS cause,
@@ -62,6 +63,8 @@ pub(crate) enum Cause {
     RunsWithoutBuild,
     #[value(skip)]
     UnorderedBuilds,
+    #[value(skip)]
+    AbsentApp,
     #[value(skip)]
     NotCompared,
     #[value(skip)]
@@ -115,10 +118,10 @@ pub(super) async fn load(reporter: &Reporter<'_>, apps: &[App]) -> Result<Vec<Wa
     }
     for app in apps {
         let (cause, message) = match (app.judged.first(), reporter.options.floor) {
-            (None, _) => (Cause::NothingJudged, "no oracle has judged any of it".into()),
-            _ if app.judged.iter().all(|it| it.judged == 0) => {
-                (Cause::NothingJudged, format!("too little evidence: {}", app.headline))
+            (None, _) => {
+                (Cause::NothingJudged, "no oracle has judged any of it; `tracelode analyze` runs them all".into())
             }
+            _ if !app.has_evidence => (Cause::NothingJudged, format!("too little evidence: {}", app.headline)),
             (Some(first), Some(floor)) if !floor.is_met_by(first) => {
                 (Cause::BelowFloor, format!("judged {first}, and the floor is {floor}"))
             }
@@ -140,6 +143,17 @@ struct Applied {
 fn unapplied(file: &PropertyFile, apps: &[App], applied: &[Applied]) -> Vec<Warning> {
     let Ok(spec) = Spec::parse(&file.text) else { return Vec::new() };
     let name = file.path.rsplit('/').next().unwrap_or_default();
+    if let Some(app) = file.app.as_ref().filter(|app| file.is_from_settings && apps.iter().all(|it| it.app != **app)) {
+        // A job may well test only some of the apps in the settings.
+        let is_misspelt = apps.iter().any(|it| it.app.eq_ignore_ascii_case(app));
+        let hint = suggestion(app, apps.iter().map(|it| it.app.as_str()));
+        let message = format!("the settings give {name} to an app `{app}`, which has no runs{hint}");
+        return vec![Warning {
+            app: None,
+            cause: if is_misspelt { Cause::UnappliedProperty } else { Cause::AbsentApp },
+            message,
+        }];
+    }
     let judged_in = |app: &App| -> BTreeSet<&str> {
         let own =
             applied.iter().filter(|it| it.app == app.app && it.file.as_ref().is_none_or(|path| *path == file.path));

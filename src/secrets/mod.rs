@@ -207,8 +207,26 @@ impl Secrets {
         true
     }
 
+    /// The same for a widget's id. Replays need ids, and a weak password such as `password` is often one by chance.
+    pub fn conceal_id<'a>(&self, id: &'a str) -> Cow<'a, str> {
+        let is_no_word =
+            |value: &&String| value.len() >= 12 || value.len() >= 6 && !value.chars().all(char::is_alphabetic);
+        if self.concealed.keys().filter(is_no_word).any(|value| id.contains(value)) {
+            self.conceal(id)
+        } else {
+            id.into()
+        }
+    }
+
+    fn conceal_in_id(&self, id: &mut String) {
+        if let Cow::Owned(concealed) = self.conceal_id(id) {
+            *id = concealed;
+        }
+    }
+
     fn conceal_widget(&self, widget: &mut Widget) {
         [&mut widget.text, &mut widget.description].into_iter().flatten().for_each(|text| _ = self.conceal_in(text));
+        widget.resource_id.iter_mut().for_each(|id| self.conceal_in_id(id));
     }
 
     pub fn conceal_event(&self, event: &mut Event) {
@@ -225,9 +243,12 @@ impl Secrets {
         }
         activity.iter_mut().for_each(|route| _ = self.conceal_in(route));
         let mut blackout = Blackout::on(layout.widgets().first().map(|root| root.bounds));
-        layout.edit_texts(|text, bounds| {
-            if self.conceal_in(text) {
-                blackout.add(bounds);
+        layout.edit_texts(|id, texts, bounds| {
+            id.into_iter().for_each(|id| self.conceal_in_id(id));
+            for text in texts.into_iter().flatten() {
+                if self.conceal_in(text) {
+                    blackout.add(bounds);
+                }
             }
         });
         blackout

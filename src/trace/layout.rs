@@ -121,10 +121,10 @@ impl Layout {
         self.widgets
     }
 
-    /// Lets `edit` change each text and description, which it gets with its widget's bounds.
-    pub(crate) fn edit_texts(&mut self, mut edit: impl FnMut(&mut String, [i32; 4])) {
-        for Widget { text, description, bounds, .. } in &mut self.widgets {
-            [text, description].into_iter().flatten().for_each(|text| edit(text, *bounds));
+    /// Lets `edit` change each widget's id, and its text and description, which it gets with the widget's bounds.
+    pub(crate) fn edit_texts(&mut self, mut edit: impl FnMut(Option<&mut String>, [Option<&mut String>; 2], [i32; 4])) {
+        for Widget { resource_id, text, description, bounds, .. } in &mut self.widgets {
+            edit(resource_id.as_mut(), [text.as_mut(), description.as_mut()], *bounds);
         }
     }
 

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::kept::sim;
+use crate::properties::spec;
 use crate::script::{Script, help};
 use crate::support::Sandbox;
 
@@ -34,6 +36,8 @@ fn a_fixed_bug_leaves_the_gate_and_its_build_can_still_be_asked_for() {
     sandbox.ok(&["report", "--fail-on-findings"]);
     sandbox.fails(&["report", "--build", "2"], 2, "it has: 1.10, 1.9");
     sandbox.fails(&["analyze", "runs/old.jsonl", "--fail-on-findings"], 3, "--build 1.9");
+    sandbox.write("runs/late.jsonl", help("help", Some("1.9"), 5, "Faq", false));
+    sandbox.fails(&GATE, 3, "--build 1.9");
     sandbox.fails(&["analyze", "--build", "1.9", "--fail-on-findings"], 1, "new: help | anomaly |");
 }
 
@@ -74,4 +78,27 @@ fn runs_that_may_be_of_different_apps_are_not_pooled_in_silence() {
         "{err}"
     );
     assert!(err.contains("unknown: 2 runs name no app"), "{err}");
+}
+
+#[test]
+fn a_fix_is_confirmed_by_rerunning_the_finding_of_the_build_before() {
+    let sandbox = Sandbox::new();
+    let [faulty, sound] = ["faulty", "sound"].map(|it| sim(&format!("examples/folders/{it}.toml")));
+    for (device, build) in [(&faulty, "1"), (&sound, "2")] {
+        sandbox.ok(&[
+            "fuzz",
+            "--device",
+            device,
+            "--build",
+            build,
+            "--spec",
+            &spec("folders"),
+            "--screenshots",
+            "none",
+        ]);
+    }
+    assert_eq!(sandbox.value("SELECT count(*) FROM findings"), "0");
+    let out = sandbox.ok(&["rerun", "property-", "--device", &sound, "--build", "2", "--times", "1"]).out;
+    assert!(out.contains("Reproduced 0 of 1 time on build 2."), "{out}");
+    sandbox.ok(&["export", "property-", "--format", "adb"]);
 }

@@ -103,6 +103,17 @@ fn a_gate_fails_until_what_was_dropped_is_back_and_a_lost_manifest_is_restored()
 }
 
 #[test]
+fn losing_the_record_of_skipped_input_does_not_open_the_gate() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", help("a", None, 0, "Faq", false).replacen("{\"event\"", "{event", 3));
+    sandbox.ok(&["ingest", "a.jsonl"]);
+    flip(&file_of(&sandbox, "ingest_issues"), 999);
+    sandbox.ok(&["lake", "repair"]);
+    sandbox.fails(&["analyze", "--fail-on-findings"], 3, "ingest it again");
+    sandbox.fails(&["analyze", "a.jsonl", "--fail-on-findings"], 3, "a.jsonl line");
+}
+
+#[test]
 fn sql_that_is_too_deep_is_refused_and_sql_at_the_limit_runs() {
     let sandbox = Sandbox::new();
     sandbox.write("a.jsonl", Script::run("a", None, 0).visits(&["Faq"]).to_string());

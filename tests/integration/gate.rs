@@ -1,8 +1,9 @@
 //! No gate passes without evidence, and each result says how much it had.
 
 use image::ImageFormat;
+use serde_json::json;
 
-use crate::kept::sim;
+use crate::kept::{OWN_ORACLE, sim};
 use crate::properties::spec;
 use crate::script::{Script, button, field, help};
 use crate::support::Sandbox;
@@ -36,6 +37,8 @@ fn a_path_that_does_not_exist_fails_that_gate_alone() {
     let sandbox = with_sound_run();
     sandbox.fails(&["analyze", "runs", "rnus", "--fail-on-findings"], 3, "rnus");
     sandbox.ok(&GATE);
+    std::fs::create_dir(sandbox.path("runs/shard")).unwrap();
+    sandbox.fails(&["analyze", "runs/help.jsonl", "runs/shard", "--fail-on-findings"], 3, "holds no recording");
 }
 
 #[test]
@@ -57,7 +60,13 @@ fn recordings_that_show_nothing_fail_with_their_cause() {
         run.screen("Login", &[field("pw", "", true), button("in"), button(&"x".repeat(nth % 5 + 1))]).tap("in")
     };
     let still = (0..30).fold(start(), |run, _| run.screen("Welcome", &[button("next")]).tap("next"));
+    let blank = (0..9).fold(start(), |run, _| run.screen("/", &[]).event(json!({"kind": "launch"})));
+    let refused = |run: Script, _| {
+        run.screen("/", &[field("pw", "", true), button("in")]).tap("in").screen("/", &[button("ok")]).tap("ok")
+    };
     for (run, cause) in [
+        (blank, "first_screen"),
+        ((0..30).fold(start(), refused), "first_screen"),
         (lost, "no_target"),
         ((0..90).fold(start(), login), "first_screen"),
         (still, "first_screen"),
@@ -71,9 +80,50 @@ fn recordings_that_show_nothing_fail_with_their_cause() {
 }
 
 #[test]
+fn an_app_of_one_screen_that_works_passes() {
+    let switch = |state: &str| [button("switch"), json!({"class": "Text", "text": state})];
+    let run = (0..60).fold(Script::run("lamp", None, 0), |run, nth| {
+        run.screen("Main", &switch(["On", "Off"][nth % 2])).tap("switch")
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write("runs/run.jsonl", run.to_string());
+    sandbox.ok(&GATE);
+}
+
+#[test]
+fn an_oracle_that_does_not_say_what_it_judged_is_no_evidence_for_the_others() {
+    let sandbox = Sandbox::new();
+    sandbox.write("runs/run.jsonl", Script::run("app", None, 0).visits(&["Faq"]).to_string());
+    sandbox.ok(&["ingest", "runs"]);
+    sandbox.write("own.toml", OWN_ORACLE.replace("oracles.pages", "oracles.crash"));
+    sandbox.write("accepted", "tracelode baseline 2\napp | crash | crash-1 | Once.");
+    assert!(sandbox.ok(&["run", "own.toml", "--fail-on-findings", "--baseline", "accepted"]).err.contains("0 gone"));
+    sandbox.fails(&["run", "anomalies", "--fail-on-findings"], 3, "nothing_judged");
+}
+
+#[test]
+fn findings_from_a_table_that_was_emptied_pass_no_gate() {
+    let sandbox = with_sound_run();
+    sandbox.write("runs/other.jsonl", help("other", None, 0, "Faq", false));
+    sandbox.ok(&GATE);
+    sandbox.write("helper.toml", "[stages]\nhelper = 'SELECT * FROM layouts'");
+    sandbox.write("own.toml", OWN_ORACLE.replace("FROM layouts", "FROM helper"));
+    for command in [&["run", "helper.toml"][..], &["run", "own.toml"], &["lake", "forget", "--app", "other"]] {
+        sandbox.ok(command);
+    }
+    sandbox.fails(&["analyze", "--fail-on-findings"], 3, "helper has not been computed");
+    sandbox.ok(&["run", "helper.toml"]);
+    sandbox.ok(&["analyze", "--fail-on-findings"]);
+}
+
+#[test]
 fn a_property_that_never_applied_fails() {
     let sandbox = with_sound_run();
     sandbox.fails(&[&GATE[..], &["--spec", &spec("folders")]].concat(), 3, "no operation of the property file");
+
+    let sandbox = with_sound_run();
+    sandbox.write("tracelode.toml", format!("[apps.Help]\nproperties = ['{}']", spec("folders")));
+    sandbox.fails(&GATE, 3, "did you mean `help`");
 
     let sandbox = Sandbox::new();
     let text = std::fs::read_to_string(spec("folders")).unwrap();

@@ -25,11 +25,14 @@ fn login() -> Script {
 fn a_password_is_a_token_in_every_table_and_an_export_takes_it_from_the_environment() {
     let sandbox = Sandbox::new().with_variables(vec![("PASSWORD_1", "other-one".into())]);
     let log = json!({"log": {"message": format!("body {}", json!({"pw": PASSWORD}))}});
-    sandbox.write("in/login.jsonl", login().line(log).to_string());
+    let damaged = json!({"log": {"level": PASSWORD, "message": "m"}});
+    let run = login().line(log).line(damaged).screen("Echo", &[button(&format!("hint-{PASSWORD}"))]).to_string();
+    sandbox.write("in/login.jsonl", run.replacen('{', &format!(r#"{{"title":"Hello, {PASSWORD}","#), 1));
     // Another file of the same ingest has only the echo.
     sandbox.write("in/a.log", crate::traces::logged("01-05 09:00:02.000", 7, "I Door", &format!("tried {PASSWORD}")));
     let analyzed = sandbox.ok(&["analyze", "in"]);
     assert!(analyzed.out.contains("refused {{secret:PASSWORD_1}}"), "{}", analyzed.out);
+    assert!(!analyzed.err.contains("Zq7x"), "{}", analyzed.err);
     sandbox.ok(&["report", "--format", "sarif", "--write-baseline", "accepted"]);
     assert_eq!(sandbox.places_with("Zq7x", &["in"]), [""; 0]);
     assert!(sandbox.ok(&["ingest", "in/login.jsonl"]).out.contains("1 already in the lake"));

@@ -103,6 +103,7 @@ impl Session {
 
     /// Gives it the values of tokens, and secrets to conceal beside what goes into password fields.
     pub fn keep(&mut self, secrets: Secrets) {
+        self.app.site.iter_mut().for_each(|site| _ = secrets.conceal_in(&mut site.title));
         self.guard = Guard::new(secrets);
     }
 

@@ -127,12 +127,14 @@ impl Pipeline {
 
     /// Adds the pipelines and property files of a settings file in `folder`.
     pub(crate) fn follow_settings(&mut self, folder: &Path, names: &[String], files: Vec<PropertyFile>) -> Result<()> {
+        // One that was asked for by name has the last word.
+        let asked = self.parts.iter().filter(|part| !part.is_fitted).count();
         let of_files = (!files.is_empty()).then_some("properties");
         for name in of_files.into_iter().chain(names.iter().map(String::as_str)) {
             let part = Part { is_from_settings: true, is_fitted: true, ..Part::load(name, folder)? };
             match self.parts.iter_mut().find(|known| known.name == part.name) {
                 Some(known) => known.is_from_settings |= !file::is_built_in(name),
-                None => self.parts.push(part),
+                None => self.parts.insert(self.parts.len() - asked, part),
             }
         }
         self.follows_settings = true;

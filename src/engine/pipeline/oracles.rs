@@ -17,8 +17,7 @@ const NO_FINDINGS: &str =
 const NO_OCCURRENCES: &str = "SELECT '' AS finding_id, '' AS app, '' AS run_id, 0 AS seq WHERE false";
 const NO_EXAMPLES: &str = "SELECT '' AS finding_id, '' AS app, '' AS role, '' AS run_id, 0 AS seq, '' AS cluster_id,
     '' AS before_layout, '' AS after_layout, '' AS action_text WHERE false";
-const NO_COVERAGE: &str =
-    "SELECT '' AS app, '' AS oracle, '' AS unit, 0 AS judged, 0 AS total, '' AS id_prefix WHERE false";
+const NO_COVERAGE: &str = "SELECT '' AS app, '' AS oracle, '' AS unit, 0 AS judged, 0 AS total, '' AS id_prefix, false AS is_assumed WHERE false";
 
 /// One source of findings. Its queries give the columns of the tables in [`JOINED`].
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -93,8 +92,8 @@ impl Oracle {
             Some(query) => parse_query(query)?.to_string(),
             None if self.findings == NO_FINDINGS => NO_COVERAGE.to_owned(),
             None => format!(
-                "SELECT app, {runs} AS unit, 1 AS judged, 1 AS total FROM runs r LEFT ANTI JOIN superseded_runs o ON o.run_id = r.run_id
-                UNION ALL SELECT app, {apks} AS unit, 1 AS judged, 1 AS total FROM apk_files f LEFT ANTI JOIN runs r ON r.app = f.app"
+                "SELECT app, {runs} AS unit, 1 AS judged, 1 AS total, true AS is_assumed FROM runs r LEFT ANTI JOIN superseded_runs o ON o.run_id = r.run_id
+                UNION ALL SELECT app, {apks} AS unit, 1 AS judged, 1 AS total, true AS is_assumed FROM apk_files f LEFT ANTI JOIN runs r ON r.app = f.app"
             ),
         };
         Ok(format!("SELECT *, {} AS own_name FROM ({query})", literal(name)))
@@ -141,7 +140,8 @@ pub(super) fn add_stages(oracles: &Definitions<Oracle>, stages: &mut Definitions
         format!("SELECT DISTINCT * FROM ({occurrences}) ORDER BY app, finding_id, run_id, seq"),
         format!("SELECT * FROM ({examples}) ORDER BY app, finding_id, role"),
         format!(
-            "SELECT app, coalesce(oracle, own_name) AS oracle, unit, sum(judged) AS judged, sum(total) AS total, id_prefix
+            "SELECT app, coalesce(oracle, own_name) AS oracle, unit, sum(judged) AS judged, sum(total) AS total, id_prefix,
+                coalesce(bool_or(is_assumed), false) AS is_assumed
             FROM ({coverage}) GROUP BY 1, 2, 3, 6, total = 0 ORDER BY 1, 2, 3, 6, 5"
         ),
     ];

@@ -107,7 +107,7 @@ impl<'a, F: FnMut(Found) -> ControlFlow<()>> Walk<'a, F> {
     }
 
     fn tree(&mut self, top: &Folder, is_named: bool) -> ControlFlow<()> {
-        self.found_any = self.seen.contains(&top.path) || self.paired.contains(&top.path);
+        self.found_any = self.seen.contains(&top.path);
         // Each with the folders beside it, and whether it lies in a run's folder.
         let mut todo = vec![(top.clone(), Vec::new(), false)];
         while let Some((folder, beside, is_inside_run)) = todo.pop() {
@@ -141,7 +141,8 @@ impl<'a, F: FnMut(Found) -> ControlFlow<()>> Walk<'a, F> {
             apks.into_iter().try_for_each(|apk| self.found(Found::Apk(apk)))?;
         }
         let mut albums = std::mem::take(&mut self.albums);
-        if self.found_any || !is_named {
+        let has_paired_pictures = self.paired.contains(&top.path) && !albums.is_empty();
+        if self.found_any || has_paired_pictures || !is_named {
             albums.retain(|(folder, _)| !folder.path.ancestors().any(|outer| self.paired.contains(outer)));
             let mut pictures = albums.into_iter().flat_map(|(_, pictures)| pictures);
             return pictures.try_for_each(|picture| (self.emit)(Found::PassedOver(picture.path)));

@@ -19,6 +19,7 @@ use super::identity::Identity;
 use super::readers::{Reading, Recording, Sink};
 use super::recording::Piece;
 use crate::Result;
+use crate::secrets::Secrets;
 
 /// Gives the passwords that it found, since another file may repeat them.
 pub(super) fn read(recording: &Recording, options: &Options, sink: Sink<'_>) -> Result<Option<Found>> {
@@ -39,7 +40,7 @@ pub(super) fn read(recording: &Recording, options: &Options, sink: Sink<'_>) -> 
             return Ok(());
         }
         sent.set(sent.get() + 1);
-        (sink.readings)(reading)
+        (sink.readings)(concealed(reading, &options.secrets))
     };
     recording.read(options, &options.secrets, Sink { pieces, readings, ..sink })?;
     let secrets = Arc::new(search.into_inner().secrets);
@@ -53,8 +54,14 @@ pub(super) fn read(recording: &Recording, options: &Options, sink: Sink<'_>) -> 
             return Ok(());
         }
         let unconcealed_id = held.borrow_mut().pop_front().flatten().map(|(run_id, _)| run_id);
-        (sink.readings)(Reading { unconcealed_id, ..reading })
+        (sink.readings)(concealed(Reading { unconcealed_id, ..reading }, &secrets))
     };
     recording.read(options, &secrets, Sink { readings, reruns: &|_| Ok(()), ..sink })?;
     Ok((!secrets.is_empty()).then_some(found))
+}
+
+/// An issue may quote a damaged line, and goes to the terminal and the memo too.
+fn concealed(mut reading: Reading, secrets: &Secrets) -> Reading {
+    reading.issues.iter_mut().for_each(|issue| _ = secrets.conceal_in(&mut issue.message));
+    reading
 }

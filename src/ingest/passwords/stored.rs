@@ -17,17 +17,21 @@ use crate::secrets::{Blackout, Secrets};
 use crate::trace::{Flags, Id, WidgetRef};
 
 /// The columns that hold words of an app, in which that app's passwords are concealed.
-const OF_APP: [(&str, &[&str]); 3] =
-    [("layouts", &["activity"]), ("widgets", &["text", "description"]), ("steps", &["text", "detail", "target_text"])];
+const OF_APP: [(&str, &[&str]); 3] = [
+    ("layouts", &["activity"]),
+    ("widgets", &["resource_id", "text", "description"]),
+    ("steps", &["text", "detail", "target_resource_id", "target_text"]),
+];
 /// And those that may hold words of any app.
-const OF_ANY_APP: [(&str, &[&str]); 7] = [
+const OF_ANY_APP: [(&str, &[&str]); 8] = [
+    ("runs", &["origin", "title"]),
     ("logs", &["tag", "message"]),
     ("crashes", &["thread", "exception", "message", "frame", "stack"]),
     ("ingest_issues", &["message"]),
     ("finding_reruns", &["obstacle"]),
     ("minimize_replays", &["detail"]),
     ("minimized_traces", &["goal"]),
-    ("minimized_steps", &["text", "action", "screen", "target_text", "widgets"]),
+    ("minimized_steps", &["text", "action", "screen", "target_resource_id", "target_text", "widgets"]),
 ];
 
 /// Passwords, by app.
@@ -169,7 +173,8 @@ fn concealed<'a>(
     let secrets: Vec<Option<&Secrets>> = apps_of(batch).map(secrets_of).collect();
     for &column in columns {
         let conceal = |(text, secrets): (Option<_>, &Option<&Secrets>)| {
-            text.map(|text| secrets.map_or(Cow::Borrowed(text), |secrets| secrets.conceal(text)))
+            let conceal = if column.ends_with("resource_id") { Secrets::conceal_id } else { Secrets::conceal };
+            text.map(|text| secrets.map_or(Cow::Borrowed(text), |secrets| conceal(secrets, text)))
         };
         let texts: Vec<Option<Cow<'_, str>>> = batch.texts(column)?.iter().zip(&secrets).map(conceal).collect();
         let rows: Vec<usize> = (0..texts.len()).filter(|&row| matches!(texts[row], Some(Cow::Owned(_)))).collect();

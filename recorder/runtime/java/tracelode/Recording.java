@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.lang.invoke.VarHandle;
 import java.nio.charset.StandardCharsets;
 
 /**
@@ -120,6 +121,8 @@ public final class Recording {
         // What a stack walk that overflows the stack throws.
         Class.forName("java.lang.InternalError");
         Class.forName("java.lang.reflect.InvocationTargetException");
+        // Its initialiser calls library code, which the first probe would record in the middle of its own record.
+        VarHandle.releaseFence();
         NativeStack.warmUp();
         Folder.framed(new byte[1], 0, 1);
     }

@@ -186,3 +186,33 @@ fn what_is_no_apk_and_no_list_is_refused_with_the_cause() {
         "list.models: line 2: expected this, arg#N",
     );
 }
+
+#[test]
+#[ignore = "needs smali and aapt"]
+fn a_partial_result_passes_no_gate() {
+    let (sandbox, mut wide) = (Sandbox::new(), app("direct"));
+    // Each of the reads may get each of the objects.
+    let turn = "NEW v0 Box\nsput-object v0, Lt/Box;->last:Lt/Box;\nsget-object v1, Lt/Box;->last:Lt/Box;\n";
+    wide.smali = format!(
+        "CLASS Main extends android.app.Activity\nON CREATE\n{}END\nCLASS Box\n.field public static last:Lt/Box;\n",
+        turn.repeat(1_200)
+    );
+    wide.build(&sandbox.path(""), 0);
+    let gate = ["taint", "direct.apk", "--fail-on-findings"];
+    sandbox.fails(&[&gate[..], &["--set", "budget=1"]].concat(), 3, "partial_taint");
+    sandbox.ok(&gate);
+}
+
+#[test]
+#[ignore = "needs smali and aapt"]
+fn the_settings_give_each_app_its_own_sources_and_sinks() {
+    let (sandbox, apk) = with_app("direct");
+    let source = "<android.telephony.TelephonyManager: java.lang.String getDeviceId()> -> _SOURCE_";
+    sandbox.write("list.txt", format!("{source}\n<t.Quiet: void tell(java.lang.String)> -> _SINK_"));
+    sandbox.write("tracelode.toml", "[apps.quiet]\nsources_sinks = 'list.txt'");
+    fs::copy(sandbox.path(&apk), sandbox.path("copy.apk")).unwrap();
+    sandbox.ok(&["ingest", "copy.apk", "--app", "quiet"]);
+    sandbox.ok(&["analyze", &apk]);
+    assert_eq!(sandbox.rows("SELECT app FROM taint_analyses ORDER BY 1"), ["quiet", "t.direct"]);
+    assert_eq!(sandbox.rows("SELECT app FROM findings"), ["t.direct"]);
+}

@@ -24,7 +24,7 @@ pub struct App {
     pub name: String,
     pub category: String,
     pub leaks: usize,
-    smali: String,
+    pub smali: String,
     /// Beside the activity `Main`.
     #[serde(default)]
     components: String,

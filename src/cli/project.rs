@@ -131,11 +131,12 @@ impl Project {
     pub async fn build_with(&self, lake: &Lake, finding: Option<&str>) -> Result<Option<String>> {
         let Some(finding) = finding.filter(|id| !id.starts_with("trace-")) else { return Ok(None) };
         let older = older_builds(&lake.snapshot()?).await?;
-        for build in
-            [None].into_iter().chain(older.iter().take(BUILDS_SEARCHED).map(Some)).filter(|_| !older.is_empty())
-        {
-            let query =
-                format!("SELECT 1 AS one FROM findings WHERE starts_with(finding_id, {}) LIMIT 1", literal(finding));
+        if older.is_empty() {
+            return Ok(None);
+        }
+        let query =
+            format!("SELECT 1 AS one FROM findings WHERE starts_with(finding_id, {}) LIMIT 1", literal(finding));
+        for build in [None].into_iter().chain(older.iter().take(BUILDS_SEARCHED).map(Some)) {
             let view = self.view(lake, build.map(String::as_str)).await?;
             if !fetch::<IgnoredAny>(&session(&view)?, &query).await?.is_empty() {
                 return Ok(build.cloned());

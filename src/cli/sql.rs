@@ -67,7 +67,7 @@ impl Console<'_> {
     async fn prompt(&self) -> Result<()> {
         let mut editor = DefaultEditor::new().context("the terminal")?;
         // History is a convenience: a read-only lake simply keeps none.
-        let history = self.lake.snapshot()?.folder.internal().join("sql-history.txt");
+        let history = self.lake.snapshot()?.folder.sql_history();
         let _ = editor.load_history(&history);
         say(HELP);
         let mut pending = String::new();

@@ -46,7 +46,7 @@ pub(crate) fn forget_passwords(lake: &Lake, given: &Secrets, progress: &dyn Prog
     progress.status("forget");
     let names = conceal_passwords(&mut lake, given)?;
     // One quotes damaged files, and the other whatever was typed at the prompt.
-    for path in [memo::path(lake.folder()), lake.folder().internal().join("sql-history.txt")] {
+    for path in [memo::path(lake.folder()), lake.folder().sql_history()] {
         path.exists().then(|| fs::remove_file(&path)).transpose().at(&path)?;
     }
     lake.commit().map(|()| names)
@@ -62,11 +62,7 @@ fn remove_issues_of_paths(lake: &mut Transaction, removed: &[Held], kept: &[Held
     for held in kept {
         paths.remove(Path::new(&held.source));
     }
-    lake.delete("ingest_issues", &["run_id", "folder"], |batch| {
-        let (runs, folders) = (batch.texts("run_id")?, batch.texts("folder")?);
-        let is_doomed = |row| get(runs, row).is_none() && paths.contains(Path::new(folders.value(row)));
-        Ok((0..batch.num_rows()).map(is_doomed).collect())
-    })
+    remove_runless_issues(lake, |folder| paths.contains(folder))
 }
 
 /// A path that gave no run has only its issues to forget. Says whether there were any.
@@ -74,10 +70,14 @@ fn remove_issues_under(lake: &mut Transaction, selection: &Selection) -> Result<
     let (Some(source), before) = (selection.whole_source(), lake.manifest().rows("ingest_issues")) else {
         return Ok(false);
     };
+    remove_runless_issues(lake, |folder| folder.starts_with(&source))?;
+    Ok(lake.manifest().rows("ingest_issues") < before)
+}
+
+fn remove_runless_issues(lake: &mut Transaction, is_forgotten: impl Fn(&Path) -> bool + Sync) -> Result<()> {
     lake.delete("ingest_issues", &["run_id", "folder"], |batch| {
         let (runs, folders) = (batch.texts("run_id")?, batch.texts("folder")?);
-        let is_doomed = |row| get(runs, row).is_none() && Path::new(folders.value(row)).starts_with(&source);
+        let is_doomed = |row| get(runs, row).is_none() && is_forgotten(Path::new(folders.value(row)));
         Ok((0..batch.num_rows()).map(is_doomed).collect())
-    })?;
-    Ok(lake.manifest().rows("ingest_issues") < before)
+    })
 }

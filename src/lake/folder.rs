@@ -55,6 +55,11 @@ impl Folder {
         self.root().join(lake::INTERNAL)
     }
 
+    /// What was typed at the SQL prompt.
+    pub fn sql_history(&self) -> PathBuf {
+        self.internal().join("sql-history.txt")
+    }
+
     /// A data file, as a message names it.
     pub fn name_of(&self, table: &str, name: &str) -> String {
         format!("{self}/{table}/{name}")

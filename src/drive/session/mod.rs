@@ -165,7 +165,9 @@ impl Session {
         self.guard.conceal_screen(&mut screen);
         if self.camera.is_some() {
             let png = self.screenshot()?;
-            self.camera.iter_mut().zip([png]).for_each(|(camera, png)| camera.shoot(png, &mut screen));
+            if let Some(camera) = &mut self.camera {
+                camera.shoot(png, &mut screen);
+            }
         }
         if !self.source.keeps_trees && !self.camera.as_ref().is_some_and(Camera::has_lens) {
             screen.layout = Layout::default();

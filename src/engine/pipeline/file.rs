@@ -104,16 +104,15 @@ impl Resolved {
             by_app.extend(own().filter(|(_, definition)| definition.is_by_app).map(|(name, _)| name.clone()));
             own().map(|(name, definition)| (name.clone(), definition.sql.clone())).collect()
         }
-        let mut file = File { include: self.built_in.clone(), parameters: self.parameters.clone(), ..File::default() };
+        let mut file = File { include: self.built_in.clone(), ..File::default() };
         (file.stages, file.oracles) = (own(&self.stages, &mut file.by_app), own(&self.oracles, &mut file.by_app));
         // A user's own query may use any of them, also one that the built-in stages get anew for each command.
-        let has_queries = !file.stages.is_empty() || !file.oracles.is_empty();
         let is_used = |name: &str| {
             let mut queries = file.stages.values().chain(file.oracles.values().flat_map(Oracle::queries));
-            has_queries && queries.any(|query| query.contains(&format!("${name}")))
+            queries.any(|query| query.contains(&format!("${name}")))
         };
         let is_kept = |(name, it): &(String, Parameter)| it.is_given && (it.kept != Kept::Never || is_used(name));
-        file.parameters = file.parameters.clone().into_iter().filter(is_kept).collect();
+        file.parameters = self.parameters.clone().into_iter().filter(is_kept).collect();
         toml::to_string(&file).context("the pipeline")
     }
 }

@@ -20,7 +20,7 @@ impl Part {
         Ok(Part { name: kept.name.clone(), resolved, is_from_settings: kept.is_from_settings, is_fitted: true })
     }
 
-    fn built_in(name: &str) -> Result<Self> {
+    pub(super) fn built_in(name: &str) -> Result<Self> {
         Ok(Part { is_fitted: true, ..Part::load(name, Path::new(""))? })
     }
 
@@ -32,13 +32,9 @@ impl Part {
     fn inherit(&mut self, earlier: &Part) {
         for (name, own) in self.resolved.parameters.iter_mut().filter(|(_, it)| it.kept == Kept::Always && !it.is_given)
         {
-            earlier
-                .resolved
-                .parameters
-                .get(name)
-                .filter(|it| it.is_given)
-                .into_iter()
-                .for_each(|it| own.clone_from(it));
+            if let Some(given) = earlier.resolved.parameters.get(name).filter(|it| it.is_given) {
+                own.clone_from(given);
+            }
         }
     }
 }
@@ -67,7 +63,7 @@ impl Pipeline {
 
         let mut parts = vec![(Part::built_in("inputs")?, BTreeSet::new())];
         let has_files = !analyses.property_files.is_empty();
-        if has_files && analyses.pipelines.iter().all(|kept| !kept.oracles.contains("property")) {
+        if has_files && !analyses.has_oracle("property") {
             parts.push((Part::built_in("properties")?, ["property".into()].into()));
         }
         for kept in analyses.pipelines.iter().filter(|kept| asked.iter().all(|part| part.name != kept.name)) {

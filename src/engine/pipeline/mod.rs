@@ -110,8 +110,7 @@ impl Pipeline {
 
     /// Built-in pipelines as one, each as far as the lake has input for it.
     pub(crate) fn of_built_in(names: &[&str]) -> Result<Self> {
-        let part = |name: &&str| Ok(Part { is_fitted: true, ..Part::load(name, Path::new(""))? });
-        let parts = names.iter().map(part).collect::<Result<_>>()?;
+        let parts = names.iter().copied().map(Part::built_in).collect::<Result<_>>()?;
         Ok(Pipeline { name: names.first().copied().unwrap_or_default().into(), parts, ..Pipeline::default() })
     }
 

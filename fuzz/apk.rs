@@ -1,17 +1,9 @@
 //! Fuzzes the readers of APKs, DEX files and binary XML, and the analysis of whatever they accept.
 #![no_main]
 
-include!("formats.rs");
-
-#[allow(dead_code, unused_imports)]
-#[path = "../src/analysis"]
-mod analysis {
-    pub mod taint;
-}
-
 use std::sync::LazyLock;
 
-use analysis::taint::{BUILT_IN, Library, Options, Origin, SOURCES_AND_SINKS, analyse};
+use tracelode_flows::taint::{BUILT_IN, Library, Options, Origin, SOURCES_AND_SINKS, analyse};
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     let mut library = Library::default();
@@ -22,15 +14,15 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut file = data.to_vec();
-    if formats::binary_xml::is_binary(data) {
-        drop((formats::binary_xml::manifest(data), formats::binary_xml::views("", data)));
-    } else if formats::dex::is_dex(data) && data.len() >= 36 {
+    if tracelode_formats::binary_xml::is_binary(data) {
+        drop((tracelode_formats::binary_xml::manifest(data), tracelode_formats::binary_xml::views("", data)));
+    } else if tracelode_formats::dex::is_dex(data) && data.len() >= 36 {
         // Otherwise no change would get past the size and the checksum.
         file[32..36].copy_from_slice(&(data.len() as u32).to_le_bytes());
         let checksum = adler2::adler32_slice(&file[12..]);
         file[8..12].copy_from_slice(&checksum.to_le_bytes());
     }
-    if let Ok(package) = formats::apk::parse(&file) {
+    if let Ok(package) = tracelode_formats::apk::parse(&file) {
         analyse(&package.code, &LIBRARY, &Options { depth: 2, budget: 100_000, libraries: Vec::new() });
     }
 });

@@ -20,7 +20,7 @@ mod ingest {
         while let Some(file) = files.pop() {
             let Some(kind) = file.head().ok().and_then(|head| ArchiveKind::of(&head)) else {
                 let _ = file.read(1 << 20);
-                let _ = file.each_line(&mut formats::Doubts::default(), |line, _| {
+                let _ = file.each_line(&mut tracelode_formats::Doubts::default(), |line, _| {
                     if line.number < 1000 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
                 });
                 continue;

@@ -1,9 +1,7 @@
 //! Fuzzes the reader of screen dumps.
 #![no_main]
 
-include!("formats.rs");
-
-use self::formats::{Doubts, dump};
+use tracelode_formats::{Doubts, dump};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let text = String::from_utf8_lossy(data);

@@ -1,9 +1,7 @@
 //! Fuzzes the parser of getevent's log.
 #![no_main]
 
-include!("formats.rs");
-
-use self::formats::{Doubts, getevent};
+use tracelode_formats::{Doubts, getevent};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let events = |lines: &[&str]| {

@@ -1,10 +1,8 @@
 //! Fuzzes the parser of Tracelode's own format.
 #![no_main]
 
-include!("formats.rs");
-
-use self::formats::Doubts;
-use self::formats::json_lines::{self, Line, Stack};
+use tracelode_formats::Doubts;
+use tracelode_formats::json_lines::{self, Line, Stack};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let text = String::from_utf8_lossy(data);

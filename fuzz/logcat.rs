@@ -1,9 +1,7 @@
 //! Fuzzes the reader of logcat, the finder of crashes and the alignment of clocks.
 #![no_main]
 
-include!("formats.rs");
-
-use self::formats::{clock, crash, logcat};
+use tracelode_formats::{clock, crash, logcat};
 
 /// 2021-03-04 05:06:00, the minute of the seeds.
 const START: i64 = 1_614_834_360_000_000;

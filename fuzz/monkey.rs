@@ -1,9 +1,7 @@
 //! Fuzzes the parsers of Monkey's log and of its scripts.
 #![no_main]
 
-include!("formats.rs");
-
-use self::formats::{Doubts, monkey, monkey_script};
+use tracelode_formats::{Doubts, monkey, monkey_script};
 
 /// The events of some lines, whatever log they belong to.
 macro_rules! events {

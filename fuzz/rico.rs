@@ -1,9 +1,7 @@
 //! Fuzzes the readers of Rico's hierarchies and gestures.
 #![no_main]
 
-include!("formats.rs");
-
-use self::formats::{Doubts, rico};
+use tracelode_formats::{Doubts, rico};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let text = String::from_utf8_lossy(data);

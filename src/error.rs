@@ -1,15 +1,17 @@
-//! The error that every part of the library returns.
-
-use std::fmt::Display;
-use std::path::Path;
+//! The library's error.
+//!
+//! It repeats the kinds of `tracelode_core::Error`, because `?` can turn DataFusion's errors only into a type of a crate
+//! that depends on DataFusion.
 
 use datafusion::arrow::error::ArrowError;
+use datafusion::error::DataFusionError;
+use tracelode_core::{Cause, Error as Inner};
 
 /// A result whose failure is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, in words fit to show to a user.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The request itself is wrong: an unknown pipeline, parameter or value.
@@ -18,6 +20,14 @@ pub enum Error {
     /// The request was understood and could not be carried out.
     #[error("{0}")]
     Failed(String),
+    /// The same, because of another error, such as one of the file system or of DataFusion.
+    #[error("{message}")]
+    Caused {
+        /// The place of the failure, and what the cause says.
+        message: String,
+        /// The cause.
+        source: Cause,
+    },
     /// Other writers kept changing what this one had read, in a lake in S3. Nothing was stored; try again.
     #[error("{0}")]
     Conflict(String),
@@ -26,33 +36,50 @@ pub enum Error {
     Damaged(String),
 }
 
-impl Error {
-    /// The error of ours that another library's error has as its cause, if it has one.
-    pub(crate) fn inside<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a Error> {
-        std::iter::successors(Some(error), |error| error.source()).find_map(|error| error.downcast_ref())
+impl From<Inner> for Error {
+    fn from(error: Inner) -> Self {
+        match error {
+            Inner::Usage(message) => Error::Usage(message),
+            Inner::Failed(message) => Error::Failed(message),
+            Inner::Caused { message, source } => Error::Caused { message, source },
+            Inner::Conflict(message) => Error::Conflict(message),
+            Inner::Damaged(message) => Error::Damaged(message),
+        }
+    }
+}
+
+impl From<Error> for Inner {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Usage(message) => Inner::Usage(message),
+            Error::Failed(message) => Inner::Failed(message),
+            Error::Caused { message, source } => Inner::Caused { message, source },
+            Error::Conflict(message) => Inner::Conflict(message),
+            Error::Damaged(message) => Inner::Damaged(message),
+        }
     }
 }
 
 impl From<ArrowError> for Error {
     fn from(error: ArrowError) -> Self {
-        Error::Failed(error.to_string())
+        Error::Caused { message: error.to_string(), source: error.into() }
     }
 }
 
-/// Puts the place of a failure in front of its cause.
-pub(crate) trait Context<T> {
-    fn context(self, place: impl Display) -> Result<T>;
-
-    fn at(self, path: &Path) -> Result<T>
-    where
-        Self: Sized,
-    {
-        self.context(path.display())
+impl From<DataFusionError> for Error {
+    fn from(error: DataFusionError) -> Self {
+        let message = match error.find_root() {
+            _ if let Some(ours) = Inner::inside(&error) => ours.to_string(),
+            DataFusionError::ResourcesExhausted(refusal) => refusal.clone(),
+            DataFusionError::SQL(syntax, _) => syntax.to_string(),
+            _ => error.strip_backtrace(),
+        };
+        Error::Caused { message, source: error.into() }
     }
 }
 
-impl<T, E: Display> Context<T> for Result<T, E> {
-    fn context(self, place: impl Display) -> Result<T> {
-        self.map_err(|cause| Error::Failed(format!("{place}: {cause}")))
+impl From<Error> for DataFusionError {
+    fn from(error: Error) -> Self {
+        DataFusionError::External(Box::new(Inner::from(error)))
     }
 }

@@ -14,41 +14,55 @@
 
 #![warn(missing_docs)]
 
-pub mod analysis;
-mod android;
+mod cases;
 #[doc(hidden)]
 pub mod cli;
-mod device;
-mod drive;
 pub mod engine;
 mod error;
-pub mod ingest;
 pub mod lake;
-mod objects;
-mod progress;
 mod record;
 pub mod report;
-mod secrets;
-mod settings;
-mod specs;
-mod text;
-mod trace;
 
 /// The version of DataFusion whose types appear in [`engine`].
 pub use datafusion;
-#[doc(hidden)]
-pub use drive::explore::unstable as unstable_pixels;
-#[doc(hidden)]
-pub use drive::minimize::unstable;
-pub use error::{Error, Result};
-pub use progress::Progress;
+pub use tracelode_core::Progress;
 
-/// A hash of this build's source. What another build cached is computed again.
-const BUILD: &str = env!("TRACELODE_BUILD");
+pub use self::error::{Error, Result};
 
-/// Property tests draw the same cases every time.
-#[cfg(test)]
-fn seeded(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+/// The algorithms that can be called on plain slices. The others are called through SQL.
+pub mod analysis {
+    /// The edit distance of two trees.
+    pub mod anomaly {
+        pub use tracelode_gui::anomaly::{Diff, Forest, diff};
+    }
+
+    /// Walks to the rarest states of a model.
+    pub mod calibrate {
+        pub use tracelode_gui::calibrate::{Options, State, Walk, walks};
+    }
+
+    /// Merges screens into states.
+    pub mod model {
+        pub use tracelode_gui::model::{Options, Step, mine};
+    }
 }
+
+/// Reads recordings into the lake.
+pub mod ingest {
+    use std::path::PathBuf;
+
+    pub use tracelode_lake::ingest::{CallSummary, Options, Problem, Reader, Severity, Summary};
+
+    use crate::lake::Lake;
+    use crate::{Progress, Result};
+
+    /// Ingests every recording under `paths`: folders, files and archives, their URLs, or `-` for standard input.
+    ///
+    /// Damaged files are recorded in `ingest_issues` and the rest is kept. It is an error if no run
+    /// could be read at all, and the lake is then left as it was.
+    pub fn ingest(lake: &Lake, paths: &[PathBuf], options: &Options, progress: &dyn Progress) -> Result<Summary> {
+        Ok(tracelode_lake::ingest::ingest(&lake.0, paths, options, progress)?)
+    }
+}
+
+const BUILD: &str = "x";

@@ -5,10 +5,10 @@ use std::{fmt, fs};
 
 use serde::de::DeserializeOwned;
 use tracelode::lake::Lake;
-use tracelode::unstable::Subject;
 
 use super::score::tracelode;
 use super::{flaky, peer};
+use crate::subject::Subject;
 
 const EVENTS: usize = 500;
 /// The thesis's check of a whole trace: so many successes in so many replays.
@@ -126,9 +126,8 @@ fn goals(run: &str) -> String {
 impl Case<'_> {
     pub fn subject(&self, uses_model: bool) -> Subject {
         let (lake, (kind, name)) = (Lake::open(&self.source.lake).expect("the lake opens"), &self.goal);
-        let runtime = tokio::runtime::Builder::new_current_thread().build().expect("a runtime starts");
         let subject = Subject::load(&lake, &self.run, (kind, name), uses_model, self.is_literal);
-        runtime.block_on(subject).expect("the run meets the goal")
+        subject.expect("the run meets the goal")
     }
 
     fn is_admitted(&self) -> bool {

@@ -11,6 +11,7 @@ mod peer;
 #[path = "../faults/score.rs"]
 #[allow(dead_code, reason = "the benchmark of faults uses the rest")]
 mod score;
+mod subject;
 mod table;
 
 use std::path::{Path, PathBuf};
@@ -57,7 +58,7 @@ struct Args {
 
 fn mdp() -> bool {
     let solve = |&(candidates, limit): &(usize, f64)| {
-        let (start, (states, rounds)) = (Instant::now(), tracelode::unstable::solve_mdp(candidates));
+        let (start, (states, rounds)) = (Instant::now(), crate::subject::solve_mdp(candidates));
         let seconds = start.elapsed().as_secs_f64();
         println!("{candidates} candidates: {states} states in {seconds:.2} s (at most {limit}); {rounds:.2} rounds");
         seconds <= limit

@@ -3,9 +3,8 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
-use tracelode::unstable::Stage;
-
 use super::cases::Case;
+use crate::subject::Stage;
 
 pub const METHODS: [&str; 5] = ["default", "default without the lake", "heuristic", "ddmin", "picire"];
 const FRESH_REPLAYS: u32 = 1000;

@@ -1,8 +1,7 @@
 //! Sums up the cases, and holds the default against its targets.
 
-use tracelode::unstable::MAX_REPLAYS;
-
 use super::methods::{METHODS, Outcome};
+use crate::subject::MAX_REPLAYS;
 
 /// The default rate, less the tolerance.
 const RATE: f64 = 0.85;

@@ -8,6 +8,7 @@ mod cost;
 #[path = "../support/peer.rs"]
 #[allow(dead_code, reason = "the other benches use the rest")]
 mod peer;
+mod player;
 #[path = "../faults/score.rs"]
 #[allow(dead_code, reason = "the benchmark of faults uses the rest")]
 mod score;

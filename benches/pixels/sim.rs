@@ -6,9 +6,10 @@ use std::path::Path;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
-use tracelode::unstable_pixels::{Arena, Distortion, Frame, Player};
+use tracelode_gui::pixels::Picture;
 
 use crate::cost::median;
+use crate::player::{Arena, Distortion, Player};
 
 const RUN_LENGTH: usize = 200;
 /// Each with its screens, and the thesis's budget.
@@ -29,7 +30,7 @@ enum Screens {
 /// The actions after which each screen was first reached.
 type Arrivals = Vec<usize>;
 
-fn shifted(frame: &Frame, random: &mut ChaCha8Rng) -> (Frame, (i32, i32)) {
+fn shifted(frame: &Picture, random: &mut ChaCha8Rng) -> (Picture, (i32, i32)) {
     let [right, down] = [(); 2].map(|()| (random.next_u32() % (2 * MOST_SHIFT + 1)) as i32 - MOST_SHIFT as i32);
     let ((width, height), (pixels, _)) = (frame.size(), frame.bytes().as_chunks::<4>());
     let source = |at: usize, shift: i32, length: usize| (at as i32 - shift).clamp(0, length as i32 - 1) as usize;
@@ -37,14 +38,14 @@ fn shifted(frame: &Frame, random: &mut ChaCha8Rng) -> (Frame, (i32, i32)) {
     for row in (0..height).map(|y| &pixels[source(y, down, height) * width..][..width]) {
         moved.extend((0..width).map(|x| row[source(x, right, width)]));
     }
-    (Frame::new(width, height, moved.into_flattened()).expect("it has the same size"), (right, down))
+    (Picture::new(width, height, moved.into_flattened()).expect("it has the same size"), (right, down))
 }
 
 /// `grain` is longer than a frame, and each frame takes another stretch of it.
-fn grainy(frame: &Frame, grain: &[i8], random: &mut ChaCha8Rng) -> (Frame, (i32, i32)) {
+fn grainy(frame: &Picture, grain: &[i8], random: &mut ChaCha8Rng) -> (Picture, (i32, i32)) {
     let grain = &grain[random.next_u32() as usize % (grain.len() - frame.bytes().len())..];
     let bytes = frame.bytes().iter().zip(grain).map(|(byte, grain)| byte.saturating_add_signed(*grain)).collect();
-    (Frame::new(frame.size().0, frame.size().1, bytes).expect("it has the same size"), (0, 0))
+    (Picture::new(frame.size().0, frame.size().1, bytes).expect("it has the same size"), (0, 0))
 }
 
 /// The thesis draws the button that leads to the next pair at random, so each seed has an app of its own.
@@ -65,7 +66,7 @@ fn play((app, screens, budget): (&str, usize, usize), strategy: &str, look: Scre
     let one = |seed: u64| {
         let mut random = ChaCha8Rng::seed_from_u64(!seed);
         let mut arena = open(app, &folder.path().join(format!("{seed}.toml")), &mut random);
-        let mut distort = |frame: &Frame| match look {
+        let mut distort = |frame: &Picture| match look {
             Screens::Grainy => grainy(frame, &grain, &mut random),
             _ => shifted(frame, &mut random),
         };

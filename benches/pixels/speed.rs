@@ -3,12 +3,13 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use tracelode::unstable_pixels::{Frame, Player};
+use tracelode_gui::pixels::Picture;
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cost::median;
 use crate::peer::corpus;
+use crate::player::Player;
 
 const SIZE: (usize, usize) = (1080, 1920);
 const FRAMES: usize = 100;
@@ -33,8 +34,9 @@ pub fn run() -> bool {
         })
         .collect();
     let spread = files.iter().step_by(files.len().div_ceil(FRAMES).max(1));
-    let cut = |frame: Frame| Frame::new(SIZE.0, SIZE.1, frame.bytes()[..4 * SIZE.0 * SIZE.1].to_vec());
-    let frames: Vec<Frame> = spread.filter_map(|path| cut(Frame::decode(&std::fs::read(path).ok()?).ok()?)).collect();
+    let cut = |frame: Picture| Picture::new(SIZE.0, SIZE.1, frame.bytes()[..4 * SIZE.0 * SIZE.1].to_vec());
+    let frames: Vec<Picture> =
+        spread.filter_map(|path| cut(Picture::decode(&std::fs::read(path).ok()?).ok()?)).collect();
     println!("{} real screenshots\n| strategy | hash | turn | ratio | slowest tenth |", frames.len());
     let meets_target = |strategy: &&str| {
         let (mut player, mut hashes, mut turns) =

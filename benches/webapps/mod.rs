@@ -8,11 +8,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-
 use install::Package;
 use patch::Patch;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 pub(crate) use server::Server;
 
 pub(crate) type Result<T> = std::result::Result<T, String>;

@@ -1,16 +1,17 @@
 //! `tracelode analyze`.
 
+use tracelode_core::text::{count, printable, thousands};
+use tracelode_core::{Error, Result};
+use tracelode_drive::has_blind_runs;
+use tracelode_lake::{Columns, Family, Snapshot};
+
 use super::args::{Analyze, Taint};
 use super::project::{Project, property_file};
 use super::report::write_html;
 use super::terminal::{Exit, Spinner, print, say};
 use super::{ingest, pipeline};
-use crate::drive::has_blind_runs;
 use crate::engine::Pipeline;
-use crate::lake::{Columns, Family, Snapshot};
 use crate::report::{Analysis, AppOverview, Findings, Reporter, SpecsOverview};
-use crate::text::{count, printable, thousands};
-use crate::{Error, Result};
 
 /// Apps described on the terminal; the report has them all.
 const APPS_SHOWN: usize = 20;
@@ -30,7 +31,7 @@ pub(super) async fn analyze(project: &Project, args: &Analyze) -> Result<Exit> {
     let of_pixels = tuned("pixels").or_else(|error| tuned("default").and(Err(error)))?;
     let (options, mut read) = (args.tuning.gate.report_options(&project.settings)?, Vec::new());
     if !args.paths.is_empty() {
-        let summary = ingest::read(project, &args.paths, &args.reading, None)?;
+        let summary = ingest::read(&project.lake, &project.settings, &args.paths, &args.reading, None)?;
         say(&summary.to_string());
         ingest::check_strict(&summary, &args.reading)?;
         read = summary.brought().to_vec();
@@ -48,7 +49,7 @@ pub(super) async fn analyze(project: &Project, args: &Analyze) -> Result<Exit> {
     let has_build = has_build(&before, args.reading.build.as_deref())?;
     // A snapshot keeps replaced files on disk for as long as it lives.
     drop(before);
-    let outcomes = pipeline.run(&lake, &Spinner::new()).await?;
+    let outcomes = pipeline.run_on(None, &lake, &Spinner::default()).await?;
     say(&pipeline::tally(&outcomes));
 
     // Instruction traces and copies of runs that the lake has take no build from the flag.

@@ -2,10 +2,11 @@
 
 use std::net::SocketAddr;
 
+use tracelode_core::{Progress, Result};
+
 use super::args::ClusterCommand;
 use super::terminal::{Exit, print, say};
 use crate::engine::cluster::{Address, run_executor, run_scheduler};
-use crate::{Progress, Result};
 
 /// A server's news, a line each, as a log wants them.
 struct Lines;
@@ -28,7 +29,7 @@ fn address(listen: SocketAddr, advertise: Option<&String>) -> Address {
 pub(super) async fn run(command: &ClusterCommand) -> Result<Exit> {
     match command {
         ClusterCommand::Scheduler { listen, advertise } => {
-            run_scheduler(address(*listen, advertise.as_ref()), print).await
+            run_scheduler(address(*listen, advertise.as_ref()), |line| Ok(print(line)?)).await
         }
         ClusterCommand::Executor { scheduler, listen, advertise } => {
             run_executor(address(*listen, advertise.as_ref()), scheduler, &Lines).await

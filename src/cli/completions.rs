@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use clap::CommandFactory;
 use clap_complete::Shell;
+use tracelode_core::Result;
 
 use super::args::Cli;
 use super::terminal::{Exit, written};
-use crate::Result;
 
 pub(super) fn run(shell: Shell) -> Result<Exit> {
     // The generator panics if a write fails, as it does on a closed pipe.

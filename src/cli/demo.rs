@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::PathBuf;
 
+use tracelode_core::{Context, Error, Result};
+use tracelode_drive::default_folder;
+use tracelode_lake::{Columns, Family};
+
 use super::analyze::analyze;
 use super::args::Analyze;
 use super::project::Project;
 use super::terminal::{Exit, say};
-use crate::drive::default_folder;
-use crate::error::Context;
-use crate::lake::{Columns, Family};
-use crate::{Error, Result};
 
 const NAME: &str = "todomvc.tar.zst";
 const SAMPLE: &[u8] = include_bytes!("../../data/todomvc.tar.zst");

@@ -1,14 +1,16 @@
 //! `tracelode record`.
 
+use tracelode_core::text::{count, shell_word};
+use tracelode_core::{Error, Result};
+use tracelode_device::{Options, Watcher};
+use tracelode_drive as drive;
+
 use super::args::Record;
 use super::devices::chosen_app;
 use super::interrupt;
 use super::project::Project;
 use super::status::Status;
 use super::terminal::{Exit, print};
-use crate::device::{Options, Watcher};
-use crate::text::{count, shell_word};
-use crate::{Error, Result, drive};
 
 pub(super) fn run(project: &Project, args: &Record) -> Result<Exit> {
     if args.out.exists() {

@@ -5,17 +5,17 @@ use std::fs;
 use std::path::PathBuf;
 
 use serde_json::{Map, Value};
+use tracelode_core::text::{printable, suggestion};
+use tracelode_core::{Error, Progress, Result};
+use tracelode_device::{Options, remote_host};
+use tracelode_drive::explore::{offer_texts, read_texts};
+use tracelode_drive::{Devices, Session};
+use tracelode_gui::explore::Texts;
+use tracelode_lake::settings::{App, Settings};
+use tracelode_lake::{Folder, Notes};
 
 use super::args;
 use super::project::Project;
-use crate::analysis::explore::Texts;
-use crate::device::{Options, remote_host};
-use crate::drive::explore::{offer_texts, read_texts};
-use crate::drive::{Devices, Session};
-use crate::lake::{Folder, Notes};
-use crate::settings::{App, Settings};
-use crate::text::{printable, suggestion};
-use crate::{Error, Progress, Result};
 
 /// Devices that may be opened.
 pub(super) struct Setup<'a> {

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use tracelode_core::text::{count, printable, thousands};
+use tracelode_core::{Context, Result};
+use tracelode_flows::specs::short_parameters;
+
 use super::args::{Explain, TextOrJson};
 use super::project::open_lake;
 use super::terminal::{Exit, print};
-use crate::Result;
-use crate::error::Context;
 use crate::report::{Explanation, Step, explain};
-use crate::specs::short_parameters;
-use crate::text::{count, printable, thousands};
 
 /// Of a longer chain, this many steps are shown from each end.
 const STEPS_SHOWN: usize = 15;

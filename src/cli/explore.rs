@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
+use tracelode_core::Result;
+use tracelode_core::text::{count, shell_word, thousands};
+use tracelode_drive::default_folder;
+use tracelode_drive::explore::{Explored, Fuzzing, Plan, Request, explore};
+use tracelode_gui::explore::Strategy;
+
 use super::args::{Driving, Explore};
 use super::devices::{Opened, Setup};
 use super::interrupt;
 use super::project::Project;
 use super::status::Status;
 use super::terminal::{Exit, print, say};
-use crate::Result;
-use crate::analysis::explore::Strategy;
-use crate::drive::default_folder;
-use crate::drive::explore::{Explored, Fuzzing, Plan, Request, explore};
-use crate::text::{count, shell_word, thousands};
 
 pub(super) fn run(project: &Project, args: &Explore) -> Result<Exit> {
     let setup = Setup::new(project, &args.driving.devices, None)?;

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
+use tracelode_core::text::{count, printable};
+use tracelode_core::{Error, Result};
+
 use super::args::Export;
 use super::project::Project;
 use super::specs;
 use super::terminal::{Exit, print, say};
 use crate::report::replay::{Format, Replay};
 use crate::report::{Options, Reporter};
-use crate::text::{count, printable};
-use crate::{Error, Result};
 
 pub(super) async fn run(project: &Project, args: &Export) -> Result<Exit> {
     let usage = |message: String| Err(Error::Usage(message));

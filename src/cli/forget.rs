@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
+use tracelode_core::Result;
+use tracelode_core::secrets::token;
+use tracelode_core::text::{count, printable};
+use tracelode_lake::ingest::{Forgotten, Held, Selection, forget, forget_passwords};
+use tracelode_lake::settings::Settings;
+use tracelode_lake::{Family, Lake, PropertyFile, TableDef, until_committed};
+
 use super::args::Forget;
 use super::terminal::{Spinner, print, say};
-use crate::Result;
 use crate::engine::forget_analyses;
-use crate::ingest::{Forgotten, Held, Selection, forget, forget_passwords};
-use crate::lake::{Family, Lake, PropertyFile, TableDef, until_committed};
 use crate::report::remove_reports;
-use crate::secrets::token;
-use crate::settings::Settings;
-use crate::text::{count, printable};
 
 pub(super) fn run(lake: &Lake, settings: &Settings, args: &Forget) -> Result<()> {
     if args.passwords {
@@ -32,7 +33,7 @@ pub(super) fn run(lake: &Lake, settings: &Settings, args: &Forget) -> Result<()>
 }
 
 fn passwords(lake: &Lake, settings: &Settings) -> Result<()> {
-    let spinner = Spinner::new();
+    let spinner = Spinner::default();
     let names = until_committed(&spinner, || forget_passwords(lake, &settings.secrets(), &spinner))?;
     drop(spinner);
     let tokens: Vec<String> = names.iter().map(|name| token(name)).collect();
@@ -50,7 +51,7 @@ fn analyses(lake: &Lake, args: &Forget) -> Result<()> {
         Ok(found) if path.as_os_str() != PropertyFile::UNNAMED => found.display().to_string(),
         _ => path.display().to_string(),
     };
-    let (files, spinner): (Vec<String>, _) = (args.specs.iter().map(kept_name).collect(), Spinner::new());
+    let (files, spinner): (Vec<String>, _) = (args.specs.iter().map(kept_name).collect(), Spinner::default());
     until_committed(&spinner, || {
         let mut lake = lake.begin(&spinner)?;
         forget_analyses(&mut lake, &args.oracles, &files)?;
@@ -78,7 +79,7 @@ fn runs(lake: &Lake, args: &Forget) -> Result<()> {
         return Ok(());
     }
     let Forgotten { removed, emptied } = {
-        let spinner = Spinner::new();
+        let spinner = Spinner::default();
         until_committed(&spinner, || forget(lake, &selection, &spinner))?
     };
     removed.iter().try_for_each(|held| print(&line(held)))?;

@@ -3,21 +3,21 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
+use tracelode_core::text::{printable, thousands};
+use tracelode_core::{Error, Result};
+use tracelode_drive::explore::Fuzzing;
+use tracelode_gui::explore::Strategy;
+use tracelode_gui::property::{Interleaving, Spec};
+use tracelode_lake::PropertyFile;
+use tracelode_lake::settings::App;
 
 use super::args::{Fuzz, Tuning};
 use super::devices::Setup;
 use super::project::{Project, property_file};
 use super::terminal::{Exit, Spinner, print};
 use super::{block_on, explore, pipeline, property};
-use crate::analysis::explore::Strategy;
-use crate::analysis::property::{Interleaving, Spec};
-use crate::drive::explore::Fuzzing;
 use crate::engine::{self, Pipeline, fetch, literal};
-use crate::lake::PropertyFile;
 use crate::report::Reporter;
-use crate::settings::App;
-use crate::text::{printable, thousands};
-use crate::{Error, Result};
 
 const FINDINGS_SHOWN: usize = 20;
 const TALLIES: &str = "
@@ -64,7 +64,7 @@ pub(super) fn run(project: &Project, args: &Fuzz) -> Result<Exit> {
     let exit = block_on(async {
         // The findings come from the recordings, as they would without a device.
         let lake = project.open()?;
-        pipeline.run(&lake, &Spinner::new()).await?;
+        pipeline.run_on(None, &lake, &Spinner::default()).await?;
         let build = args.driving.devices.build.as_deref().filter(|_| !stored.run_ids.is_empty());
         let lake = project.view(&lake, build).await?;
         let reporter = Reporter::new(&lake, &options)?;
@@ -77,7 +77,7 @@ pub(super) fn run(project: &Project, args: &Fuzz) -> Result<Exit> {
 async fn describe(reporter: &Reporter<'_>, file: &PropertyFile, spec: &Spec, project: &Project) -> Result<()> {
     let (app, path) = (literal(file.app.as_deref().unwrap_or_default()), literal(&file.path));
     let query = format!("{TALLIES} AND app = {app} AND file = {path} GROUP BY operation");
-    let (tallies, none) = (fetch::<Tally>(&engine::session(reporter.lake)?, &query).await?, Tally::default());
+    let (tallies, none) = (fetch::<Tally>(&engine::report_session(reporter.lake)?, &query).await?, Tally::default());
     let names: Vec<&str> = spec.operations().map(|[name, ..]| name).chain(["restart"]).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).max("operation".len());
     let mut lines =

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use tracelode_core::text::{count, printable, thousands};
+use tracelode_core::{Error, Result};
+use tracelode_lake::settings::{Cause, Settings};
+
 use super::args::Gate;
 use super::terminal::{Exit, say};
-use crate::report::{Baseline, Cause, Findings, Options, Reporter, Warning, require_findings};
-use crate::settings::Settings;
-use crate::text::{count, printable, thousands};
-use crate::{Error, Result};
+use crate::report::{Baseline, Findings, Options, Reporter, Warning, require_findings};
 
 /// Warnings or new findings listed on the terminal; the reports have them all.
 const LINES_SHOWN: usize = 20;

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
+use tracelode_core::{Context, Error, Result};
+use tracelode_lake::settings::{FILE_NAME, SCHEMA, TEMPLATE};
+
 use super::terminal::{Exit, print};
-use crate::error::Context;
-use crate::settings::{FILE_NAME, SCHEMA, TEMPLATE};
-use crate::{Error, Result};
 
 pub(super) fn run(path: Option<&Path>, prints_schema: bool) -> Result<Exit> {
     if prints_schema {

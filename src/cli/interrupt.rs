@@ -3,10 +3,9 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio::signal::unix::{SignalKind, signal};
+use tracelode_core::{Context, Result};
 
 use super::terminal::say;
-use crate::Result;
-use crate::error::Context;
 
 /// As a shell reports an end by SIGINT.
 const ENDED_AT_ONCE: i32 = 130;

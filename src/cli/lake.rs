@@ -1,18 +1,19 @@
 //! `tracelode lake`.
 
 use indicatif::HumanBytes;
+use tracelode_core::text::{count, printable, thousands};
+use tracelode_core::{Error, Result};
+use tracelode_lake::ingest::Repaired;
+use tracelode_lake::{Lake, TableInfo, TableStatus, ingest, until_committed};
 
 use super::args::LakeCommand;
 use super::forget;
 use super::project::Project;
 use super::terminal::{Exit, Spinner, print, say};
-use crate::ingest::{self, Repaired};
-use crate::lake::{Lake, TableInfo, TableStatus, until_committed};
-use crate::text::{count, printable, thousands};
-use crate::{Error, Result};
 
 pub(super) fn run(project: &Project, command: &LakeCommand) -> Result<Exit> {
-    let is_restored = matches!(command, LakeCommand::Repair) && Lake::restore_manifest(&project.lake, &Spinner::new())?;
+    let is_restored =
+        matches!(command, LakeCommand::Repair) && Lake::restore_manifest(&project.lake, &Spinner::default())?;
     let lake = project.open()?;
     match command {
         LakeCommand::Info => info(&lake),
@@ -31,7 +32,7 @@ fn size(tables: &[TableInfo]) -> String {
 
 fn info(lake: &Lake) -> Result<()> {
     let snapshot = lake.snapshot()?;
-    let (tables, version, commit) = (snapshot.tables(), snapshot.format_version(), snapshot.commit());
+    let (tables, version, commit) = (snapshot.tables(), snapshot.manifest.format_version, snapshot.manifest.commit);
     let header = format!("{:<18} {:>13} {:>6} {:>11}  status", "table", "rows", "files", "size");
     let lines: Vec<String> = tables.iter().map(line).collect();
     print(&format!(
@@ -52,7 +53,7 @@ fn verify(lake: &Lake) -> Result<()> {
 }
 
 fn repair(lake: &Lake, is_restored: bool) -> Result<()> {
-    let spinner = Spinner::new();
+    let spinner = Spinner::default();
     let Repaired { files, sources } = until_committed(&spinner, || ingest::repair(lake, &spinner))?;
     drop(spinner);
     let mut lines = Vec::from_iter(is_restored.then(|| "Restored the manifest from its copy.".to_owned()));
@@ -73,7 +74,7 @@ fn repair(lake: &Lake, is_restored: bool) -> Result<()> {
 }
 
 fn compact(lake: &Lake) -> Result<()> {
-    let compacted = lake.compact(&Spinner::new())?;
+    let compacted = lake.compact(&Spinner::default())?;
     for table in &compacted {
         print(&format!("{}: {} into {}", table.table, count(table.files_before, "file"), table.files_after))?;
     }
@@ -82,17 +83,12 @@ fn compact(lake: &Lake) -> Result<()> {
 }
 
 fn line(table: &TableInfo) -> String {
-    let status = match table.status {
-        TableStatus::Recorded => "recorded",
-        TableStatus::Current => "up to date",
-        TableStatus::Stale => "stale",
-        TableStatus::NotComputed => "not computed",
-    };
     format!(
-        "{:<18} {:>13} {:>6} {:>11}  {status}",
+        "{:<18} {:>13} {:>6} {:>11}  {}",
         table.name,
         thousands(table.rows),
         table.files,
-        HumanBytes(table.bytes).to_string()
+        HumanBytes(table.bytes).to_string(),
+        table.status
     )
 }

@@ -1,6 +1,14 @@
 //! `tracelode minimize`.
 
 use std::io::{Write, stdout};
+use std::sync::Arc;
+
+use tracelode_core::text::{count, printable, shell_word, thousands};
+use tracelode_core::{Error, Progress, Result};
+use tracelode_drive::Screenshots;
+use tracelode_drive::minimize::{Aim, Case, Lines, Manner, Request, Shrunk, shrink_lines, shrink_run};
+use tracelode_gui::minimize::{Method, PARTS, Policy, RATE, Rules, TOLERANCE};
+use tracelode_lake::Snapshot;
 
 use super::args::{self, Minimize};
 use super::devices::Setup;
@@ -8,14 +16,9 @@ use super::project::Project;
 use super::status::Status;
 use super::terminal::{Exit, print, say, written};
 use super::{block_on, interrupt};
-use crate::analysis::minimize::{Method, PARTS, Policy, RATE, Rules, TOLERANCE};
-use crate::drive::Screenshots;
-use crate::drive::minimize::{Aim, Case, Lines, Manner, Query, Request, Shrunk, shrink_lines, shrink_run};
+use crate::cases::{self, SqlQuery};
 use crate::engine::read_properties;
-use crate::lake::Snapshot;
 use crate::report::{Options, Reporter};
-use crate::text::{count, printable, shell_word, thousands};
-use crate::{Error, Progress, Result};
 
 pub(super) fn run(project: &Project, args: &Minimize) -> Result<Exit> {
     let method = method(&args.search)?;
@@ -92,18 +95,18 @@ fn method(search: &args::Search) -> Result<Method> {
 async fn case(lake: &Snapshot, options: &Options, args: &Minimize) -> Result<Case> {
     let Some(run) = &args.run else {
         let id = Reporter::new(lake, options)?.finding_id(args.finding.as_deref().unwrap_or_default()).await?;
-        return Case::of_finding(lake, &id, !args.no_model).await;
+        return cases::to_minimize(lake, &id, !args.no_model).await;
     };
     let aim = match &args.goal {
         args::Goal { activity: Some(name), .. } => Aim::Activity(name.clone()),
         args::Goal { widget: Some(pattern), .. } => Aim::Widget(pattern.clone()),
-        args::Goal { sql: Some(text), .. } => Aim::Query(Query::checked(text, lake).await?),
+        args::Goal { sql: Some(text), .. } => Aim::Query(Arc::new(SqlQuery::checked(text, lake).await?)),
         args::Goal { spec: Some(file), .. } => {
             read_properties(file).map(|(text, spec)| Aim::Violation { spec: spec.into(), text, finding: None })?
         }
         args::Goal { crash, .. } => Aim::Crash(crash.clone().unwrap_or_default()),
     };
-    Case::of_run(lake, run, aim, !args.no_model).await
+    Case::of_run(lake, run, aim, !args.no_model)
 }
 
 fn effort(shrunk: &Shrunk, noun: &str) -> String {

@@ -3,6 +3,8 @@
 use std::fmt::Write;
 
 use datafusion::physical_plan::displayable;
+use tracelode_core::text::{count, printable, thousands};
+use tracelode_core::{Error, Result};
 
 use super::args::Run;
 use super::project::Project;
@@ -10,8 +12,6 @@ use super::terminal::{Exit, Spinner, print, say};
 use crate::engine::cluster::Cluster;
 use crate::engine::{Pipeline, StageOutcome};
 use crate::report::{Findings, Reporter};
-use crate::text::{count, printable, thousands};
-use crate::{Error, Result};
 
 pub(super) fn headline(findings: &Findings) -> String {
     printable(&format!("{} in the lake; {}.", count(findings.findings.len(), "finding"), findings.headline))
@@ -41,7 +41,7 @@ pub(super) async fn run(project: &Project, args: &Run) -> Result<Exit> {
             "parameters: {}",
             if parameters.is_empty() { "none".to_owned() } else { parameters.join(" ") }
         );
-        for stage in pipeline.plan(&lake.snapshot()?)? {
+        for stage in pipeline.plan(&crate::lake::Snapshot(lake.snapshot()?))? {
             let _ = writeln!(
                 text,
                 "{:<18} {}",
@@ -52,14 +52,16 @@ pub(super) async fn run(project: &Project, args: &Run) -> Result<Exit> {
     } else if args.explain {
         for (table, query) in pipeline.queries(&lake.snapshot()?).await? {
             let plan = match query {
-                Ok(query) => displayable(query.create_physical_plan().await?.as_ref()).indent(false).to_string(),
+                Ok(query) => displayable(query.create_physical_plan().await.map_err(crate::Error::from)?.as_ref())
+                    .indent(false)
+                    .to_string(),
                 Err(error) => format!("cannot be planned as the lake is now: {error}\n"),
             };
             let _ = writeln!(text, "-- {table}\n{plan}");
         }
     } else {
         let cluster = args.cluster.as_deref().map(Cluster::connect).transpose()?;
-        let outcomes = pipeline.run_on(cluster.as_ref(), &lake, &Spinner::new()).await?;
+        let outcomes = pipeline.run_on(cluster.as_ref(), &lake, &Spinner::default()).await?;
         for stage in &outcomes {
             let apps = stage.apps.map(|apps| format!(" for {}", count(apps, "app"))).unwrap_or_default();
             let did = stage.reason.as_ref().map_or("up to date".to_owned(), |why| {

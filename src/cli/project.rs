@@ -3,18 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
+use tracelode_core::secrets::Secrets;
+use tracelode_core::{Context, Error, Result};
+use tracelode_drive::explore::{offer_texts, read_texts};
+use tracelode_lake::ingest::conceal_passwords;
+use tracelode_lake::settings::Settings;
+use tracelode_lake::{Lake, PropertyFile, Snapshot};
 
 use super::args::{Common, Tuning};
 use super::terminal::{Spinner, say};
-use crate::drive::explore::{offer_texts, read_texts};
-use crate::engine::{Pipeline, fetch, literal, read_properties, read_sources_and_sinks, session};
-use crate::error::Context;
-use crate::ingest::conceal_passwords;
-use crate::lake::{Lake, PropertyFile, Snapshot};
+use crate::engine::{Pipeline, fetch, literal, read_properties, read_sources_and_sinks, session_over};
 use crate::report::{judges_build, older_builds};
-use crate::secrets::Secrets;
-use crate::settings::Settings;
-use crate::{Error, Result};
 
 /// Each takes an analysis of its runs.
 const BUILDS_SEARCHED: usize = 5;
@@ -26,7 +25,7 @@ pub(super) struct Project {
 
 /// Tells of a migration.
 pub(super) fn open_lake(path: &Path) -> Result<Lake> {
-    Lake::open_telling(path, &Spinner::new())
+    Lake::open(path, &Spinner::default())
 }
 
 pub(super) fn property_file(path: &Path, app: Option<&str>) -> Result<PropertyFile> {
@@ -38,8 +37,7 @@ pub(super) fn property_file(path: &Path, app: Option<&str>) -> Result<PropertyFi
 
 impl Project {
     pub fn find(common: &Common) -> Result<Self> {
-        let settings = Settings::find(common.config.as_deref())?;
-        let lake = common.lake.clone().or_else(|| settings.lake.clone()).unwrap_or_else(|| "./lake".into());
+        let (lake, settings) = common.project()?;
         Ok(Project { lake, settings })
     }
 
@@ -48,7 +46,7 @@ impl Project {
     }
 
     pub fn open_or_create(&self) -> Result<Lake> {
-        Lake::create_telling(&self.lake, &Spinner::new())
+        Lake::open_or_create(&self.lake, &Spinner::default())
     }
 
     /// Those of the settings, and those in their files of texts.
@@ -114,7 +112,7 @@ impl Project {
             return Ok(stored);
         }
         drop(stored);
-        let spinner = Spinner::new();
+        let spinner = Spinner::default();
         let (mut draft, mut pipeline) = (lake.begin(&spinner)?, Pipeline::of_lake());
         if has_passwords {
             say(&format!(
@@ -138,7 +136,7 @@ impl Project {
             format!("SELECT 1 AS one FROM findings WHERE starts_with(finding_id, {}) LIMIT 1", literal(finding));
         for build in [None].into_iter().chain(older.iter().take(BUILDS_SEARCHED).map(Some)) {
             let view = self.view(lake, build.map(String::as_str)).await?;
-            if !fetch::<IgnoredAny>(&session(&view)?, &query).await?.is_empty() {
+            if !fetch::<IgnoredAny>(&session_over(&view, &[])?, &query).await?.is_empty() {
                 return Ok(build.cloned());
             }
         }

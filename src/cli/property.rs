@@ -4,15 +4,16 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use tracelode_core::text::{count, printable, suggestion};
+use tracelode_core::{Context, Error, Result};
+use tracelode_drive as drive;
+use tracelode_gui::property::{Imported, Proposal, Scene, Spec, import, learn, suggest};
+use tracelode_lake::{Lake, Snapshot, ingest, read_text};
+
 use super::args::{Out, PropertyCommand};
 use super::project::open_lake;
 use super::terminal::{Exit, Spinner, print, say};
-use crate::analysis::property::{Imported, Proposal, Scene, Spec, import, learn, suggest};
-use crate::engine::{read_properties, read_text};
-use crate::error::Context;
-use crate::lake::{Lake, Snapshot};
-use crate::text::{count, printable, suggestion};
-use crate::{Error, Result, drive, ingest};
+use crate::engine::read_properties;
 
 /// The steps of an app that are looked at. They are held in memory with their screens.
 const MAX_STEPS: usize = 20_000;
@@ -74,8 +75,8 @@ fn convert(file: &Path, out: &Out) -> Result<()> {
 
 fn learn_from(paths: &[PathBuf], out: &Out) -> Result<()> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let lake = Lake::open_or_create(scratch.path().join("lake"))?;
-    let summary = ingest::ingest(&lake, paths, &ingest::Options::default(), &Spinner::new())?;
+    let lake = Lake::open_or_create(&scratch.path().join("lake"), &())?;
+    let summary = ingest::ingest(&lake, paths, &ingest::Options::default(), &Spinner::default())?;
     summary.problems.iter().for_each(|problem| say(&problem.to_string()));
     let lake = lake.snapshot()?;
     let recorded = drive::recorded(&lake, &one_app(&lake, None)?, MAX_STEPS)?;

@@ -3,13 +3,13 @@
 use std::process::ExitStatus;
 
 use indicatif::HumanBytes;
+use tracelode_core::text::count;
+use tracelode_core::{Error, Progress, Result};
 use walkdir::WalkDir;
 
 use super::args::RecordJvm;
 use super::terminal::{Exit, say};
 use crate::record::{Options, record};
-use crate::text::count;
-use crate::{Error, Progress, Result};
 
 /// A spinner would draw over the program's own output.
 struct Notes;

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use tracelode_core::text::{count, thousands};
+use tracelode_core::{Error, Progress, Result};
+use tracelode_lake::{REPORT, Snapshot};
+
 use super::args::{Report, ReportFormat};
 use super::project::Project;
 use super::terminal::{Exit, Spinner, print, say};
-use crate::lake::{REPORT, Snapshot};
 use crate::report::{self, CiFormat, Options, Reporter};
-use crate::text::{count, thousands};
-use crate::{Error, Progress, Result};
 
 pub(super) async fn run(project: &Project, args: &Report) -> Result<Exit> {
     let options = Options { apps: args.apps.clone(), ..args.gate.report_options(&project.settings)? };
@@ -52,7 +53,7 @@ fn folder(lake: &Snapshot, out: Option<&Path>) -> PathBuf {
 }
 
 pub(super) async fn write_html(reporter: &Reporter<'_>, out: Option<&Path>) -> Result<PathBuf> {
-    let spinner = Spinner::new();
+    let spinner = Spinner::default();
     spinner.status("report");
     reporter.write_html(&folder(reporter.lake, out)).await
 }

@@ -2,20 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use tracelode_core::text::{printable, shell_word};
+use tracelode_core::{Error, Progress, Result};
+use tracelode_drive::rerun::{Case, Request, rerun};
+use tracelode_drive::{Session, default_folder};
+use tracelode_lake::Snapshot;
+
 use super::args::Rerun;
 use super::devices::Setup;
 use super::project::Project;
 use super::status::Status;
 use super::terminal::{Exit, print, say};
 use super::{block_on, interrupt};
-use crate::drive::rerun::{Case, Request, load_cases, rerun};
-use crate::drive::{Session, default_folder};
-use crate::lake::Snapshot;
+use crate::cases::{NO_STEP, to_rerun};
 use crate::report::{Finding, Options, Reporter};
-use crate::text::{printable, shell_word};
-use crate::{Error, Progress, Result};
-
-const NO_STEP: &str = "the lake has no example of it that ends in an event which a device can be sent";
 
 pub(super) fn run(project: &Project, args: &Rerun) -> Result<Exit> {
     let (folder, lake, options) = (&project.lake, project.open()?, Options::default());
@@ -83,7 +83,7 @@ fn keep_those_of_device(findings: &mut Vec<Finding>, sessions: &[Session]) -> Re
 fn cases(lake: &Snapshot, findings: &[Finding], progress: &dyn Progress) -> Result<Vec<Case>> {
     progress.status("reading the steps");
     let ids: Vec<&str> = findings.iter().map(|finding| finding.finding_id.as_str()).collect();
-    let cases = block_on(load_cases(lake, &ids))?;
+    let cases = block_on(to_rerun(lake, &ids))?;
     for id in ids.iter().filter(|id| cases.iter().all(|case| case.finding_id != **id)) {
         progress.note(&printable(&format!("warning: finding {id} cannot be rerun: {NO_STEP}")));
     }

@@ -6,17 +6,16 @@ use std::sync::Arc;
 
 use datafusion::arrow::array::{ArrayRef, RecordBatch, StringArray};
 use datafusion::physical_plan::memory::MemoryStream;
+use tracelode_core::text::{count, printable, thousands};
+use tracelode_core::{Context, Result};
+use tracelode_flows::modelgen::BaseModels;
+use tracelode_flows::specs::{self, CompareOptions, Comparison, ExportOptions, Outcome, Row};
 
 use super::args::{Compare, Export, Format, SpecsCommand};
 use super::output;
 use super::project::open_lake;
 use super::terminal::{Exit, print, say};
-use crate::Result;
-use crate::analysis::modelgen::BaseModels;
-use crate::error::Context;
 use crate::report::load_specs;
-use crate::specs::{self, CompareOptions, Comparison, ExportOptions, Outcome, Row};
-use crate::text::{count, printable, thousands};
 
 fn say_left_out(what: &str, reasons: &str) {
     if !reasons.is_empty() {
@@ -71,7 +70,7 @@ async fn compare(lake: &Path, args: &Compare) -> Result<()> {
         Format::Json => print(&serde_json::to_string(&comparison).context("JSON")?)?,
         Format::Csv | Format::Table => {
             let batch = batch(&comparison.rows, args.format == Format::Csv)?;
-            let rows = MemoryStream::try_new(vec![batch.clone()], batch.schema(), None)?;
+            let rows = MemoryStream::try_new(vec![batch.clone()], batch.schema(), None).map_err(crate::Error::from)?;
             output::print(Box::pin(rows), args.format, false).await?;
         }
     }
@@ -105,7 +104,7 @@ fn batch(rows: &[Row], with_details: bool) -> Result<RecordBatch> {
         }));
         columns.push(column("origin", |row| row.origin.clone()));
     }
-    Ok(RecordBatch::try_from_iter(columns)?)
+    Ok(RecordBatch::try_from_iter(columns).map_err(crate::Error::from)?)
 }
 
 fn totals(Comparison { totals, .. }: &Comparison) -> String {

@@ -8,16 +8,15 @@ use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
+use tracelode_core::{Context, Result};
+use tracelode_lake::Lake;
 
 use super::args::Sql;
 use super::output;
 use super::project::open_lake;
 use super::terminal::{Exit, report, say};
-use crate::Result;
 use crate::engine::cluster::Cluster;
 use crate::engine::{self, statements};
-use crate::error::Context;
-use crate::lake::Lake;
 
 const HELP: &str = "End a statement with `;`. Try SHOW TABLES, DESCRIBE steps or SHOW FUNCTIONS. Ctrl-C cancels; Ctrl-D or `exit` leaves.";
 
@@ -50,7 +49,7 @@ impl Console<'_> {
         let snapshot = self.lake.snapshot()?;
         match self.cluster {
             // A view would send its whole page along with it.
-            Some(_) => engine::register_tables(&self.session, &snapshot),
+            Some(_) => engine::register_tables(&self.session, &crate::lake::Snapshot(snapshot.clone())),
             None => engine::register_tables_with_views(&self.session, &snapshot),
         }?;
         for statement in statements::parse(sql)? {

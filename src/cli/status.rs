@@ -4,8 +4,9 @@ use std::io::{IsTerminal, stderr};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use tracelode_core::Progress;
+
 use super::terminal::{Spinner, say};
-use crate::Progress;
 
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -17,7 +18,7 @@ pub(super) struct Status {
 
 impl Status {
     pub fn new() -> Self {
-        Status { spinner: Spinner::new(), last_line: (!stderr().is_terminal()).then(|| Instant::now().into()) }
+        Status { spinner: Spinner::default(), last_line: (!stderr().is_terminal()).then(|| Instant::now().into()) }
     }
 }
 

@@ -6,8 +6,8 @@
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::keywords::Keyword;
 use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
+use tracelode_core::text::thousands;
 
-use crate::text::thousands;
 use crate::{Error, Result};
 
 const MAX_OPERATORS: usize = 2_000;

@@ -6,8 +6,7 @@ use datafusion::arrow::array::{AsArray, BinaryArray};
 use datafusion::arrow::datatypes::DataType;
 use datafusion::logical_expr::{ColumnarValue, ScalarUDF, Volatility, create_udf};
 use rayon::prelude::*;
-
-use crate::analysis::pixels::{Picture, pack, regions};
+use tracelode_gui::pixels::{Picture, pack, regions};
 
 pub(super) const USAGE: &str = "find_regions(data)";
 pub(super) const ABOUT: &str =

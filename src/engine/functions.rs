@@ -8,10 +8,9 @@ use datafusion::arrow::compute::cast;
 use datafusion::arrow::datatypes::DataType;
 use datafusion::error::Result;
 use datafusion::logical_expr::{ColumnarValue, ScalarFunctionArgs, ScalarUDFImpl, Signature, Volatility};
-
-use crate::analysis::anomaly::Fingerprints;
-use crate::lake::get;
-use crate::trace::{Digest, Id, short_class, short_id, widget_name};
+use tracelode_core::trace::{Digest, Id, short_class, short_id, widget_name};
+use tracelode_gui::anomaly::Fingerprints;
+use tracelode_lake::get;
 
 /// A function from texts to a text. Arguments of other types are cast.
 #[derive(Debug)]

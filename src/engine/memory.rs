@@ -1,7 +1,8 @@
 //! The memory of the whole process: sorts and aggregations spill early, and what cannot spill has the rest.
 
 use std::fmt;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use datafusion::common::resources_err;
 use datafusion::error::Result;

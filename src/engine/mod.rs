@@ -29,7 +29,6 @@ mod sql;
 pub(crate) mod statements;
 mod table;
 mod thread_scan;
-pub(crate) mod turns;
 mod windows;
 
 use std::sync::Arc;
@@ -40,6 +39,8 @@ use datafusion::execution::SessionStateBuilder;
 use datafusion::prelude::{SessionConfig, SessionContext};
 use futures::TryStreamExt;
 use serde::de::DeserializeOwned;
+use tracelode_core::Context;
+use tracelode_lake::{Folder, Manifest, ReadLock, Snapshot};
 
 use self::cluster::Cluster;
 use self::effort::Effort;
@@ -48,10 +49,8 @@ pub use self::memory::limit_memory;
 use self::operator::Planner;
 pub use self::operator::{Operator, Rows, add_operator};
 pub use self::pipeline::{Pipeline, StageOutcome, StagePlan};
-pub(crate) use self::pipeline::{forget_analyses, read_properties, read_sources_and_sinks, read_text};
+pub(crate) use self::pipeline::{forget_analyses, read_properties, read_sources_and_sinks};
 use self::table::LakeTable;
-use crate::error::Context;
-use crate::lake::{Folder, Manifest, ReadLock, Snapshot};
 use crate::{Error, Result};
 
 /// Adds the algorithms and the SQL functions to a session of your own. It sets the session's query planner.
@@ -71,10 +70,8 @@ pub fn with_operators(session: SessionContext) -> Result<SessionContext> {
 }
 
 /// Registers every table of `lake` in a session, in place of any table of the same name.
-pub fn register_tables(session: &SessionContext, lake: &Snapshot) -> Result<()> {
-    lake.manifest
-        .table_names()
-        .try_for_each(|name| register_table(session, &lake.folder, &lake.manifest, name, &lake.read_lock))
+pub fn register_tables(session: &SessionContext, lake: &crate::lake::Snapshot) -> Result<()> {
+    register(session, &lake.0, lake.0.manifest.table_names().map(|name| (name, name)))
 }
 
 /// The same for a user's queries. With views they filter, join and group up to a third faster.
@@ -87,38 +84,37 @@ pub(crate) fn register_tables_with_views(session: &SessionContext, lake: &Snapsh
     Ok(())
 }
 
-fn register_table(
+/// Registers tables, each given as its name in queries and its name in the lake.
+fn register<'a>(
     session: &SessionContext,
-    folder: &Folder,
-    manifest: &Manifest,
-    name: &str,
-    lock: &ReadLock,
+    lake: &Snapshot,
+    tables: impl IntoIterator<Item = (&'a str, &'a str)>,
 ) -> Result<()> {
-    session.deregister_table(name)?;
-    session.register_table(name, Arc::new(LakeTable::new(folder, manifest, name, lock.clone())?))?;
+    for (name, stored) in tables {
+        session.deregister_table(name)?;
+        session.register_table(
+            name,
+            Arc::new(LakeTable::new(&lake.folder, &lake.manifest, stored, lake.read_lock.clone())?),
+        )?;
+    }
     Ok(())
 }
 
 /// A session with the operators and the tables of `lake`. It uses as many partitions as rayon has threads.
-pub fn session(lake: &Snapshot) -> Result<SessionContext> {
+pub fn session(lake: &crate::lake::Snapshot) -> Result<SessionContext> {
+    session_over(&lake.0, &[])
+}
+
+/// The same, where some tables stand in for others.
+pub(crate) fn session_over(lake: &Snapshot, stand_ins: &[(&str, &str)]) -> Result<SessionContext> {
     let session = empty_session(None)?;
-    register_tables(&session, lake)?;
-    Ok(session)
+    let tables = lake.manifest.table_names().map(|name| (name, name));
+    register(&session, lake, tables.chain(stand_ins.iter().copied())).map(|()| session)
 }
 
 /// The same for our own queries, which see the screens that the model was mined from.
 pub(crate) fn report_session(lake: &Snapshot) -> Result<SessionContext> {
-    let session = session(lake)?;
-    register_stand_ins(&session, lake, lake.manifest.stand_ins()).map(|()| session)
-}
-
-fn register_stand_ins(session: &SessionContext, lake: &Snapshot, stand_ins: &[(&str, &str)]) -> Result<()> {
-    for (recorded, stand_in) in stand_ins {
-        let table = LakeTable::new(&lake.folder, &lake.manifest, stand_in, lake.read_lock.clone())?;
-        session.deregister_table(*recorded)?;
-        session.register_table(*recorded, Arc::new(table))?;
-    }
-    Ok(())
+    session_over(lake, lake.manifest.stand_ins())
 }
 
 pub(crate) fn empty_session(cluster: Option<&Cluster>) -> Result<SessionContext> {
@@ -143,11 +139,15 @@ pub(crate) fn literal(text: &str) -> String {
 }
 
 /// Runs a query with a small result and reads each row as a `T`. Null columns are left out.
-pub(crate) async fn fetch<T: DeserializeOwned>(session: &SessionContext, query: &str) -> Result<Vec<T>> {
+pub(crate) async fn fetch<T: DeserializeOwned>(
+    session: &SessionContext,
+    query: &str,
+) -> tracelode_core::Result<Vec<T>> {
     let mut json = ArrayWriter::new(Vec::new());
-    let batches: Vec<_> = stream(session.sql(query).await?, None).await?.try_collect().await?;
-    json.write_batches(&batches.iter().collect::<Vec<_>>())?;
-    json.finish()?;
+    let batches: Vec<_> =
+        stream(session.sql(query).await.map_err(Error::from)?, None).await?.try_collect().await.map_err(Error::from)?;
+    json.write_batches(&batches.iter().collect::<Vec<_>>()).map_err(Error::from)?;
+    json.finish().map_err(Error::from)?;
     serde_json::from_slice(&json.into_inner()).context(query)
 }
 
@@ -162,21 +162,4 @@ pub(crate) async fn execute(session: &SessionContext, script: &str) -> Result<()
         }
     }
     Ok(())
-}
-
-impl From<DataFusionError> for Error {
-    fn from(error: DataFusionError) -> Self {
-        Error::Failed(match error.find_root() {
-            _ if let Some(ours) = Error::inside(&error) => ours.to_string(),
-            DataFusionError::ResourcesExhausted(refusal) => refusal.clone(),
-            DataFusionError::SQL(syntax, _) => syntax.to_string(),
-            _ => error.strip_backtrace(),
-        })
-    }
-}
-
-impl From<Error> for DataFusionError {
-    fn from(error: Error) -> Self {
-        DataFusionError::External(Box::new(error))
-    }
 }

@@ -9,8 +9,7 @@ use datafusion::datasource::physical_plan::ParquetFileReaderFactory;
 use datafusion::error::Result;
 use datafusion::parquet::arrow::async_reader::AsyncFileReader;
 use datafusion::physical_plan::metrics::ExecutionPlanMetricsSet;
-
-use crate::lake::{DataFile, FileCache, Folder, ReadLock};
+use tracelode_lake::{DataFile, FileCache, Folder, ReadLock};
 
 /// Opens files through the lake, which finds them even if a later commit has moved them.
 #[derive(Debug)]
@@ -48,6 +47,6 @@ impl ParquetFileReaderFactory for Opener {
         let name = file.object_meta.location.filename().unwrap_or_default();
         let known = self.located.lock().unwrap_or_else(PoisonError::into_inner).get(name).cloned();
         let (file, cache) = known.ok_or_else(|| internal_datafusion_err!("{name} is no file of {}", self.table))?;
-        Ok(Box::new(self.folder.open(&self.table, &file)?.sharing(cache)))
+        Ok(Box::new(self.folder.open(&self.table, &file).map_err(crate::Error::from)?.sharing(cache)))
     }
 }

@@ -11,13 +11,13 @@ use datafusion::logical_expr::{DdlStatement, LogicalPlan};
 use datafusion::prelude::{DataFrame, SessionContext};
 use datafusion::sql::parser::{DFParser, Statement as EngineStatement};
 use datafusion::sql::sqlparser::ast::Statement;
+use tracelode_core::text::suggestion;
+use tracelode_lake::{Snapshot, TableDef};
 
 use super::algorithms::ALGORITHMS;
 use super::functions::text_functions;
 use super::shortcuts::SHORTCUTS;
 use super::{find_regions, hash_distance};
-use crate::lake::{Snapshot, TableDef};
-use crate::text::suggestion;
 use crate::{Error, Result};
 
 const READ_ONLY: &str = "SQL only reads the lake; to store a query's result there, make it a stage of a pipeline";

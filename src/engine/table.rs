@@ -15,10 +15,10 @@ use datafusion::logical_expr::{BinaryExpr, Expr, Operator, TableProviderFilterPu
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::empty::EmptyExec;
 use datafusion::physical_plan::filter::FilterExecBuilder;
+use tracelode_lake::{APP, AppSet, DataFile, Folder, KEY_COLUMNS, Manifest, ReadLock, TableDef, has_apps};
 
 use super::cluster::Shipped;
 use super::opener::Opener;
-use crate::lake::{APP, AppSet, DataFile, Folder, KEY_COLUMNS, Manifest, ReadLock, TableDef, has_apps};
 
 #[derive(Clone, Debug)]
 pub(super) struct LakeTable {

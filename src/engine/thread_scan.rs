@@ -16,9 +16,9 @@ use datafusion::error::Result;
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::physical_expr::expressions::col;
 use datafusion::physical_expr::{LexOrdering, Partitioning, PhysicalSortExpr, RangePartitioning};
+use tracelode_lake::DataFile;
 
 use super::table::LakeTable;
-use crate::lake::DataFile;
 
 /// Makes the scans in `plan` go thread by thread, where their files allow it.
 pub(super) fn by_thread(plan: LogicalPlan) -> Result<LogicalPlan> {

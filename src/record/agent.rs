@@ -1,17 +1,15 @@
 //! Compiles the agent, once for each version of its sources and each JDK.
 
-use std::env;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use tempfile::TempDir;
+use tracelode_core::{Context, Progress, Result};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::flags::{CLASS_PATH_SEPARATOR, PlainPaths};
 use super::jdk::Jdk;
 use super::sources::{MANIFEST, SOURCES};
-use crate::error::Context;
-use crate::{Progress, Result};
 
 /// Holds only the manifest, because the JVM puts it on the program's class path.
 pub(super) const AGENT_JAR: &str = "agent.jar";

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Result};
+use tracelode_core::{Error, Result};
 
 const SYSTEM_JARS: &str = "/usr/share/java";
 const PARTS: [&str; 3] = ["asm", "asm-tree", "asm-analysis"];

@@ -6,11 +6,10 @@ use std::os::unix::fs::symlink;
 use std::path::{self, Path};
 
 use tempfile::TempDir;
+use tracelode_core::{Context, Error, Result};
 
 use super::Options;
 use super::agent::{AGENT_JAR, INSTRUMENTER_JAR, RUNTIME_CLASSES};
-use crate::error::Context;
-use crate::{Error, Result};
 
 pub(super) const CLASS_PATH_SEPARATOR: char = if cfg!(windows) { ';' } else { ':' };
 

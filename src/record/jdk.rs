@@ -1,13 +1,12 @@
 //! Finds the JDK that compiles the agent, and runs its tools.
 
-use std::env;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use tracelode_core::{Context, Error, Result};
 
 use super::FLAGS_VARIABLE;
-use crate::error::Context;
-use crate::{Error, Result};
 
 const INSTALL_HINT: &str = "install a JDK of version 11 or later (on Debian: default-jdk-headless)";
 

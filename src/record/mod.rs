@@ -14,11 +14,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
+use tracelode_core::{Context, Error, Progress, Result};
+
 use self::agent::Agent;
 use self::flags::PlainPaths;
 use self::jdk::Jdk;
-use crate::error::Context;
-use crate::{Error, Progress, Result};
 
 /// Every JVM reads more flags from this variable, however it was started.
 const FLAGS_VARIABLE: &str = "JAVA_TOOL_OPTIONS";

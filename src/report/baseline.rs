@@ -7,12 +7,11 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use tracelode_core::text::{decode, printable};
+use tracelode_core::{Context, Error, Result};
 
 use super::oracles::Oracle;
 use super::{Finding, publish};
-use crate::error::Context;
-use crate::text::{decode, printable};
-use crate::{Error, Result};
 
 const HEADER: &str = "tracelode baseline 2";
 /// Its lines name no oracle.

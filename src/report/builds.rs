@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
+use tracelode_core::{Error, Result};
+use tracelode_lake::settings::Cause;
+use tracelode_lake::{Snapshot, TableStatus};
 
-use super::warnings::{Cause, Warning};
+use super::warnings::Warning;
 use super::{Reporter, grouped};
-use crate::engine::{fetch, session};
-use crate::lake::{Snapshot, TableStatus};
-use crate::{Error, Result};
+use crate::engine::{fetch, session_over};
 
 #[derive(Deserialize)]
 struct Build {
@@ -27,7 +28,7 @@ pub(crate) async fn judges_build(lake: &Snapshot, asked: Option<&str>) -> Result
     if asked.is_none() && lake.manifest.rows("app_builds") < 2 {
         return Ok(true);
     }
-    let builds: Vec<Build> = fetch(&session(lake)?, "SELECT * FROM app_builds").await?;
+    let builds: Vec<Build> = fetch(&session_over(lake, &[])?, "SELECT * FROM app_builds").await?;
     if let Some(asked) = asked.filter(|asked| builds.iter().all(|it| it.build != *asked)) {
         let all = Vec::from_iter(BTreeSet::from_iter(builds.iter().map(|it| it.build.as_str()))).join(", ");
         return Err(Error::Usage(format!(
@@ -46,7 +47,7 @@ pub(crate) async fn older_builds(lake: &Snapshot) -> Result<Vec<String>> {
     let query = "SELECT * FROM app_builds WHERE recency > 1 AND input = 'runs'
         QUALIFY row_number() OVER (PARTITION BY build ORDER BY recency, app) = 1 ORDER BY recency, build";
     let is_known = lake.manifest.status("app_builds") == TableStatus::Current && lake.manifest.rows("app_builds") > 1;
-    let builds: Vec<Build> = if is_known { fetch(&session(lake)?, query).await? } else { Vec::new() };
+    let builds: Vec<Build> = if is_known { fetch(&session_over(lake, &[])?, query).await? } else { Vec::new() };
     Ok(builds.into_iter().map(|it| it.build).collect())
 }
 

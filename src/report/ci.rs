@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use tracelode_core::{Context, Result};
+
 use super::findings::require_findings;
 use super::{Reporter, junit, sarif};
-use crate::Result;
-use crate::error::Context;
 
 #[derive(Clone, Copy)]
 pub(crate) enum CiFormat {

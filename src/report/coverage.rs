@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Display};
-use std::str::FromStr;
 
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
+use tracelode_core::text::thousands;
+use tracelode_lake::settings::Floor;
 
 use super::baseline::{Baseline, Entry, Key};
 use super::grouped;
 use super::oracles::Oracle;
-use crate::Result;
 use crate::engine::{fetch, literal};
-use crate::text::thousands;
 
 /// The oracles whose figures lead a headline. The others follow by name.
 const LEADING: [&str; 5] = ["anomaly", "effect", "property", "compare", "taint"];
@@ -34,7 +34,7 @@ pub(super) struct Coverage(HashMap<String, Vec<Row>>);
 pub(crate) struct Measure {
     unit: String,
     pub judged: u64,
-    total: u64,
+    pub total: u64,
 }
 
 impl Coverage {
@@ -112,52 +112,5 @@ impl Display for Measure {
         let (noun, rest) = self.unit.split_at(self.unit.find(' ').unwrap_or(self.unit.len()));
         let noun = noun.strip_suffix('s').filter(|_| self.total == 1).unwrap_or(noun);
         write!(out, "{} of {} {noun}{rest}", thousands(self.judged), thousands(self.total))
-    }
-}
-
-/// The least that the first figure of each app's headline may be.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
-#[serde(try_from = "toml::Value")]
-pub(crate) enum Floor {
-    Count(u64),
-    Percent(f64),
-}
-
-impl Floor {
-    pub fn is_met_by(self, measure: &Measure) -> bool {
-        match self {
-            Floor::Count(least) => measure.judged >= least,
-            Floor::Percent(least) => 100.0 * measure.judged as f64 >= least * measure.total as f64,
-        }
-    }
-}
-
-impl FromStr for Floor {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let percent =
-            text.strip_suffix('%').and_then(|it| it.trim().parse().ok()).filter(|it| (0.0..=100.0).contains(it));
-        percent
-            .map(Floor::Percent)
-            .or(text.parse().ok().map(Floor::Count))
-            .ok_or("expected a count such as 20, or a share such as \"25%\"")
-    }
-}
-
-impl TryFrom<toml::Value> for Floor {
-    type Error = &'static str;
-
-    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
-        value.as_str().map_or_else(|| value.to_string().parse(), str::parse)
-    }
-}
-
-impl Display for Floor {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Floor::Count(least) => out.write_str(&thousands(least)),
-            Floor::Percent(least) => write!(out, "{least}%"),
-        }
     }
 }

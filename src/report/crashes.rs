@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
+use tracelode_core::text::{count, printable};
 
 use super::{Reporter, grouped};
-use crate::Result;
 use crate::engine::fetch;
-use crate::text::{count, printable};
 
 /// A stack that overflowed has thousands of lines. Its cause is at the top, and a root cause at the bottom.
 const STACK_HEAD: usize = 80;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
 
 use super::baseline::Key;
-use crate::Result;
 use crate::engine::fetch;
 
 const OCCURRENCES: &str = "

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
 
 use super::grouped;
 use super::pictures::{Pictures, Rect};
-use crate::Result;
 use crate::engine::fetch;
 
 #[derive(Deserialize, Serialize)]

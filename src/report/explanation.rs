@@ -2,12 +2,12 @@
 
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
+use tracelode_core::text::suggestion;
+use tracelode_core::{Error, Result};
+use tracelode_lake::Snapshot;
 
 use super::specs::require_specs;
-use crate::engine::{fetch, literal, session};
-use crate::lake::Snapshot;
-use crate::text::suggestion;
-use crate::{Error, Result};
+use crate::engine::{fetch, literal, session_over};
 
 /// A row of `flow_specs`, and how its witness shows it.
 #[derive(Debug, Deserialize, Serialize)]
@@ -62,7 +62,7 @@ pub(crate) async fn explain(
     sink: Option<&str>,
 ) -> Result<Vec<Explanation>> {
     require_specs(lake)?;
-    let session = session(lake)?;
+    let session = session_over(lake, &[])?;
     let (name, descriptor) = wanted.split_at(wanted.find('(').unwrap_or(wanted.len()));
     // People write a nested class with a dot as often as with `$`.
     let (ending, descriptor) = (literal(&format!(".{name}").replace('$', ".")), literal(descriptor));

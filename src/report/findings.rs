@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use tracelode_core::{Error, Result};
+use tracelode_lake::Snapshot;
 
 use super::baseline::{Baseline, Entry, Key};
 use super::coverage::{Coverage, Measure, headline, looked_for};
@@ -15,8 +17,6 @@ use super::taint::PathStep;
 use super::warnings::{self, Warning};
 use super::{Reporter, check_apps, is_chosen};
 use crate::engine::fetch;
-use crate::lake::Snapshot;
-use crate::{Error, Result};
 
 /// Rises when a field of the JSON report goes or changes its meaning.
 const FORMAT_VERSION: u32 = 1;

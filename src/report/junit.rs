@@ -4,10 +4,10 @@ use std::io;
 
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
+use tracelode_core::text::printable;
 
 use super::findings::{App, Finding, Findings};
 use super::warnings::Warning;
-use crate::text::printable;
 
 type Xml = Writer<Vec<u8>>;
 

@@ -36,10 +36,15 @@ use std::hash::Hash;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use tracelode_core::text::suggestion;
+use tracelode_core::trace::Digest;
+use tracelode_core::{Context, Error, Result};
+use tracelode_lake::settings::Floor;
+use tracelode_lake::{Family, Snapshot, TableDef, TableStatus};
+
 pub(crate) use self::baseline::Baseline;
 pub(crate) use self::builds::{judges_build, older_builds};
 pub(crate) use self::ci::CiFormat;
-pub(crate) use self::coverage::Floor;
 pub(crate) use self::explanation::{Explanation, Step, explain};
 pub(crate) use self::findings::{Finding, Findings, require_findings};
 pub(crate) use self::overview::AppOverview;
@@ -47,13 +52,8 @@ pub(crate) use self::reporter::Reporter;
 pub(crate) use self::specs::load_specs;
 pub(crate) use self::specs_page::SpecsOverview;
 pub(crate) use self::taint::Analysis;
-pub(crate) use self::warnings::{Cause, Warning};
+pub(crate) use self::warnings::Warning;
 pub(crate) use self::written::remove_reports;
-use crate::error::Context;
-use crate::lake::{Family, Snapshot, TableDef, TableStatus};
-use crate::text::suggestion;
-use crate::trace::Digest;
-use crate::{Error, Result};
 
 /// What to report on.
 #[derive(Clone, Debug, Default)]
@@ -68,8 +68,8 @@ pub struct Options {
 /// Writes `index.html` in `dir` and returns its path; for instruction traces, `specs.html` too.
 ///
 /// A report that is up to date is left as it is.
-pub async fn write(lake: &Snapshot, dir: &Path, options: &Options) -> Result<PathBuf> {
-    Reporter::new(lake, options)?.write_html(dir).await
+pub async fn write(lake: &crate::lake::Snapshot, dir: &Path, options: &Options) -> crate::Result<PathBuf> {
+    Ok(Reporter::new(&lake.0, options)?.write_html(dir).await?)
 }
 
 impl Reporter<'_> {
@@ -145,7 +145,7 @@ pub(crate) fn outdated_tables(lake: &Snapshot) -> Vec<String> {
     let is_outdated = |table: &&TableDef| match lake.status(table.name) {
         TableStatus::Stale => true,
         TableStatus::NotComputed => table.family != Family::Gui || lake.outdated("findings").is_some(),
-        TableStatus::Recorded | TableStatus::Current => false,
+        _ => false,
     };
     let needed = TableDef::all().iter().filter(|table| lake.holds(table.family) && !table.is_on_request());
     needed.filter(is_outdated).map(|table| table.name.to_owned()).collect()

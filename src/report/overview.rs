@@ -2,10 +2,10 @@
 
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
+use tracelode_core::text::{count, thousands};
 
-use crate::Result;
 use crate::engine::{fetch, literal};
-use crate::text::{count, thousands};
 
 /// Losing this share of events is worth mending before anything else.
 const NOTABLE_LOSS: f64 = 0.25;

@@ -7,6 +7,8 @@ use datafusion::arrow::array::{ArrayRef, RecordBatch, StringArray};
 use minijinja::value::Serde;
 use minijinja::{Environment, Value};
 use serde_json::{Value as Json, json};
+use tracelode_core::text::{count, thousands};
+use tracelode_core::{Context, Result};
 
 use super::crashes::{self, Crash};
 use super::examples::{self, Figure};
@@ -14,10 +16,7 @@ use super::graph::{self, State, Transition};
 use super::overview::{AppOverview, totals};
 use super::pictures::Pictures;
 use super::{Reporter, check_apps, grouped, is_chosen, reach, responses, scenes, timelines};
-use crate::Result;
 use crate::engine::{execute, fetch};
-use crate::error::Context;
-use crate::text::{count, thousands};
 
 /// Apps past this many get a line in the overview and no section.
 const MAX_DETAILED_APPS: usize = 40;
@@ -75,7 +74,9 @@ pub(super) async fn render(reporter: &Reporter<'_>, header: &Header) -> Result<S
     let findings = reporter.findings(chosen).await?;
 
     let names: ArrayRef = Arc::new(StringArray::from_iter_values(apps.iter().take(detailed).map(|app| &app.app)));
-    session.register_batch("report_apps", RecordBatch::try_from_iter([("app", names)])?)?;
+    session
+        .register_batch("report_apps", RecordBatch::try_from_iter([("app", names)]).map_err(crate::Error::from)?)
+        .map_err(crate::Error::from)?;
     execute(session, include_str!("sections.sql")).await?;
     let mut lists: HashMap<&str, HashMap<String, Vec<Json>>> = HashMap::new();
     for (name, key, order) in LISTS {

@@ -11,10 +11,10 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{ImageReader, ImageResult};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
+use tracelode_lake::Columns;
 
-use crate::Result;
 use crate::engine::fetch;
-use crate::lake::Columns;
 
 /// The shorter side of an embedded screenshot, in pixels.
 const THUMBNAIL_SIDE: u32 = 360;
@@ -116,9 +116,15 @@ async fn thumbnails(session: &SessionContext) -> Result<HashMap<String, (String,
     let mut state = session.state();
     *state.config_mut() = state.config().clone().with_batch_size(16);
     let query = "SELECT image_id, data FROM images WHERE image_id IN (SELECT image_id FROM report_pictures)";
-    let mut stream = SessionContext::new_with_state(state).sql(query).await?.execute_stream().await?;
+    let mut stream = SessionContext::new_with_state(state)
+        .sql(query)
+        .await
+        .map_err(crate::Error::from)?
+        .execute_stream()
+        .await
+        .map_err(crate::Error::from)?;
     let mut thumbnails = HashMap::new();
-    while let Some(batch) = stream.try_next().await? {
+    while let Some(batch) = stream.try_next().await.map_err(crate::Error::from)? {
         let (ids, data) = (batch.texts("image_id")?, batch.binaries("data")?);
         let shrink = |row: usize| Some((ids.value(row).to_owned(), thumbnail(data.value(row)).ok()?));
         thumbnails.par_extend((0..batch.num_rows()).into_par_iter().filter_map(shrink));

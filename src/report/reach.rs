@@ -5,9 +5,9 @@ use std::fmt::Write;
 
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
 
 use super::grouped;
-use crate::Result;
 use crate::engine::fetch;
 
 const WIDTH: u64 = 560;

@@ -2,13 +2,14 @@
 
 use datafusion::prelude::SessionContext;
 use tokio::sync::OnceCell;
+use tracelode_core::{Error, Result};
+use tracelode_lake::{Family, Snapshot};
 
 use super::findings::Findings;
 use super::overview::{AppOverview, overview};
 use super::specs_page::{SpecsOverview, specs_overview};
 use super::{Options, replay};
-use crate::lake::{Family, Snapshot};
-use crate::{Error, Result, engine};
+use crate::engine;
 
 pub(crate) struct Reporter<'a> {
     pub lake: &'a Snapshot,

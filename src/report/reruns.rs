@@ -5,11 +5,11 @@ use std::fmt;
 
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
+use tracelode_core::text::{count, thousands};
 
 use super::baseline::Key;
-use crate::Result;
 use crate::engine::fetch;
-use crate::text::{count, thousands};
 
 /// Of one build, only the latest command counts, since the app may have been mended under the same name.
 const LATEST: &str = "

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
 
 use super::grouped;
-use crate::Result;
 use crate::engine::fetch;
 
 /// A region, in pixels of a screenshot that has this width and height.

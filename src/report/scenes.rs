@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
 
 use super::examples::Figure;
 use super::pictures::Pictures;
-use crate::Result;
 use crate::engine::fetch;
 
 #[derive(Deserialize)]

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
+use tracelode_core::text::count;
+use tracelode_core::{Error, Result};
+use tracelode_gui::minimize::Tally;
+use tracelode_lake::{Snapshot, TableStatus};
 
 use super::Reporter;
 use super::baseline::Key;
 use super::evidence::{OfFinding, Step};
-use crate::analysis::minimize::Tally;
 use crate::engine::{fetch, literal};
-use crate::lake::{Snapshot, TableStatus};
-use crate::text::count;
-use crate::{Error, Result};
 
 /// A short trace that failed its check comes after any that passed.
 const MINIMIZED: &str = "

@@ -1,14 +1,13 @@
 //! The lake's specifications, as exports and comparisons take them.
 
 use serde::Deserialize;
+use tracelode_core::trace::{BaseModel, MethodName};
+use tracelode_core::{Context, Error, Result};
+use tracelode_flows::modelgen::BaseModels;
+use tracelode_flows::specs::{Method, Specs};
+use tracelode_lake::{Family, Snapshot};
 
-use crate::analysis::modelgen::BaseModels;
-use crate::engine::{fetch, session};
-use crate::error::Context;
-use crate::lake::{Family, Snapshot};
-use crate::specs::{Method, Specs};
-use crate::trace::{BaseModel, MethodName};
-use crate::{Error, Result};
+use crate::engine::{fetch, session_over};
 
 const METHODS: &str = "
     SELECT m.*, coalesce(s.invocations, 0) AS invocations, false AS has_base_model
@@ -41,7 +40,7 @@ pub(crate) fn require_specs(lake: &Snapshot) -> Result<()> {
 
 pub(crate) async fn load_specs(lake: &Snapshot, without_assumed: bool) -> Result<Specs> {
     require_specs(lake)?;
-    let (session, mut models) = (session(lake)?, BaseModels::built_in());
+    let (session, mut models) = (session_over(lake, &[])?, BaseModels::built_in());
     for row in fetch::<ModelRow>(&session, "SELECT * FROM base_models ORDER BY source, line").await? {
         models.add(BaseModel::parse(&row.method, &row.rules).context("base_models")?);
     }

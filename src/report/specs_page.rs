@@ -3,11 +3,11 @@
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
+use tracelode_core::Result;
+use tracelode_flows::specs::short_parameters;
 
 use super::page::{Header, fill};
-use crate::Result;
 use crate::engine::fetch;
-use crate::specs::short_parameters;
 
 /// A page with more methods than this would be too slow to open; SQL and the exports have them all.
 const MAX_METHODS: usize = 12_000;

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
+use tracelode_core::text::{count, thousands};
 
 use super::{Reporter, grouped};
-use crate::Result;
 use crate::engine::fetch;
-use crate::text::{count, thousands};
 
 /// A flow that two builds share is shown as the one that gave its finding.
 const PATHS: &str = "

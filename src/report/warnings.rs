@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
+use tracelode_core::text::suggestion;
+use tracelode_gui::property::Spec;
+use tracelode_lake::PropertyFile;
+use tracelode_lake::settings::Cause;
 
 use super::Reporter;
 use super::findings::App;
-use crate::Result;
-use crate::analysis::property::Spec;
 use crate::engine::fetch;
-use crate::lake::PropertyFile;
-use crate::text::suggestion;
 
 const OF_SKIPPED_INPUT: &str = "
     SELECT app, 'skipped_input' AS cause,
@@ -33,50 +33,6 @@ const OF_TAINT: &str = "
     FROM taint_analyses WHERE is_partial AND apk_id IN (SELECT apk_id FROM judged_apks) ORDER BY 1, 3";
 const APPLIED: &str =
     "SELECT DISTINCT app, file, operation FROM property_checks WHERE verdict <> 'unknown' AND kind IS NOT NULL";
-
-/// Those that `--allow` lists fail a gate.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, ValueEnum)]
-#[serde(rename_all = "snake_case")]
-#[value(rename_all = "snake_case")]
-pub(crate) enum Cause {
-    /// An input is missing, or could not be read
-    SkippedInput,
-    /// No oracle had enough evidence for any verdict on an app
-    NothingJudged,
-    /// Less was judged than --min-judged asks for
-    BelowFloor,
-    /// No step's target was found on its screen
-    NoTarget,
-    /// The runs never got past the first screen
-    FirstScreen,
-    /// An operation of a property file was never judged
-    UnappliedProperty,
-    /// A taint analysis ran out of its budget
-    PartialTaint,
-    /// The runs that were just read are not of the build that was judged
-    OlderBuild,
-    #[value(skip)]
-    UnnamedRuns,
-    #[value(skip)]
-    SeveralSites,
-    #[value(skip)]
-    RunsWithoutBuild,
-    #[value(skip)]
-    UnorderedBuilds,
-    #[value(skip)]
-    AbsentApp,
-    #[value(skip)]
-    NotCompared,
-    #[value(skip)]
-    UnreadCrashes,
-}
-
-impl Cause {
-    /// Its name for `--allow`, if it fails a gate.
-    pub fn failing_name(self) -> Option<String> {
-        self.to_possible_value().map(|value| value.get_name().to_owned())
-    }
-}
 
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Warning {
@@ -122,7 +78,7 @@ pub(super) async fn load(reporter: &Reporter<'_>, apps: &[App]) -> Result<Vec<Wa
                 (Cause::NothingJudged, "no oracle has judged any of it; `tracelode analyze` runs them all".into())
             }
             _ if !app.has_evidence => (Cause::NothingJudged, format!("too little evidence: {}", app.headline)),
-            (Some(first), Some(floor)) if !floor.is_met_by(first) => {
+            (Some(first), Some(floor)) if !floor.is_met_by(first.judged, first.total) => {
                 (Cause::BelowFloor, format!("judged {first}, and the floor is {floor}"))
             }
             _ => continue,

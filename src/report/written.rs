@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use tracelode_core::trace::Id;
+use tracelode_core::{Context, Result};
+use tracelode_lake::{Folder, Notes, REPORT};
+
 use super::{Reporter, publish};
-use crate::Result;
-use crate::error::Context;
-use crate::lake::{Folder, Notes, REPORT};
-use crate::trace::Id;
 
 const FILES: [&str; 5] = ["index.html", "specs.html", "findings.sarif", "junit.xml", "findings.json"];
 

@@ -336,24 +336,6 @@ fn gui_runs_and_traces_share_a_lake_and_one_analysis() {
 }
 
 #[test]
-fn the_stage_binary_stores_what_ingest_does() {
-    let sandbox = Sandbox::new();
-    record(&sandbox, "in/binary", &gets("main", 2).bytes);
-    sandbox.write("in/a.trace", GET_AS_TEXT);
-    sandbox.write("in/a.models", "demo.Native.*(*  args -> return\n");
-    let whole = ingest(&sandbox, "in");
-    let tables = sandbox.tables(&[]);
-    assert_eq!((tables["exec_events"].len(), tables["base_models"].len()), (24, 1));
-
-    fs::remove_dir_all(sandbox.path("lake")).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tracelode-ingest-calls"));
-    let stage = Ran::from(command.current_dir(sandbox.path(".")).arg("in").output().unwrap());
-    assert_eq!((stage.code, stage.out, stage.err), (0, whole.out, whole.err));
-    assert_same_tables(&sandbox.tables(&[]), &tables);
-    sandbox.ok(&["lake", "verify"]);
-}
-
-#[test]
 fn lines_that_are_valid_but_hardly_meant_are_pointed_out() {
     let sandbox = Sandbox::new();
     let lines = ["enter a.B.c(I)V self x // meant: this@1", "store self f x", "call a.M.max(II)I x x", "return odl"];

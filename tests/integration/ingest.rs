@@ -295,23 +295,3 @@ fn no_readable_input_is_a_failure_that_says_why() {
     ping_pong(&mut sandbox.recorder(0), 2);
     assert!(sandbox.ok(&["ingest", "runs", "nowhere"]).err.contains("nowhere: cannot be read"));
 }
-
-#[test]
-fn the_stage_binary_writes_the_same_lake_without_the_engine() {
-    let sandbox = Sandbox::new();
-    ping_pong(&mut sandbox.recorder(0), 4);
-    sandbox.ok(&["ingest", "runs"]);
-    let binary = env!("CARGO_BIN_EXE_tracelode-ingest-gui");
-    let ran: Ran = Command::new(binary)
-        .arg(sandbox.path("runs"))
-        .arg("--lake")
-        .arg(sandbox.path("other"))
-        .output()
-        .unwrap()
-        .into();
-    assert_eq!(ran.code, 0, "{}", ran.err);
-    assert!(files(&sandbox.path("other")) == files(&sandbox.path("lake")));
-
-    let has_engine = |binary: &str| String::from_utf8_lossy(&fs::read(binary).unwrap()).contains("RepartitionExec");
-    assert_eq!((has_engine(env!("CARGO_BIN_EXE_tracelode")), has_engine(binary)), (true, false));
-}

@@ -25,7 +25,6 @@ mod effects;
 mod explore;
 mod explore_browser;
 #[allow(dead_code, unused_imports)] // The unit tests of the devices use other parts of it.
-mod fake_phones;
 mod farm;
 mod forget;
 mod formats;

@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde_json::Value;
+use tracelode_testkit::fake_phones::{FakeAdb, PACKAGE};
 
-use crate::fake_phones::{FakeAdb, PACKAGE};
 use crate::properties::spec;
 use crate::rerun::{PANTRY, PANTRY_FAULTS};
 use crate::support::{Ran, Sandbox, repo};

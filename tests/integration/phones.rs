@@ -1,6 +1,7 @@
 //! `tracelode explore` on a fake phone, and what the lake then holds.
 
-use crate::fake_phones::{FakeAdb, FakeAppium, PACKAGE};
+use tracelode_testkit::fake_phones::{FakeAdb, FakeAppium, PACKAGE};
+
 use crate::support::{Ran, Sandbox};
 
 const BUDGET: [&str; 9] = ["explore", "--strategy", "random", "--events", "30", "--seed", "1", "--settle", "0"];

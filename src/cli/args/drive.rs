@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, value_parser};
-
-use crate::analysis::explore::Strategy;
-use crate::analysis::property::Interleaving;
-use crate::drive::Screenshots;
+use tracelode_drive::Screenshots;
+use tracelode_gui::explore::Strategy;
+use tracelode_gui::property::Interleaving;
 
 /// A year. A deadline further off could overflow the clock.
 const MAX_SECONDS: f64 = 365.0 * 86_400.0;

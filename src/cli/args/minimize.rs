@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
+use tracelode_gui::property::WidgetPattern;
 
 use super::Devices;
-use crate::analysis::property::WidgetPattern;
 
 #[derive(Args)]
 #[command(

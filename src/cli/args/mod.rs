@@ -11,6 +11,8 @@ use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+pub(super) use tracelode_lake::cli::{Common, Ingest, Reading};
+use tracelode_lake::settings::{Cause, Floor};
 
 pub(super) use self::cluster::ClusterCommand;
 pub(super) use self::drive::{Devices, Driving, Explore, Fuzz, Record, Rerun};
@@ -18,7 +20,6 @@ pub(super) use self::lake::{Forget, LakeCommand};
 pub(super) use self::minimize::{Goal, Method, Minimize, Search};
 pub(super) use self::property::{Out, PropertyCommand};
 pub(super) use self::specs::{Compare, Explain, Export, RecordJvm, SpecsCommand, TextOrJson};
-use crate::report::{Cause, Floor};
 
 /// Turns recorded app traces into a Parquet lake, and mines it for bugs that do not crash.
 #[derive(Parser)]
@@ -32,47 +33,6 @@ pub(super) struct Cli {
     pub command: Command,
     #[command(flatten)]
     pub common: Common,
-}
-
-/// A stage binary.
-#[derive(Parser)]
-#[command(version)]
-pub(super) struct IngestCli {
-    #[command(flatten)]
-    pub ingest: Ingest,
-    #[command(flatten)]
-    pub common: Common,
-}
-
-#[derive(Args)]
-pub(super) struct Common {
-    /// The lake's folder, or s3://BUCKET/FOLDER [default: that of the settings, or ./lake]
-    #[arg(long, global = true, value_name = "DIR")]
-    pub lake: Option<PathBuf>,
-    /// The settings [default: the nearest tracelode.toml, from this folder upward]
-    #[arg(long, global = true, value_name = "FILE")]
-    pub config: Option<PathBuf>,
-    /// Number of worker threads [default: one per core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub threads: Option<u16>,
-    /// Memory that queries may use, such as 2GiB; beyond it they spill to the temporary folder [default: no limit]
-    #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
-    pub memory_limit: Option<usize>,
-}
-
-fn size(text: &str) -> Result<usize, &'static str> {
-    let (number, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(text.len()));
-    let unit = unit.to_ascii_lowercase();
-    let (prefix, base) = match unit.strip_suffix('b') {
-        Some(prefix) if !prefix.ends_with('i') => (prefix, 1000_f64),
-        prefix => (prefix.unwrap_or(&unit).trim_end_matches('i'), 1024.0),
-    };
-    let power = ["", "k", "m", "g", "t"].into_iter().zip(0..).find(|(known, _)| *known == prefix);
-    let bytes = number.trim().parse::<f64>().ok().zip(power).map(|(number, (_, power))| number * base.powi(power));
-    bytes
-        .filter(|bytes| (0.0..1e18).contains(bytes))
-        .map(|bytes| bytes as usize)
-        .ok_or("expected a size, such as 2GiB or 512M")
 }
 
 #[derive(Subcommand)]
@@ -130,19 +90,6 @@ pub(super) enum Command {
         /// The shell that will read the script
         shell: clap_complete::Shell,
     },
-}
-
-#[derive(Args, Clone, Default)]
-pub(super) struct Reading {
-    /// File the runs under this name instead of their package
-    #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
-    pub app: Option<String>,
-    /// File the runs under this build instead of the app's version name, such as a commit; `analyze` also judges that build
-    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
-    pub build: Option<String>,
-    /// Exit with 3 if any input had to be skipped; the rest is still stored
-    #[arg(long)]
-    pub strict: bool,
 }
 
 #[derive(Args, Clone, Default)]
@@ -218,18 +165,6 @@ pub(super) struct Taint {
 }
 
 #[derive(Args)]
-pub(super) struct Ingest {
-    /// Folders, files and archives that hold recordings, their URLs, or - for standard input
-    #[arg(value_name = "PATH", required = true)]
-    pub paths: Vec<PathBuf>,
-    #[command(flatten)]
-    pub reading: Reading,
-    /// Keep running, and read again whenever a file under the paths changes
-    #[arg(long, conflicts_with = "strict")]
-    pub watch: bool,
-}
-
-#[derive(Args)]
 pub(super) struct Run {
     /// A .toml file, or one of: default, model, calibrate, behaviours, anomalies, health, compare, modelgen
     pub pipeline: String,
@@ -299,17 +234,4 @@ pub(super) enum ReportFormat {
     Sarif,
     Junit,
     Json,
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_size_has_the_units_of_other_tools() {
-        let sizes =
-            ["2GiB", "2g", "2Gi", "1.5 GB", "512M", "300000000", "2 gigs", "-1G", "GiB"].map(|it| size(it).ok());
-        let two = Some(2 << 30);
-        assert_eq!(sizes, [two, two, two, Some(1_500_000_000), Some(512 << 20), Some(300_000_000), None, None, None]);
-    }
 }

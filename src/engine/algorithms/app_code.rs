@@ -4,12 +4,12 @@ use std::str::FromStr;
 
 use datafusion::arrow::array::RecordBatch;
 use rustc_hash::FxHashSet;
+use tracelode_core::trace::code::{Access, Class, Code, Component, Field, Instruction, Method, Name, Opcode, View};
+use tracelode_core::{Error, Result};
+use tracelode_lake::ColumnType::{Bool, Int32, Int64, Text};
+use tracelode_lake::{Columns, get};
 
 use crate::engine::operator::{Group, Input};
-use crate::lake::ColumnType::{Bool, Int32, Int64, Text};
-use crate::lake::{Columns, get};
-use crate::trace::code::{Access, Class, Code, Component, Field, Instruction, Method, Name, Opcode, View};
-use crate::{Error, Result};
 
 pub(super) const CODE: &[Input] = &[
     Input {

@@ -2,14 +2,14 @@
 
 use datafusion::arrow::array::RecordBatch;
 use rustc_hash::FxHashMap;
+use tracelode_core::Result;
+use tracelode_core::trace::{Digest, Id, Layout};
+use tracelode_gui::anomaly::{Behaviour, Pair, Screen, Screens, Trail};
+use tracelode_lake::ColumnType::{Bool, Int32, Text};
+use tracelode_lake::{Columns, TableDef, get, row};
 
 use super::layouts::{MASKS, PLACED_WIDGETS, SCREEN_TYPES, each_screen};
-use crate::Result;
-use crate::analysis::anomaly::{Behaviour, Pair, Screen, Screens, Trail};
 use crate::engine::operator::{Algorithm, Call, Group, Input};
-use crate::lake::ColumnType::{Bool, Int32, Text};
-use crate::lake::{Columns, TableDef, get, row};
-use crate::trace::{Digest, Id, Layout};
 
 pub(super) static DIFF_BEHAVIOURS: Algorithm = Algorithm {
     name: "diff_behaviours",

@@ -1,11 +1,12 @@
 //! `cluster_behaviours`.
 
-use crate::analysis::anomaly::{Fingerprints, cluster};
+use tracelode_core::trace::{Digest, Id};
+use tracelode_core::{Error, Result};
+use tracelode_gui::anomaly::{Fingerprints, cluster};
+use tracelode_lake::ColumnType::{Binary, Int64, Text};
+use tracelode_lake::{Columns, TableDef, row};
+
 use crate::engine::operator::{Algorithm, Call, Group, Input};
-use crate::lake::ColumnType::{Binary, Int64, Text};
-use crate::lake::{Columns, TableDef, row};
-use crate::trace::{Digest, Id};
-use crate::{Error, Result};
 
 pub(super) static CLUSTER_BEHAVIOURS: Algorithm = Algorithm {
     name: "cluster_behaviours",

@@ -1,11 +1,12 @@
 //! `name_controls`.
 
+use tracelode_core::Result;
+use tracelode_gui::model::controls;
+use tracelode_lake::ColumnType::{Int32, Text};
+use tracelode_lake::{Columns, TableDef, row};
+
 use super::layouts::{WIDGETS_OF_ONE, each_layout};
-use crate::Result;
-use crate::analysis::model::controls;
 use crate::engine::operator::{Algorithm, Call, Group, Input};
-use crate::lake::ColumnType::{Int32, Text};
-use crate::lake::{Columns, TableDef, row};
 
 pub(super) static NAME_CONTROLS: Algorithm = Algorithm {
     name: "name_controls",

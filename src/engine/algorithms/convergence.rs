@@ -1,12 +1,13 @@
 //! `sample_convergence`.
 
+use tracelode_core::Result;
+use tracelode_core::trace::Digest;
+use tracelode_flows::modelgen::draws_to_converge;
+use tracelode_lake::ColumnType::{Float64, Int64, Text};
+use tracelode_lake::{Columns, row};
+
 use super::{Numbering, schema};
-use crate::Result;
-use crate::analysis::modelgen::draws_to_converge;
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
-use crate::lake::ColumnType::{Float64, Int64, Text};
-use crate::lake::{Columns, row};
-use crate::trace::Digest;
 
 pub(super) static SAMPLE_CONVERGENCE: Algorithm = Algorithm {
     name: "sample_convergence",

@@ -1,15 +1,15 @@
 //! `describe_findings` and `diff_layouts`, which compare a few chosen layouts in full.
 
 use rustc_hash::FxHashMap;
+use tracelode_core::trace::Id;
+use tracelode_core::{Error, Result};
+use tracelode_gui::anomaly::{Change, Shown, are_versions, changes, describe};
+use tracelode_lake::ColumnType::{Bool, Int32, Text};
+use tracelode_lake::{Columns, row};
 
 use super::layouts::{MASKS, SCREEN_TYPES, WIDGETS, each_screen};
 use super::schema;
-use crate::analysis::anomaly::{Change, Shown, are_versions, changes, describe};
 use crate::engine::operator::{Algorithm, Call, Group, Input};
-use crate::lake::ColumnType::{Bool, Int32, Text};
-use crate::lake::{Columns, row};
-use crate::trace::Id;
-use crate::{Error, Result};
 
 pub(super) static DESCRIBE_FINDINGS: Algorithm = Algorithm {
     name: "describe_findings",

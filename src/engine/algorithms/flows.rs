@@ -1,12 +1,13 @@
 //! `lift_flows` and `explain_flows`.
 
+use tracelode_core::{Error, Result};
+use tracelode_flows::modelgen::{Lifter, Rules, Variant, routes};
+use tracelode_lake::ColumnType::{Int32, Int64, Text};
+use tracelode_lake::{TableDef, row};
+
 use super::programs::{EVENTS, EventReader, PROGRAMS, Programs};
 use super::schema;
-use crate::analysis::modelgen::{Lifter, Rules, Variant, routes};
 use crate::engine::operator::{Algorithm, Call, Group, Setting};
-use crate::lake::ColumnType::{Int32, Int64, Text};
-use crate::lake::{TableDef, row};
-use crate::{Error, Result};
 
 pub(super) static LIFT_FLOWS: Algorithm = Algorithm {
     name: "lift_flows",

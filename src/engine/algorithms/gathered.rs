@@ -2,12 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use tracelode_core::trace::{Id, Layout, Widget};
+use tracelode_core::{Context, Result};
 
 use super::layouts::{PLACED_WIDGETS, WidgetRows, lacks_widget};
-use crate::Result;
 use crate::engine::operator::{Group, Input};
-use crate::error::Context;
-use crate::trace::{Id, Layout, Widget};
 
 pub(super) const UNSORTED_WIDGETS: Input = Input { order: &[], ..PLACED_WIDGETS };
 

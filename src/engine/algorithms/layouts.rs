@@ -2,14 +2,13 @@
 
 use datafusion::arrow::array::{Array, Int32Array, RecordBatch, StringArray};
 use rustc_hash::{FxHashMap, FxHashSet};
+use tracelode_core::trace::{Flags, Id, Layout, Widget, selectors};
+use tracelode_core::{Context, Error, Result};
+use tracelode_gui::anomaly::Shown;
+use tracelode_lake::ColumnType::{self, Bool, Int32, Text};
+use tracelode_lake::{Columns, get};
 
-use crate::analysis::anomaly::Shown;
 use crate::engine::operator::{Group, Input};
-use crate::error::Context;
-use crate::lake::ColumnType::{self, Bool, Int32, Text};
-use crate::lake::{Columns, get};
-use crate::trace::{Flags, Id, Layout, Widget, selectors};
-use crate::{Error, Result};
 
 const ALL_COLUMNS: &[(&str, ColumnType)] = &[
     ("x1", Int32),

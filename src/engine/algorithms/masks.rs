@@ -1,15 +1,15 @@
 //! `learn_masks`.
 
 use rustc_hash::FxHashMap;
+use tracelode_core::Result;
+use tracelode_core::trace::{Gap, Id};
+use tracelode_gui::anomaly::volatile::{Sighting, Texts, learn};
+use tracelode_lake::ColumnType::{Int32, Text};
+use tracelode_lake::{Columns, TableDef, get, row};
 
 use super::Numbering;
 use super::layouts::{WIDGETS, each_layout};
-use crate::Result;
-use crate::analysis::anomaly::volatile::{Sighting, Texts, learn};
 use crate::engine::operator::{Algorithm, Call, Group, Input};
-use crate::lake::ColumnType::{Int32, Text};
-use crate::lake::{Columns, TableDef, get, row};
-use crate::trace::{Gap, Id};
 
 pub(super) static LEARN_MASKS: Algorithm = Algorithm {
     name: "learn_masks",

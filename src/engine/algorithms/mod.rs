@@ -25,9 +25,9 @@ use std::sync::Arc;
 
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
 use rustc_hash::FxHashMap;
+use tracelode_lake::ColumnType;
 
 use super::operator::Algorithm;
-use crate::lake::ColumnType;
 
 pub(crate) static ALGORITHMS: [&Algorithm; 19] = [
     &controls::NAME_CONTROLS,

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use tracelode_core::Result;
+use tracelode_core::trace::Id;
+use tracelode_gui::minimize::Paths;
+use tracelode_lake::ColumnType::{Int32, Text};
+use tracelode_lake::{Columns, TableDef, row};
+
 use super::Numbering;
-use crate::Result;
-use crate::analysis::minimize::Paths;
 use crate::engine::operator::{Algorithm, Call, Group, Input};
-use crate::lake::ColumnType::{Int32, Text};
-use crate::lake::{Columns, TableDef, row};
-use crate::trace::Id;
 
 /// A step, and its share of the graph.
 const STEP_BYTES: usize = 96;

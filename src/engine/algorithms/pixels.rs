@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use tracelode_core::trace::{self, Digest};
+use tracelode_core::{Error, Result};
+use tracelode_gui::pixels::{LIKENESS, Lesson, Percept, Region, Seeker, group, layout_of, screen_name, unpack};
+use tracelode_lake::ColumnType::{Binary, Bool, Int32, Int64, Text};
+use tracelode_lake::{Columns, TableDef, get, row};
 
-use crate::analysis::pixels::{LIKENESS, Lesson, Percept, Region, Seeker, group, layout_of, screen_name, unpack};
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
-use crate::lake::ColumnType::{Binary, Bool, Int32, Int64, Text};
-use crate::lake::{Columns, TableDef, get, row};
-use crate::trace::{self, Digest};
-use crate::{Error, Result};
 
 pub(super) static GROUP_SCREENSHOTS: Algorithm = Algorithm {
     name: "group_screenshots",

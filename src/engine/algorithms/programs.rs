@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use datafusion::arrow::array::{Array, RecordBatch};
 use rustc_hash::FxHashMap;
+use tracelode_core::trace::{BaseModel, Execution, Instruction, VALUE};
+use tracelode_core::{Context, Error, Result};
+use tracelode_flows::modelgen::{BaseModels, Program, ProgramBuilder};
+use tracelode_lake::ColumnType::{Bool, Int32, Int64, Text};
+use tracelode_lake::Columns;
 
-use crate::analysis::modelgen::{BaseModels, Program, ProgramBuilder};
 use crate::engine::operator::{Group, Input, Lookups, Shared};
-use crate::error::Context;
-use crate::lake::ColumnType::{Bool, Int32, Int64, Text};
-use crate::lake::Columns;
-use crate::trace::{BaseModel, Execution, Instruction, VALUE};
-use crate::{Error, Result};
 
 pub(super) const EVENTS: Input = Input {
     name: "events",

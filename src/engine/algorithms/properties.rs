@@ -5,15 +5,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use datafusion::arrow::array::RecordBatch;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use tracelode_core::trace::{Gap, Id};
+use tracelode_core::{Error, Result};
+use tracelode_gui::property::{Crash, Event, Follower, Spec, Step, finding_id};
+use tracelode_lake::ColumnType::{Int32, Text};
+use tracelode_lake::{BatchBuilder, Columns, PropertyFile, TableDef, get, row};
 
 use super::gathered::{Gathered, UNSORTED_WIDGETS};
 use super::scenes::{Recent, Scenes};
-use crate::analysis::property::{Crash, Event, Follower, Spec, Step, finding_id};
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
-use crate::lake::ColumnType::{Int32, Text};
-use crate::lake::{BatchBuilder, Columns, PropertyFile, TableDef, get, row};
-use crate::trace::{Gap, Id};
-use crate::{Error, Result};
 
 /// So many batches of steps are checked at once for each thread, in so many shares.
 const BATCHES_PER_THREAD: usize = 4;

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use tracelode_core::Result;
+use tracelode_core::trace::Id;
+use tracelode_gui::property::{Fits, Scene, Spec};
 
 use super::gathered::{Gathered, Rebuilt};
-use crate::Result;
-use crate::analysis::property::{Fits, Scene, Spec};
-use crate::trace::Id;
 
 /// Past this, a thread forgets its scenes.
 const RECENT_BYTES: usize = 8 << 20;

@@ -1,12 +1,13 @@
 //! `mine_states`.
 
+use tracelode_core::Result;
+use tracelode_core::trace::Id;
+use tracelode_gui::model::{Options, Step, mine};
+use tracelode_lake::ColumnType::{Int32, Text};
+use tracelode_lake::{Columns, TableDef, get, row};
+
 use super::Numbering;
-use crate::Result;
-use crate::analysis::model::{Options, Step, mine};
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
-use crate::lake::ColumnType::{Int32, Text};
-use crate::lake::{Columns, TableDef, get, row};
-use crate::trace::Id;
 
 pub(super) static MINE_STATES: Algorithm = Algorithm {
     name: "mine_states",
@@ -58,7 +59,8 @@ fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
         }
         group.reserve(batch.num_rows() * STEP_BYTES + (classes.len() - known) * LAYOUT_BYTES)?;
     }
-    let options = Options { min_repeats: call.option("min_repeats")?, rare_share: call.option("rare_share")? };
+    let mut options = Options::default();
+    (options.min_repeats, options.rare_share) = (call.option("min_repeats")?, call.option("rare_share")?);
     let app = group.key(0);
     mine(&classes, &steps, &options).into_iter().enumerate().try_for_each(|(layout, state)| {
         let state_id = Id::of(types.text(classes[layout])).then(state as u64);

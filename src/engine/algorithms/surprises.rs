@@ -2,16 +2,14 @@
 
 use datafusion::arrow::array::RecordBatch;
 use rustc_hash::FxHashMap;
+use tracelode_core::Result;
+use tracelode_core::trace::{Gap, Id, Lifecycle};
+use tracelode_gui::effect::{About, Accusation, Kind, Name, Options, STEP_BYTES, Step, Surprise, Timeline, surprises};
+use tracelode_lake::ColumnType::{Bool, Int32, Text};
+use tracelode_lake::{Columns, TableDef, get, row};
 
 use super::layouts::{MASKS, SCREEN_TYPES, WIDGETS_AND_SECRETS, each_screen};
-use crate::Result;
-use crate::analysis::effect::{
-    About, Accusation, Kind, Name, Options, STEP_BYTES, Step, Surprise, Timeline, surprises,
-};
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
-use crate::lake::ColumnType::{Bool, Int32, Text};
-use crate::lake::{Columns, TableDef, get, row};
-use crate::trace::{Gap, Id, Lifecycle};
 
 pub(super) static FIND_SURPRISES: Algorithm = Algorithm {
     name: "find_surprises",

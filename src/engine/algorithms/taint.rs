@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use tracelode_core::trace::Digest;
+use tracelode_core::trace::code::Code;
+use tracelode_core::{Context, Result};
+use tracelode_flows::taint::{BUILT_IN, Flow, Library, MINED, Options, Origin, SOURCES_AND_SINKS, StepKind, analyse};
+use tracelode_lake::ColumnType::{Int32, Text};
+use tracelode_lake::{Columns, TableDef, row};
+
 use super::app_code::{self, CODE};
-use crate::Result;
-use crate::analysis::taint::{BUILT_IN, Flow, Library, MINED, Options, Origin, SOURCES_AND_SINKS, StepKind, analyse};
 use crate::engine::operator::{Algorithm, Call, Group, Input, Lookups, Setting, Shared};
-use crate::error::Context;
-use crate::lake::ColumnType::{Int32, Text};
-use crate::lake::{Columns, TableDef, row};
-use crate::trace::Digest;
-use crate::trace::code::Code;
 
 pub(super) static ANALYSE_TAINT: Algorithm = Algorithm {
     name: "analyse_taint",

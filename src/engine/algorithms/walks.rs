@@ -2,13 +2,13 @@
 
 use datafusion::arrow::array::RecordBatch;
 use rustc_hash::FxHashMap;
+use tracelode_core::Result;
+use tracelode_core::trace::Id;
+use tracelode_gui::calibrate::{Options, State, walks};
+use tracelode_lake::ColumnType::{Int64, Text};
+use tracelode_lake::{Columns, TableDef, get, row};
 
-use crate::Result;
-use crate::analysis::calibrate::{Options, State, walks};
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
-use crate::lake::ColumnType::{Int64, Text};
-use crate::lake::{Columns, TableDef, get, row};
-use crate::trace::Id;
 
 const MOVES: Input = Input {
     name: "transitions",
@@ -90,8 +90,9 @@ fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
         moves(&batches[1])?.into_iter().filter_map(|edge| Some((ends(&edge)?, edge))).unzip();
     let extensions = moves(&batches[2])?;
 
-    let options =
-        Options { walks: call.option("walks")?, max_length: call.option("max_length")?, seed: call.option("seed")? };
+    let mut options = Options::default();
+    (options.walks, options.max_length) = (call.option("walks")?, call.option("max_length")?);
+    options.seed = call.option("seed")?;
     for (priority, walk) in (1usize..).zip(walks(&states, &edges, &options)) {
         let goal = ids[walk.goal];
         let at_goal = extensions[extensions.partition_point(|last| last.from < goal)..]

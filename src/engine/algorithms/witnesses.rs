@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use tracelode_core::trace::{Execution, Instruction, VALUE};
+use tracelode_core::{Context, Result};
+use tracelode_flows::taint::{Claim, Site, Spot, Witness};
+use tracelode_lake::ColumnType::{Int32, Int64, Text};
+use tracelode_lake::{Columns, get, row};
 
 use super::schema;
-use crate::Result;
-use crate::analysis::taint::{Claim, Site, Spot, Witness};
 use crate::engine::operator::{Algorithm, Call, Group, Input, Lookups, Shared};
-use crate::error::Context;
-use crate::lake::ColumnType::{Int32, Int64, Text};
-use crate::lake::{Columns, get, row};
-use crate::trace::{Execution, Instruction, VALUE};
 
 pub(super) static CONFIRM_FLOWS: Algorithm = Algorithm {
     name: "confirm_flows",

@@ -2,9 +2,10 @@
 
 use datafusion::execution::SendableRecordBatchStream;
 use datafusion::prelude::{DataFrame, SessionConfig};
+use tracelode_core::Progress;
 
 use super::Address;
-use crate::{Error, Progress, Result};
+use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Cluster {}

@@ -7,9 +7,9 @@ use datafusion::error::Result;
 use datafusion::execution::TaskContext;
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion_proto::physical_plan::{PhysicalExtensionCodec, PhysicalProtoConverterExtension};
+use tracelode_core::Context;
 
 use crate::engine::operator::GroupwiseExec;
-use crate::error::Context;
 
 /// No protobuf message starts with a zero, so none of Ballista's nodes does.
 const MARK: &[u8] = b"\0groupwise ";
@@ -26,7 +26,7 @@ impl PhysicalExtensionCodec for Codec {
         converter: &dyn PhysicalProtoConverterExtension,
     ) -> Result<Arc<dyn ExecutionPlan>> {
         let Some(call) = bytes.strip_prefix(MARK) else { return self.0.try_decode(bytes, inputs, context, converter) };
-        let call = serde_json::from_slice(call).context("an operator in the plan")?;
+        let call = serde_json::from_slice(call).context("an operator in the plan").map_err(crate::Error::from)?;
         Ok(Arc::new(GroupwiseExec::try_new(call, inputs.to_vec())?))
     }
 
@@ -40,6 +40,8 @@ impl PhysicalExtensionCodec for Codec {
             return self.0.try_encode(node, bytes, converter);
         };
         bytes.extend_from_slice(MARK);
-        Ok(serde_json::to_writer(bytes, operator.call()).context("an operator in the plan")?)
+        Ok(serde_json::to_writer(bytes, operator.call())
+            .context("an operator in the plan")
+            .map_err(crate::Error::from)?)
     }
 }

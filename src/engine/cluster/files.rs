@@ -18,9 +18,8 @@ use object_store::{
     CopyOptions, GetOptions, GetResult, GetResultPayload, ListResult, MultipartUpload, ObjectMeta, ObjectStore,
     PutMultipartOptions, PutOptions, PutPayload, PutResult, Result,
 };
+use tracelode_lake::{DataFile, FileCache, Folder, Source, is_part_name, is_table_name};
 use url::Url;
-
-use crate::lake::{DataFile, FileCache, Folder, Source, is_part_name, is_table_name};
 
 /// It names the build too: two builds could give an operator's groups different answers, unnoticed.
 pub(super) fn url_of(lake: &Folder) -> String {
@@ -46,7 +45,10 @@ impl ObjectStoreRegistry for Lakes {
         }
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.contains_key(&lake) {
-            known.insert(lake.clone(), Arc::new(LakeFiles(Folder::at(lake.as_ref())?, Mutex::default())));
+            known.insert(
+                lake.clone(),
+                Arc::new(LakeFiles(Folder::at(lake.as_ref()).map_err(crate::Error::from)?, Mutex::default())),
+            );
         }
         Ok(Arc::clone(&known[&lake]) as _)
     }

@@ -36,4 +36,4 @@ pub(crate) struct Address {
 }
 
 /// Marks a session whose plans go to other processes, and says how those are to name a lake's files.
-pub(super) struct Shipped(pub fn(&crate::lake::Folder) -> String);
+pub(super) struct Shipped(pub fn(&tracelode_lake::Folder) -> String);

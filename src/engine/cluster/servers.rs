@@ -14,6 +14,8 @@ use datafusion::execution::runtime_env::RuntimeEnv;
 use datafusion::prelude::{SessionConfig, SessionContext};
 use datafusion_proto::protobuf::{LogicalPlanNode, PhysicalPlanNode};
 use tokio::net::TcpSocket;
+use tracelode_core::text::count;
+use tracelode_core::{Context, Progress};
 
 use super::Address;
 use super::client::{host_and_port, is_ready};
@@ -23,9 +25,7 @@ use super::tasks::Tasks;
 use crate::engine::effort::Effort;
 use crate::engine::operator::groups_done;
 use crate::engine::with_operators;
-use crate::error::Context;
-use crate::text::count;
-use crate::{Error, Progress, Result};
+use crate::{Error, Result};
 
 const HEARTBEAT_SECONDS: u64 = 3;
 /// An executor that is silent for so long is taken for dead, and others do its work again.
@@ -90,7 +90,9 @@ pub(crate) async fn run_scheduler(address: Address, listening: impl FnOnce(&str)
     let cluster = BallistaCluster::new_from_config(&config).await.context("the scheduler")?;
     let scheduler = create_scheduler::<LogicalPlanNode, PhysicalPlanNode>(cluster, Arc::new(config)).await;
     listening(&format!("http://{host}:{port}"))?;
-    start_grpc_service_with_listener(listener, scheduler.context("the scheduler")?).await.context("the scheduler")
+    Ok(start_grpc_service_with_listener(listener, scheduler.context("the scheduler")?)
+        .await
+        .context("the scheduler")?)
 }
 
 /// The port for rows and the one for tasks: the given one and the next, or any two.
@@ -137,7 +139,7 @@ pub(crate) async fn run_executor(address: Address, scheduler: &str, progress: &d
         }
     };
     tokio::select! {
-        ended = start_executor_process(Arc::new(config)) => ended.context("the executor"),
+        ended = start_executor_process(Arc::new(config)) => Ok(ended.context("the executor")?),
         () = news => Ok(()),
     }
 }

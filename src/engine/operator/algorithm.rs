@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use datafusion::arrow::datatypes::SchemaRef;
 use serde::{Deserialize, Serialize};
+use tracelode_core::text::suggestion;
+use tracelode_core::{Error, Result};
+use tracelode_lake::ColumnType;
 
 use super::Group;
 use crate::engine::algorithms::ALGORITHMS;
-use crate::lake::ColumnType;
-use crate::text::suggestion;
-use crate::{Error, Result};
 
 /// An algorithm of the shape "for each group, in order, consume rows and emit rows".
 pub(crate) struct Algorithm {
@@ -152,10 +152,10 @@ impl Call {
     }
 
     /// An option whose text is JSON, or else empty.
-    pub fn json<T: serde::de::DeserializeOwned + Default>(&self, name: &str) -> crate::Result<T> {
+    pub fn json<T: serde::de::DeserializeOwned + Default>(&self, name: &str) -> tracelode_core::Result<T> {
         match self.text(name) {
             "" => Ok(T::default()),
-            text => crate::error::Context::context(serde_json::from_str(text), name),
+            text => tracelode_core::Context::context(serde_json::from_str(text), name),
         }
     }
 }

@@ -4,9 +4,9 @@ use std::sync::{PoisonError, RwLock};
 
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
+use tracelode_lake::{ColumnType, is_table_name};
 
 use super::{Algorithm, Group, Input};
-use crate::lake::{ColumnType, is_table_name};
 use crate::{Error, Result};
 
 static ADDED: RwLock<Vec<&'static Algorithm>> = RwLock::new(Vec::new());
@@ -80,17 +80,17 @@ impl Rows<'_, '_> {
 
     /// The group's next rows, in order.
     pub fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
-        self.0.next(0)
+        Ok(self.0.next(0)?)
     }
 
     /// Counts `bytes` more of your state against the memory limit, until the group ends. Pass its error on.
     pub fn reserve(&mut self, bytes: usize) -> Result<()> {
-        self.0.reserve(bytes)
+        Ok(self.0.reserve(bytes)?)
     }
 
     /// Gives rows with the schema of [`Operator::output`].
     pub fn emit(&mut self, rows: RecordBatch) -> Result<()> {
-        self.0.emit_batch(rows)
+        Ok(self.0.emit_batch(rows)?)
     }
 }
 
@@ -117,7 +117,7 @@ pub fn add_operator<O: Operator>() -> Result<()> {
         lookups: None,
         options: &[],
         output: O::output,
-        run: |group, _| O::run(&mut Rows(group)),
+        run: |group, _| Ok(O::run(&mut Rows(group))?),
     };
     ADDED.write().unwrap_or_else(PoisonError::into_inner).push(Box::leak(Box::new(algorithm)));
     Ok(())

@@ -19,10 +19,10 @@ use datafusion::physical_plan::{
     Partitioning, PhysicalExpr, PlanProperties,
 };
 use tokio::runtime::Handle;
+use tracelode_lake::BatchBuilder;
 
 use super::Call;
 use super::group::{Prepared, Worker};
-use crate::lake::BatchBuilder;
 
 /// Runs an algorithm once for each group of its inputs.
 ///
@@ -53,7 +53,7 @@ pub(in crate::engine) struct GroupwiseExec {
 
 impl GroupwiseExec {
     pub fn try_new(call: Call, inputs: Vec<Arc<dyn ExecutionPlan>>) -> Result<Self> {
-        let algorithm = call.algorithm()?;
+        let algorithm = call.algorithm().map_err(crate::Error::from)?;
         let (mut keys, mut orders) = (Vec::new(), Vec::new());
         for (plan, (input, own_keys)) in inputs.iter().zip(algorithm.all_inputs()) {
             let columns =
@@ -174,8 +174,13 @@ impl ExecutionPlan for GroupwiseExec {
             peak_memory: metric().gauge("peak_mem_used", partition),
         };
         let (call, lookups, shared) = (self.call.clone(), lookups.to_vec(), Arc::clone(&self.shared));
-        let lookups = move || lookups.iter().map(|input| Ok(input.execute(0, Arc::clone(&context))?)).collect();
-        stream.spawn_blocking(move || Ok(worker.run(&call, inputs, &shared, lookups)?));
+        let lookups = move || {
+            lookups
+                .iter()
+                .map(|input| Ok(input.execute(0, Arc::clone(&context)).map_err(crate::Error::from)?))
+                .collect()
+        };
+        stream.spawn_blocking(move || Ok(worker.run(&call, inputs, &shared, lookups).map_err(crate::Error::from)?));
         Ok(stream.build())
     }
 

@@ -1,7 +1,8 @@
 //! What an algorithm sees: one group's rows from each input, a place for its output, and a memory account.
 
 use std::cmp::Ordering;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -13,12 +14,10 @@ use datafusion::physical_plan::metrics::{BaselineMetrics, Count, Gauge};
 use futures::StreamExt;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::Sender;
+use tracelode_core::{Context, Error, Result};
+use tracelode_lake::{BatchBuilder, Row};
 
 use super::{Call, Lookups, Shared};
-use crate::engine::turns::{self, Turn, in_turn};
-use crate::error::Context;
-use crate::lake::{BatchBuilder, Row};
-use crate::{Error, Result};
 
 const READ_AHEAD_BATCHES: usize = 32;
 
@@ -71,17 +70,14 @@ impl Worker {
         lookups: impl FnOnce() -> Result<Vec<SendableRecordBatchStream>>,
     ) -> Result<()> {
         let (algorithm, started) = (call.algorithm()?, Instant::now());
-        let (mut shared, _turn) = (None, Turn::take());
+        let mut shared = None;
         if let Some(Lookups { prepare, .. }) = algorithm.lookups {
             // All partitions but one only wait here.
-            turns::give_up();
             let prepared = prepared.get_or_init(|| {
-                turns::take();
                 let made = lookups().and_then(|inputs| prepare(&mut Group::new(&mut self, inputs, None)));
                 made.map(|made| (made, self.memory.take())).map_err(|error| error.to_string())
             });
-            turns::take();
-            shared = Some(Arc::clone(&prepared.as_ref().context(algorithm.name)?.0));
+            shared = Some(Arc::clone(&prepared.as_ref().map_err(String::as_str).context(algorithm.name)?.0));
             // No shuffle stands between the files and this thread, so nothing else would decode them meanwhile.
             inputs = inputs.into_iter().map(|input| spawn_buffered(input, READ_AHEAD_BATCHES)).collect();
         }
@@ -139,7 +135,7 @@ impl<'a> Group<'a> {
                 return Err(Error::Failed("the query was cancelled".into()));
             }
             let asked = Instant::now();
-            match self.worker.runtime.block_on(in_turn(stream.next())).transpose()? {
+            match self.worker.runtime.block_on(stream.next()).transpose().map_err(crate::Error::from)? {
                 Some(batch) => cursor.rest = Some(batch).filter(|batch| batch.num_rows() > 0),
                 None => cursor.stream = None,
             }
@@ -184,7 +180,7 @@ impl<'a> Group<'a> {
         let mut batches = Vec::new();
         while let Some(batch) = self.next(input)? {
             let sizes = batch.columns().iter().map(|column| column.to_data().get_slice_memory_size());
-            self.reserve(sizes.sum::<Result<usize, _>>()?)?;
+            self.reserve(sizes.sum::<Result<usize, _>>().map_err(crate::Error::from)?)?;
             batches.push(batch);
         }
         Ok(batches)
@@ -192,7 +188,7 @@ impl<'a> Group<'a> {
 
     /// Counts `bytes` more of the algorithm's state against the memory pool, until the group ends.
     pub fn reserve(&mut self, bytes: usize) -> Result<()> {
-        self.worker.memory.try_grow(bytes)?;
+        self.worker.memory.try_grow(bytes).map_err(crate::Error::from)?;
         self.worker.peak_memory.set_max(self.worker.memory.size());
         Ok(())
     }
@@ -212,7 +208,7 @@ impl<'a> Group<'a> {
     fn send(&mut self, batch: RecordBatch) -> Result<()> {
         self.worker.baseline.record_output(batch.num_rows());
         let offered = Instant::now();
-        let sent = self.worker.runtime.block_on(in_turn(self.worker.output.send(Ok(batch))));
+        let sent = self.worker.runtime.block_on(self.worker.output.send(Ok(batch)));
         self.waited += offered.elapsed();
         sent.map_err(|_| Error::Failed("the query was cancelled".into()))
     }

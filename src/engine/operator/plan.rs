@@ -18,11 +18,11 @@ use datafusion::logical_expr::{
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_planner::{DefaultPhysicalPlanner, ExtensionPlanner, PhysicalPlanner};
 use datafusion::sql::sqlparser::ast::{self, FunctionArg, FunctionArgExpr, TableFactor};
+use tracelode_lake::ColumnType;
 
 use super::exec::GroupwiseExec;
 use super::{Algorithm, Call, Input};
 use crate::engine::thread_scan::by_thread;
-use crate::lake::ColumnType;
 
 /// The logical operator.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -110,7 +110,8 @@ impl RelationPlanner for Planner {
         }
         // Without a qualifier, a column would be ambiguous beside one of the same name in a subquery.
         let schema = Arc::new(DFSchema::try_from_qualified_schema(algorithm.name, &(algorithm.output)())?);
-        let node = Arc::new(Groupwise { call: Call::new(algorithm, options)?, inputs, schema });
+        let node =
+            Arc::new(Groupwise { call: Call::new(algorithm, options).map_err(crate::Error::from)?, inputs, schema });
         let plan = LogicalPlan::Extension(Extension { node });
         Ok(RelationPlanning::Planned(Box::new(PlannedRelation::new(plan, alias))))
     }

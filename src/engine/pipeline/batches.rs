@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use tracelode_lake::AppSet;
+
 use crate::engine::memory::{queries_at_once, spillable_bytes};
-use crate::lake::AppSet;
 
 /// What a row of these tables takes in memory on its way through the stages.
 pub(super) const ROW_BYTES: [(&str, u64); 2] = [("steps", 400), ("widgets", 200)];

@@ -6,17 +6,17 @@ use std::sync::Arc;
 use datafusion::catalog::TableProvider;
 use datafusion::common::runtime::SpawnedTask;
 use futures::{StreamExt, TryStreamExt, stream};
+use tracelode_core::{Context, Progress};
+use tracelode_lake::{AppSet, DataFile, Transaction, has_apps};
 
 use super::batches::{self, Batch, ROW_BYTES};
 use super::job::{Job, Output, Site};
 use super::stage::Stage;
 use super::store::store;
+use crate::Result;
 use crate::engine::cluster::Cluster;
 use crate::engine::memory::queries_at_once;
 use crate::engine::table::LakeTable;
-use crate::error::Context;
-use crate::lake::{AppSet, DataFile, Transaction, has_apps};
-use crate::{Progress, Result};
 
 /// An input that the batches would read more often than this is first sorted by app, for this run.
 const MAX_TIMES_READ: f64 = 6.0;

@@ -4,14 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use tracelode_core::text::suggestion;
+use tracelode_core::{Context, Error, Result};
+use tracelode_lake::{TableDef, is_table_name, read_text};
 
 use super::oracles::Oracle;
 use super::parameter::{Kept, Parameter};
-use super::text_file::read_text;
-use crate::error::Context;
-use crate::lake::{TableDef, is_table_name};
-use crate::text::suggestion;
-use crate::{Error, Result};
 
 macro_rules! built_in {
     ($($name:literal),*) => {

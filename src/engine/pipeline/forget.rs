@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use tracelode_core::text::suggestion;
+use tracelode_core::{Error, Result};
+use tracelode_lake::{KeptPipeline, TableDef, Transaction};
+
 use super::file::is_built_in;
 use super::oracles::JOINED;
 use super::{Part, Pipeline};
-use crate::lake::{KeptPipeline, TableDef, Transaction};
-use crate::text::suggestion;
-use crate::{Error, Result};
 
 /// Stops keeping oracles and property files, and empties the tables that they led to.
 pub(crate) fn forget_analyses(lake: &mut Transaction, oracles: &[String], files: &[String]) -> Result<()> {

@@ -6,13 +6,13 @@ use datafusion::arrow::datatypes::SchemaRef;
 use datafusion::prelude::DataFrame;
 use futures::TryStreamExt;
 use tokio::sync::RwLock;
+use tracelode_lake::{AppSet, DataFile, Drafts, apps_of, has_apps};
 
 use super::stage::Stage;
 use crate::engine::cluster::Cluster;
 use crate::engine::effort::Effort;
 use crate::engine::table::LakeTable;
 use crate::engine::{session_with, sql};
-use crate::lake::{AppSet, DataFile, Drafts, apps_of, has_apps};
 use crate::{Error, Result};
 
 /// What the jobs of one stage share.

@@ -4,13 +4,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use tracelode_core::{Context, Error, Result};
+use tracelode_lake::{Analyses, Family, KeptPipeline, Manifest, PropertyFile};
+
 use super::file::{self, Resolved, is_built_in};
 use super::merge::{OF_ALL_INPUTS, merged};
 use super::parameter::{Kept, Parameter};
 use super::{Part, Pipeline, oracles};
-use crate::error::Context;
-use crate::lake::{Analyses, Family, KeptPipeline, Manifest, PropertyFile};
-use crate::{Error, Result};
 
 impl Part {
     pub(super) fn of_kept(kept: &KeptPipeline) -> Result<Self> {

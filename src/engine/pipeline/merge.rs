@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use datafusion::sql::sqlparser::ast::Value;
+use tracelode_core::{Error, Result};
+use tracelode_lake::{Family, Manifest, TableDef};
 
 use super::Part;
 use super::file::{Definition, Resolved, is_built_in};
 use super::parameter::Parameter;
 use crate::engine::sql;
-use crate::lake::{Family, Manifest, TableDef};
-use crate::{Error, Result};
 
 /// Tables that every oracle needs, whichever kind of input it judges.
 pub(super) const OF_ALL_INPUTS: [&str; 3] = ["app_builds", "superseded_runs", "input_warnings"];

@@ -22,17 +22,17 @@ use std::time::{Duration, Instant};
 use datafusion::prelude::DataFrame;
 use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
+use tracelode_core::text::suggestion;
+use tracelode_core::{Context, Progress};
+use tracelode_lake::{Attempts, Family, Lake, Manifest, PropertyFile, Snapshot, TableDef, Transaction};
 
 use self::compute::Computer;
 use self::file::Resolved;
 pub(crate) use self::forget::forget_analyses;
 use self::stage::Stage;
-pub(crate) use self::text_file::{read_properties, read_sources_and_sinks, read_text};
+pub(crate) use self::text_file::{read_properties, read_sources_and_sinks};
 use super::cluster::Cluster;
-use crate::error::Context;
-use crate::lake::{Attempts, Family, Lake, Manifest, PropertyFile, Snapshot, TableDef, Transaction};
-use crate::text::suggestion;
-use crate::{Error, Progress, Result};
+use crate::{Error, Result};
 
 /// Table functions of DataFusion, which a query names as it names a table.
 const SERIES: [&str; 2] = ["generate_series", "range"];
@@ -110,7 +110,7 @@ impl Pipeline {
 
     /// Built-in pipelines as one, each as far as the lake has input for it.
     pub(crate) fn of_built_in(names: &[&str]) -> Result<Self> {
-        let parts = names.iter().copied().map(Part::built_in).collect::<Result<_>>()?;
+        let parts = names.iter().copied().map(Part::built_in).collect::<Result<_, _>>()?;
         Ok(Pipeline { name: names.first().copied().unwrap_or_default().into(), parts, ..Pipeline::default() })
     }
 
@@ -239,8 +239,8 @@ impl Pipeline {
     }
 
     /// Says which stages would run and why, and changes nothing.
-    pub fn plan(&self, lake: &Snapshot) -> Result<Vec<StagePlan>> {
-        let mut plans: Vec<StagePlan> = Vec::new();
+    pub fn plan(&self, lake: &crate::lake::Snapshot) -> Result<Vec<StagePlan>> {
+        let (lake, mut plans) = (&lake.0, Vec::<StagePlan>::new());
         for stage in self.stages(&self.joined_with(&lake.manifest)?.0, &lake.manifest)? {
             let pending: Vec<&str> = plans
                 .iter()
@@ -259,9 +259,7 @@ impl Pipeline {
     pub(crate) async fn queries(&self, lake: &Snapshot) -> Result<Vec<(String, Result<DataFrame>)>> {
         let mut queries = Vec::new();
         for stage in self.stages(&self.joined_with(&lake.manifest)?.0, &lake.manifest)? {
-            let session = super::session(lake)?;
-            super::register_stand_ins(&session, lake, &stage.stand_ins)?;
-            let state = session.state();
+            let state = super::session_over(lake, &stage.stand_ins)?.state();
             let plan = state.statement_to_plan(super::sql::wrap(stage.statement)).await;
             queries.push((stage.table, plan.map(|plan| DataFrame::new(state, plan)).map_err(Error::from)));
         }
@@ -269,8 +267,8 @@ impl Pipeline {
     }
 
     /// Runs the stages that are out of date, and commits their tables together.
-    pub async fn run(&self, lake: &Lake, progress: &dyn Progress) -> Result<Vec<StageOutcome>> {
-        self.run_on(None, lake, progress).await
+    pub async fn run(&self, lake: &crate::lake::Lake, progress: &dyn Progress) -> Result<Vec<StageOutcome>> {
+        self.run_on(None, &lake.0, progress).await
     }
 
     /// The same, with the queries sent to a cluster if there is one.
@@ -287,7 +285,7 @@ impl Pipeline {
                 lake.commit().map(|()| outcomes)
             };
             if let Some(result) = attempts.settle(attempt.await, progress) {
-                return result;
+                return Ok(result?);
             }
         }
     }

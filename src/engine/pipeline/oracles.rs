@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use tracelode_core::Result;
 
 use super::file::{Definition, Definitions, Resolved};
-use crate::Result;
 use crate::engine::literal;
 use crate::engine::sql::{parse_query, tables_read, wrap};
 
@@ -54,7 +54,7 @@ impl Oracle {
 
     /// Once the queries are joined, a syntax error could not say whose it is.
     pub fn check(&self) -> Result<()> {
-        self.queries().try_for_each(|query| parse_query(query).map(drop))
+        Ok(self.queries().try_for_each(|query| parse_query(query).map(drop))?)
     }
 
     pub fn inherit(&mut self, replaced: &Oracle) {

@@ -1,13 +1,14 @@
 //! A pipeline's parameters: a value whose type its default sets, and perhaps a range.
 
+use std::path::{Path, PathBuf};
+
 use datafusion::sql::sqlparser::ast;
 use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
 use toml::Value;
+use tracelode_core::text::count;
 
 use super::text_file::{read_properties, read_sources_and_sinks};
 use crate::engine::sql::text_literal;
-use crate::text::count;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(try_from = "Value", into = "Written")]
@@ -64,11 +65,11 @@ enum FileKind {
 
 impl FileKind {
     /// The file's content, checked, and in the form in which an operator takes it.
-    fn read(self, path: &Path) -> crate::Result<String> {
+    fn read(self, path: &Path) -> tracelode_core::Result<String> {
         match self {
             FileKind::Properties => read_properties(path).map(|(text, _)| text),
             FileKind::SourcesSinks => read_sources_and_sinks(path),
-            FileKind::Models => Ok(crate::specs::read(&[path.to_owned()])?.taint_lines()),
+            FileKind::Models => Ok(tracelode_flows::specs::read(&[path.to_owned()])?.taint_lines()),
         }
     }
 }

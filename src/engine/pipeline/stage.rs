@@ -7,14 +7,13 @@ use datafusion::arrow::array::{RecordBatch, new_null_array};
 use datafusion::arrow::compute::{CastOptions, cast_with_options};
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use datafusion::sql::sqlparser::ast::Statement;
+use tracelode_core::trace::Id;
+use tracelode_core::{Context, Error, Result};
+use tracelode_lake::{AppSet, Folder, Manifest, StageRecord, TableDef};
 
 use super::file::Definition;
 use super::parameter::Parameter;
 use crate::engine::sql;
-use crate::error::Context;
-use crate::lake::{AppSet, Folder, Manifest, StageRecord, TableDef};
-use crate::trace::Id;
-use crate::{Error, Result};
 
 pub(super) struct Stage {
     pub table: String,
@@ -121,7 +120,8 @@ impl Stage {
             }
             None => Ok(new_null_array(field.data_type(), batch.num_rows())),
         };
-        Ok(RecordBatch::try_new(Arc::clone(schema), schema.fields().iter().map(column).collect::<Result<_>>()?)?)
+        Ok(RecordBatch::try_new(Arc::clone(schema), schema.fields().iter().map(column).collect::<Result<_>>()?)
+            .map_err(crate::Error::from)?)
     }
 
     /// A built-in table keeps its columns and types, and may gain more; any other is as the query makes it.

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use tracelode_lake::TableDef;
+
 use super::file::Definitions;
 use super::stage::Stage;
-use crate::lake::TableDef;
 
 /// Turns every stage to the stand-ins, but for those that the stand-ins are made from.
 pub(super) fn apply<'a>(definitions: &Definitions<String>, stages: impl Iterator<Item = &'a mut Stage>) {

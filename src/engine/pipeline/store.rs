@@ -6,12 +6,12 @@ use datafusion::arrow::array::BooleanArray;
 use datafusion::arrow::compute::filter_record_batch;
 use datafusion::arrow::datatypes::SchemaRef;
 use rayon::prelude::*;
+use tracelode_core::Result;
+use tracelode_core::trace::Id;
+use tracelode_lake::{AppSet, Apps, DataFile, Transaction, apps_of, differing, has_apps};
 
 use super::job::Output;
 use super::stage::Stage;
-use crate::Result;
-use crate::lake::{AppSet, Apps, DataFile, Transaction, apps_of, differing, has_apps};
-use crate::trace::Id;
 
 /// Files with fewer rows are merged. Larger ones would make replacing one app's rows dear.
 const FEW_ROWS: u64 = 32_000;
@@ -93,7 +93,7 @@ fn rewritten(
     let mut writer = lake.writer(Arc::clone(schema)).hashing_rows()?;
     lake.folder().scan(table, files, &[], |batch| {
         let keep: BooleanArray = apps_of(batch).map(|app| Some(!left_out.contains(app))).collect();
-        writer.write(&Stage::conformed(&filter_record_batch(batch, &keep)?, schema)?)
+        writer.write(&Stage::conformed(&filter_record_batch(batch, &keep).map_err(crate::Error::from)?, schema)?)
     })?;
     writer.finish()
 }

@@ -1,29 +1,12 @@
-//! Reads the files that people write: pipelines, and the property files that their parameters name.
+//! Reads and checks the files that a pipeline's parameters name.
 
-use std::io::Read;
 use std::path::Path;
 
-use crate::analysis::property::Spec;
-use crate::analysis::taint::{Library, Origin};
-use crate::error::Context;
-use crate::specs::flowdroid_sources_and_sinks;
-use crate::{Error, Result};
-
-const MAX_FILE_BYTES: u64 = 1 << 20;
-
-/// `what` is such as "a pipeline file".
-pub(crate) fn read_text(path: &Path, what: &str) -> Result<String> {
-    let mut bytes = Vec::new();
-    let file = std::fs::File::open(path).at(path)?;
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).at(path)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(Error::Failed(format!("{}: {what} may have at most 1 MiB", path.display())));
-    }
-    match crate::text::decode(&bytes) {
-        (text, false) => Ok(text),
-        (_, true) => Err(Error::Failed(format!("{}: is neither UTF-8 nor UTF-16; save it as UTF-8", path.display()))),
-    }
-}
+use tracelode_core::{Error, Result};
+use tracelode_flows::specs::flowdroid_sources_and_sinks;
+use tracelode_flows::taint::{Library, Origin};
+use tracelode_gui::property::Spec;
+use tracelode_lake::read_text;
 
 /// Its text and its meaning.
 pub(crate) fn read_properties(path: &Path) -> Result<(String, Spec)> {

@@ -1,10 +1,11 @@
 //! A replay as a POSIX shell script of `adb shell` commands.
 
+use tracelode_formats::android;
+
 use super::Replay;
 use super::input::{Drag, Input, Text, launcher_command};
 use super::rendered::{Content, Rendered, UNFOCUSED, UNKNOWN, UNPLACED, Written, comment};
 use super::target::Point;
-use crate::android;
 
 const PAUSE: &str = r#"sleep "${PAUSE:-2}""#;
 

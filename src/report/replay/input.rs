@@ -1,9 +1,10 @@
 //! What a recorded step did, in terms that every tool's writer understands.
 
+use tracelode_core::Result;
+use tracelode_core::secrets::{MADE_UP, MADE_UP_PASSWORD, Secrets, token, tokens, variable};
+
 use super::recorded::{Recorded, RecordedStep};
 use super::target::{Point, Target, centre};
-use crate::Result;
-use crate::secrets::{MADE_UP, MADE_UP_PASSWORD, Secrets, token, tokens, variable};
 
 /// Characters to erase from a field whose content is unknown or secret.
 const ERASED_UNSEEN: usize = 50;

@@ -1,10 +1,11 @@
 //! A replay as a Maestro flow.
 
+use tracelode_core::text::cut_between;
+
 use super::Replay;
 use super::input::{Drag, Input, Text};
 use super::rendered::{Content, Rendered, UNFOCUSED, UNKNOWN, UNPLACED, Written, comment};
 use super::target::Target;
-use crate::text::cut_between;
 
 /// Android's name and number of each key, and Maestro's name. Its `Tab` presses the space key on Android.
 const KEYS: [(&str, &str, &str); 14] = [

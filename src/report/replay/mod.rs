@@ -11,13 +11,14 @@ mod rendered;
 mod selenium;
 mod target;
 
+use tracelode_core::secrets::Secrets;
+use tracelode_core::{Error, Result};
+
 use self::input::{Input, Variables};
 pub(super) use self::recorded::finding_id;
 use self::recorded::{Choice, Recorded};
 use self::rendered::Rendered;
 use super::{Reporter, short_traces};
-use crate::secrets::Secrets;
-use crate::{Error, Result};
 
 /// The tool that plays a replay.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use datafusion::prelude::SessionContext;
 use serde::Deserialize;
+use tracelode_core::{Context, Error, Result};
 
 use crate::engine::{fetch, literal};
-use crate::error::Context;
 use crate::report::grouped;
-use crate::{Error, Result};
 
 #[derive(Deserialize)]
 pub(super) struct RecordedStep {

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use tracelode_core::{Context, Error, Result};
+
 use super::{Replay, Step};
-use crate::error::Context;
-use crate::{Error, Result};
 
 pub(super) const UNKNOWN: &str = "left out, because the event is of an unknown kind or lacks what a replay needs";
 pub(super) const UNFOCUSED: &str = "its field was not saved, so the text goes where the focus is";

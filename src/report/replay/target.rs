@@ -1,7 +1,8 @@
 //! Where on the screen a step was aimed, and what names that place.
 
+use tracelode_core::secrets::has_token;
+
 use super::recorded::{Recorded, RecordedStep, RecordedWidget};
-use crate::secrets::has_token;
 
 pub(super) type Point = (i32, i32);
 

@@ -1,0 +1,63 @@
+//! Input events, and steps: events placed between two screens.
+
+use super::{Id, Widget};
+
+/// One input to the device.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Event {
+    pub kind: String,
+    /// The text typed.
+    pub text: Option<String>,
+    /// The key, direction, orientation or command.
+    pub detail: Option<String>,
+    pub lifecycle: Option<Lifecycle>,
+    /// The recorder's copy of the widget that it aimed at.
+    pub widget: Option<Widget>,
+    pub point: Option<(i32, i32)>,
+}
+
+/// An event that starts or stops the app instead of using it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifecycle {
+    Launch,
+    Stop,
+}
+
+impl Lifecycle {
+    pub fn name(self) -> &'static str {
+        match self {
+            Lifecycle::Launch => "launch",
+            Lifecycle::Stop => "stop",
+        }
+    }
+}
+
+/// Why a step does not continue the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    LostEvent,
+    ScreenChanged,
+}
+
+impl Gap {
+    pub fn name(self) -> &'static str {
+        match self {
+            Gap::LostEvent => "lost_event",
+            Gap::ScreenChanged => "screen_changed",
+        }
+    }
+}
+
+/// An event with the screens around it. A screen that was not saved is `None`.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub event: Event,
+    pub before: Option<Id>,
+    pub after: Option<Id>,
+    /// The receiving widget of `before`, and how it was recognised.
+    pub target: Option<(usize, &'static str)>,
+    pub gap: Option<Gap>,
+    /// Microseconds since 1970 on the recorder's local clock.
+    pub time: Option<i64>,
+    pub file: String,
+}

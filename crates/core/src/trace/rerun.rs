@@ -1,0 +1,101 @@
+//! A replay of a finding's steps, as its file tells of it. The file alone says whether the finding came back.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Goal, Layout, Outline, Turn};
+
+/// In the header.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rerun {
+    pub app: String,
+    pub finding_id: String,
+    /// The step that showed the finding.
+    pub run_id: String,
+    pub seq: i32,
+    /// When the command began, in microseconds since 1970.
+    pub started: i64,
+    pub attempt: i32,
+    pub goal: Goal,
+}
+
+/// The last line: how far the replay got.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    /// Whether the last event in the file is the last of the steps, and has an outcome.
+    pub is_at_end: bool,
+    /// Why a step that may matter was not played.
+    pub obstacle: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reproduced {
+    Yes,
+    No,
+    /// With what was in the way.
+    Unreached(String),
+}
+
+impl Reproduced {
+    /// As in `finding_reruns.outcome`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Reproduced::Yes => "reproduced",
+            Reproduced::No => "not_reproduced",
+            Reproduced::Unreached(_) => "unreached",
+        }
+    }
+
+    pub fn obstacle(&self) -> Option<&str> {
+        if let Reproduced::Unreached(obstacle) = self { Some(obstacle) } else { None }
+    }
+}
+
+/// Is told a replay's screens, events and crashes in their order, and says whether it met its goal.
+pub struct Judge {
+    goal: Goal,
+    has_crashed: bool,
+    turn: Turn,
+    /// The first screen since the last event; `turn` has the latest.
+    first_after: Option<Outline>,
+}
+
+impl Judge {
+    pub fn new(goal: Goal) -> Self {
+        Judge { goal, has_crashed: false, turn: Turn::default(), first_after: None }
+    }
+
+    pub fn screen(&mut self, in_app: bool, activity: Option<&str>, layout: &Layout) {
+        if let Goal::Outcome(outcome) = &self.goal {
+            self.turn.after = Outline::new(in_app, activity, layout, &outcome.masked);
+            self.first_after.get_or_insert_with(|| self.turn.after.clone());
+        }
+    }
+
+    pub fn event(&mut self) {
+        self.turn.begin_next();
+        self.first_after = None;
+    }
+
+    pub fn crash(&mut self, stack_id: &str) {
+        self.has_crashed |= matches!(&self.goal, Goal::Crash(wanted) if wanted == stack_id);
+    }
+
+    /// A replay that left a step out can show that the fault is there, but not that it is gone.
+    pub fn verdict(&self, ending: &Ending) -> Reproduced {
+        let is_met = match (&self.goal, &self.first_after) {
+            (Goal::Crash(_), _) => Some(self.has_crashed),
+            (Goal::Outcome(outcome), Some(first)) if ending.is_at_end => {
+                let after = if outcome.is_passing { first } else { &self.turn.after };
+                outcome.is_shown(&Turn { after: after.clone(), ..self.turn.clone() })
+            }
+            (Goal::Outcome(_), _) => Some(false),
+        };
+        match (is_met, &ending.obstacle) {
+            (Some(true), _) => Reproduced::Yes,
+            (_, Some(obstacle)) => Reproduced::Unreached(obstacle.clone()),
+            _ if !ending.is_at_end => Reproduced::Unreached("the last step was not played".into()),
+            (Some(false), None) => Reproduced::No,
+            (None, None) => Reproduced::Unreached("the app had other content than in the recording".into()),
+        }
+    }
+}

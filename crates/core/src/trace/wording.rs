@@ -1,0 +1,67 @@
+//! Short names for widgets, as a person would say them.
+
+use super::{Flags, Layout};
+
+/// The longest caption quoted in a name, in characters.
+const MAX_QUOTED: usize = 40;
+
+/// `android.widget.Button` as `Button`.
+pub fn short_class(class: &str) -> &str {
+    class.rsplit('.').next().unwrap_or(class)
+}
+
+/// `com.example:id/save` as `save`.
+pub fn short_id(resource_id: &str) -> &str {
+    resource_id.split_once(":id/").map_or(resource_id, |(_, name)| name)
+}
+
+/// `Button "Save"`, or `Button #save` for a widget that says nothing.
+pub fn widget_name(class: Option<&str>, resource_id: Option<&str>, caption: Option<&str>) -> String {
+    let class = class.map_or("View", short_class);
+    if let Some(caption) = caption.filter(|caption| !caption.trim().is_empty()) {
+        return format!("{class} {}", quoted(caption));
+    }
+    match resource_id.filter(|id| !id.is_empty()) {
+        Some(id) => format!("{class} #{}", short_id(id)),
+        None => class.to_owned(),
+    }
+}
+
+/// A text in quotes, on one short line.
+pub fn quoted(text: &str) -> String {
+    let line = text.split_whitespace().take(MAX_QUOTED).collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(MAX_QUOTED) {
+        Some((cut, _)) => format!("\"{}…\"", line[..cut].trim_end()),
+        None => format!("\"{line}\""),
+    }
+}
+
+/// The first caption in a widget's subtree. What was typed into a field does not name the field,
+/// and what a list holds does not name the list.
+pub fn label(layout: &Layout, idx: usize) -> Option<&str> {
+    let subtree = &layout.widgets()[idx..layout.end(idx)];
+    if subtree[0].flags.has(Flags::SCROLLABLE) {
+        return None;
+    }
+    subtree.iter().filter(|widget| !widget.flags.has(Flags::EDITABLE)).find_map(|widget| widget.caption())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_prefers_the_caption_and_stays_on_one_short_line() {
+        let name = |caption| widget_name(Some("a.b.Button"), Some("app:id/ok"), caption);
+        assert_eq!(name(Some("Save\n  now")), "Button \"Save now\"");
+        assert_eq!(name(Some(" ")), "Button #ok");
+        assert_eq!(name(Some(&"é".repeat(50))), format!("Button \"{}…\"", "é".repeat(40)));
+        assert_eq!(widget_name(None, None, None), "View");
+    }
+
+    #[test]
+    fn a_row_is_labelled_by_its_first_text_and_a_field_not_by_its_content() {
+        let layout = Layout::sketch("Row\n Icon\n Text \"Milk\"\n EditText \"typed\" +edit");
+        assert_eq!((label(&layout, 0), label(&layout, 3)), (Some("Milk"), None));
+    }
+}

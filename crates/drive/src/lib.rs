@@ -1,0 +1,38 @@
+//! Loops that run inputs on a device. They write ordinary trace files, so their results can be had again offline.
+//!
+//! ```text
+//! source ──opens──► device ◄──► session ──► recorder ──► JSON Lines ──► ingest ──► lake
+//!                                  ▲                                                 │
+//!                 explore, rerun, minimize ◄────────────── history ──────────────────┘
+//! ```
+
+mod demonstration;
+pub mod explore;
+#[cfg(test)]
+mod fake;
+mod folders;
+mod guard;
+mod history;
+mod lens;
+pub mod minimize;
+mod recorded;
+mod recorder;
+mod replay;
+mod replayer;
+pub mod rerun;
+mod second_look;
+mod session;
+mod source;
+
+pub use self::demonstration::record;
+pub use self::folders::default_folder;
+pub use self::history::{apps, has_blind_runs};
+pub use self::recorded::recorded;
+pub use self::session::{Screenshots, Session};
+pub use self::source::Devices;
+use self::source::Source;
+
+/// In microseconds since 1970, as the lake has its times.
+fn now() -> i64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros().try_into().unwrap_or(i64::MAX)
+}

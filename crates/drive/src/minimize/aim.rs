@@ -1,0 +1,145 @@
+//! What a replay must show, and the watch that tells when it has.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use tracelode_core::Result;
+use tracelode_core::trace::{Ending, Goal, Id, Judge, Reproduced, short_class};
+use tracelode_gui::property::{Crash, Event, Follower, Scene, Spec, Step, WidgetPattern};
+use tracelode_lake::ingest::stack_id;
+
+use crate::session::Told;
+
+/// A question about a finished replay.
+pub trait Query: fmt::Display + Send + Sync {
+    /// `scratch` is an empty folder.
+    fn holds(&self, recording: &Path, scratch: &Path) -> Result<bool>;
+}
+
+#[derive(Clone)]
+pub enum Aim {
+    Finding(Goal),
+    Activity(String),
+    /// Any whose stack has this text.
+    Crash(String),
+    Widget(WidgetPattern),
+    /// Any, or that of a finding, given with its app. `text` is the property file's.
+    Violation {
+        spec: Arc<Spec>,
+        text: String,
+        finding: Option<(String, String)>,
+    },
+    Query(Arc<dyn Query>),
+}
+
+impl Aim {
+    /// Whether it is told by what the last step does, which must then stay.
+    pub(super) fn needs_last_step(&self) -> bool {
+        matches!(self, Aim::Finding(Goal::Outcome(_)))
+    }
+
+    /// Differs for any two aims that could judge a replay differently.
+    pub(super) fn identity(&self) -> String {
+        match self {
+            Aim::Finding(goal) => format!("{goal:?}"),
+            Aim::Violation { text, .. } => text.clone(),
+            other => other.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Aim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Aim::Finding(_) | Aim::Violation { finding: Some(_), .. } => f.write_str("the finding"),
+            Aim::Activity(name) => write!(f, "the activity {name}"),
+            Aim::Crash(text) if text.is_empty() => f.write_str("a crash"),
+            Aim::Crash(text) => write!(f, "a crash with {text}"),
+            Aim::Widget(pattern) => write!(f, "the widget {pattern}"),
+            Aim::Violation { .. } => f.write_str("a violated property"),
+            Aim::Query(query) => query.fmt(f),
+        }
+    }
+}
+
+pub(super) struct Watch<'a> {
+    aim: &'a Aim,
+    /// Some aims can be judged only at the end.
+    pub is_met: bool,
+    judge: Option<Judge>,
+    follower: Option<Follower>,
+    scene: Option<Arc<Scene>>,
+    /// The latest step, which the follower gets when it is over.
+    step: Option<Step>,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(aim: &'a Aim) -> Self {
+        let judge = if let Aim::Finding(goal @ Goal::Outcome(_)) = aim { Some(Judge::new(goal.clone())) } else { None };
+        let follower = if let Aim::Violation { spec, .. } = aim { Some(Follower::new(Arc::clone(spec))) } else { None };
+        Watch { aim, is_met: false, judge, follower, scene: None, step: None }
+    }
+
+    pub fn tell(&mut self, told: &Told) {
+        match (self.aim, told) {
+            (Aim::Activity(name), Told::Screen(sight)) => {
+                let is_named = |full: &str| full == name || short_class(full) == name.trim_start_matches('.');
+                self.is_met |= sight.activity.as_deref().is_some_and(is_named);
+            }
+            (Aim::Widget(pattern), Told::Screen(sight)) => self.is_met |= pattern.is_on(&sight.layout),
+            (Aim::Crash(text), Told::Crash(stack)) => self.is_met |= stack.contains(text.as_str()),
+            (Aim::Finding(Goal::Crash(id)), Told::Crash(stack)) => self.is_met |= stack_id(stack).hex().as_str() == id,
+            (Aim::Violation { spec, .. }, told) => self.follow(spec, told),
+            _ => {}
+        }
+        match (&mut self.judge, told) {
+            (Some(judge), Told::Screen(sight)) => judge.screen(sight.in_app, sight.activity.as_deref(), &sight.layout),
+            (Some(judge), Told::Event(_)) => judge.event(),
+            _ => {}
+        }
+    }
+
+    fn follow(&mut self, spec: &Spec, told: &Told) {
+        match told {
+            Told::Screen(sight) => {
+                let scene = self.scene.insert(Arc::new(Scene::new(spec, &sight.layout, "")));
+                if let Some(step) = &mut self.step {
+                    step.after.get_or_insert_with(|| Arc::clone(scene));
+                }
+            }
+            Told::Crash(stack) => {
+                let crash = || Crash { stack_id: stack_id(stack).to_string(), exception: String::new() };
+                if let Some(step) = &mut self.step {
+                    step.crash.get_or_insert_with(crash);
+                }
+            }
+            Told::Event(input) => {
+                let (seq, before) = (self.step.as_ref().map_or(0, |step| step.seq + 1), self.scene.clone());
+                let event = Event::new(input.kind(), input.target(), input.text(), input.detail());
+                self.check(Some(Step { seq, event, before, after: None, is_after_loss: false, crash: None }));
+            }
+        }
+    }
+
+    /// Hands over the step that has ended. With no `next`, so has the replay.
+    fn check(&mut self, next: Option<Step>) {
+        let (Aim::Violation { spec, finding, .. }, Some(follower)) = (self.aim, &mut self.follower) else { return };
+        std::mem::replace(&mut self.step, next).into_iter().for_each(|step| follower.push(step));
+        if self.step.is_none() {
+            follower.finish();
+        }
+        let is_wanted =
+            |(app, id): &(String, String), found: Id| tracelode_gui::property::finding_id(app, found) == *id;
+        for signature in follower.checks().filter_map(|check| check.signature(spec)) {
+            self.is_met |= finding.as_ref().is_none_or(|finding| is_wanted(finding, signature));
+        }
+    }
+
+    /// `is_at_end` says whether the last event was the one on trial.
+    pub fn finish(mut self, is_at_end: bool) -> bool {
+        self.check(None);
+        self.is_met
+            || self.judge.is_some_and(|judge| judge.verdict(&Ending { is_at_end, obstacle: None }) == Reproduced::Yes)
+    }
+}

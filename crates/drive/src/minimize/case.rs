@@ -1,0 +1,223 @@
+//! Reads from the lake the run to shrink, and what the recordings tell about its steps.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use tracelode_core::text::suggestion;
+use tracelode_core::trace::{Flags, Goal, Id, selectors, short_class};
+use tracelode_core::{Error, Result};
+use tracelode_gui::explore::Sight;
+use tracelode_gui::minimize::{Clue, Problem};
+use tracelode_gui::rerun::{Landmarks, Step, outline};
+use tracelode_lake::{Columns, Snapshot};
+
+use super::aim::Watch;
+use super::shortcuts::{self, Place, States};
+use super::{Aim, ranges};
+use crate::history::{self, PastRun, PastStep};
+use crate::lens::Lens;
+use crate::rerun;
+use crate::session::Told;
+
+/// The checker may need so many more steps to be sure of a violation.
+const STEPS_AFTER_VIOLATION: i32 = 2;
+
+pub struct Case {
+    pub app: String,
+    pub finding_id: Option<String>,
+    pub run_id: String,
+    pub aim: Aim,
+    /// Steps that no device can be sent.
+    pub unplayable: usize,
+    /// The run's own come first, then those of shortcuts.
+    pub(super) events: Vec<Event>,
+    /// It follows every candidate, if the aim needs it.
+    pub(super) last: Option<Event>,
+    /// The fields that held a text at that step.
+    pub(super) filled: BTreeSet<String>,
+    /// The run's first screen.
+    pub(super) start: Option<Landmarks>,
+    pub problem: Problem,
+    pub(super) lens: Option<Arc<Lens>>,
+}
+
+pub(super) struct Event {
+    pub run_id: String,
+    pub step: Step,
+    pub after: Option<Landmarks>,
+}
+
+type Screens = FxHashMap<Id, Sight>;
+
+pub(super) fn filled_fields(sight: &Sight) -> BTreeSet<String> {
+    let named = sight.layout.widgets().iter().zip(selectors(&sight.layout));
+    let filled = named
+        .filter(|(it, _)| it.flags.has(Flags::EDITABLE) && it.text.as_ref().is_some_and(|it| !it.trim().is_empty()));
+    filled.map(|(_, selector)| selector).collect()
+}
+
+impl Case {
+    /// `properties` is the text of the property file that the finding violates, if it does.
+    pub fn of_finding(
+        lake: &Snapshot,
+        shown: rerun::Case,
+        properties: Option<&String>,
+        uses_model: bool,
+    ) -> Result<Self> {
+        let finding_id = shown.finding_id.as_str();
+        let text = properties.filter(|_| finding_id.starts_with("property-") && matches!(shown.goal, Goal::Outcome(_)));
+        let (aim, end) =
+            match text.and_then(|text| Some((text.clone(), tracelode_gui::property::Spec::parse(text).ok()?))) {
+                Some((text, spec)) => {
+                    let finding = Some((shown.app.clone(), finding_id.to_owned()));
+                    (Aim::Violation { spec: spec.into(), text, finding }, shown.seq + STEPS_AFTER_VIOLATION)
+                }
+                None => (Aim::Finding(shown.goal), shown.seq),
+            };
+        let case = Case::load(lake, (shown.run_id, shown.app), aim, Some((shown.seq, end)), uses_model)?;
+        Ok(Case { finding_id: Some(finding_id.to_owned()), ..case })
+    }
+
+    /// `run` is an id, or a unique start of one.
+    pub fn of_run(lake: &Snapshot, run: &str, aim: Aim, uses_model: bool) -> Result<Self> {
+        let mut named = Vec::new();
+        history::scan(lake, "runs", |batch| {
+            let runs = batch.texts("run_id")?.iter().flatten().zip(batch.texts("app")?.iter().flatten());
+            named.extend(runs.filter(|(id, _)| id.starts_with(run)).map(|(id, app)| (id.to_owned(), app.to_owned())));
+            Ok(())
+        })?;
+        match <[_; 1]>::try_from(named) {
+            Ok([run]) => Case::load(lake, run, aim, None, uses_model),
+            Err(none) if none.is_empty() => Err(Error::Failed(format!(
+                "no run has an id that starts with `{run}`; see `tracelode sql 'SELECT run_id, source FROM runs'`"
+            ))),
+            Err(_) => Err(Error::Failed(format!("`{run}` is the start of several runs; give more of it"))),
+        }
+    }
+
+    /// `known` has the step that shows the aim, and the last one to play.
+    fn load(
+        lake: &Snapshot,
+        (run_id, app): (String, String),
+        aim: Aim,
+        known: Option<(i32, i32)>,
+        uses_model: bool,
+    ) -> Result<Self> {
+        let (runs, mut screens) = (history::runs(lake, &app)?, Screens::default());
+        let own = runs
+            .iter()
+            .position(|run| run.id == run_id)
+            .ok_or_else(|| Error::Failed(format!("the lake has no run {run_id}")))?;
+        let steps = || runs[own].steps.range(..=known.map_or(i32::MAX, |(_, end)| end));
+        history::each_screen(lake, &app, steps().map(|(_, step)| step), |id, sight| drop(screens.insert(id, sight)))?;
+        let lens = Lens::for_screens(lake, &app, screens.values())?;
+        let mut places: Vec<Place> =
+            steps().filter(|(_, step)| step.input.is_some()).map(|(&seq, _)| (own, seq)).collect();
+        let unplayable = steps().filter(|(_, step)| step.input.is_none() && !step.is_lifecycle).count();
+        let Some(&(_, last_seq)) = places.last() else {
+            return Err(Error::Failed(format!("run {run_id} has no event that a device can be sent")));
+        };
+        let shown_at =
+            known.map(|(seq, _)| seq).map_or_else(|| first_showing(&runs[own], &screens, &aim), |seq| Ok(Some(seq)))?;
+        let goal = places.partition_point(|&(_, seq)| seq < shown_at.unwrap_or(last_seq)).min(places.len() - 1);
+
+        let states = if uses_model { States::load(lake, &app, &screens)? } else { States::default() };
+        let ways = if uses_model { shortcuts::find(&runs, &places[..=goal], &states) } else { Vec::new() };
+        let last = places.pop_if(|_| aim.needs_last_step());
+        let (length, step) = (places.len(), |(run, seq): Place| &runs[run].steps[&seq]);
+        let mut number = |place: Place| {
+            places.iter().position(|known| *known == place).unwrap_or_else(|| {
+                places.push(place);
+                places.len() - 1
+            }) as u32
+        };
+        let ending = Vec::from_iter(
+            (goal..length.min(goal + 1 + known.map_or(0, |(seq, end)| (end - seq) as usize))).map(|it| it as u32),
+        );
+        let shortcuts =
+            ways.into_iter().map(|way| way.into_iter().map(&mut number).chain(ending.clone()).collect()).collect();
+        history::each_screen(lake, &app, places[length..].iter().map(|&it| step(it)), |id, sight| {
+            drop(screens.insert(id, sight))
+        })?;
+
+        let event = |place: Place| Event::new(&runs[place.0].id, place.1, step(place), &screens);
+        let events: Vec<Event> = places.iter().map(|&place| event(place)).collect();
+        let clue = |nth: usize| {
+            let chance = if nth < length { chance(nth, goal, length, events[nth].step.had_effect) } else { 0.5 };
+            Clue { chance, states: states.around(step(places[nth])) }
+        };
+        let problem =
+            Problem { whole: (0..length as u32).collect(), clues: (0..events.len()).map(clue).collect(), shortcuts };
+        let filled = last.and_then(|place| screens.get(&step(place).before?)).map(filled_fields).unwrap_or_default();
+        let start = events.iter().find_map(|event| event.step.screen.clone());
+        Ok(Case {
+            app,
+            finding_id: None,
+            run_id,
+            aim,
+            unplayable,
+            last: last.map(event),
+            events,
+            filled,
+            start,
+            problem,
+            lens,
+        })
+    }
+
+    /// As in `minimize_replays.candidate`.
+    pub(super) fn spell(&self, trace: &[u32]) -> String {
+        let events = trace.iter().map(|&it| &self.events[it as usize]).chain(&self.last);
+        let prefix =
+            |event: &Event| if event.run_id == self.run_id { String::new() } else { format!("{}:", event.run_id) };
+        let named: Vec<(String, u32)> = events.map(|event| (prefix(event), event.step.seq.unsigned_abs())).collect();
+        ranges::spell(named.iter().map(|(prefix, seq)| (prefix.as_str(), *seq)))
+    }
+}
+
+impl Event {
+    fn new(run_id: &str, seq: i32, step: &PastStep, screens: &Screens) -> Self {
+        let [before, after] = [step.before, step.later.or(step.after)].map(|id| screens.get(&id?));
+        let look = |sight| outline(sight, &BTreeSet::new());
+        let had_effect = before.zip(after).is_some_and(|(old, new)| look(old).differs_from(&look(new)));
+        Event {
+            run_id: run_id.to_owned(),
+            step: Step::new(seq, step.input.clone(), before, had_effect),
+            after: after.map(Landmarks::of),
+        }
+    }
+}
+
+/// That the `nth` of so many steps is needed. Those just before the `goal` mostly are, and those without effect seldom.
+fn chance(nth: usize, goal: usize, length: usize, had_effect: bool) -> f64 {
+    let anywhere = 2.0 / (length + 4) as f64;
+    match goal.checked_sub(nth) {
+        Some(0) => 0.9,
+        Some(distance) => (anywhere + 0.4 / (distance as f64).powf(1.5)) * if had_effect { 1.0 } else { 0.3 },
+        None => anywhere / 10.0,
+    }
+}
+
+/// The step after which the recording meets the aim. A name that it never shows is taken for a slip of the pen.
+fn first_showing(run: &PastRun, screens: &Screens, aim: &Aim) -> Result<Option<i32>> {
+    let mut watch = Watch::new(aim);
+    for (&seq, step) in &run.steps {
+        let [before, after, later] =
+            [step.before, step.after, step.later].map(|id| screens.get(&id?).cloned().map(Told::Screen));
+        let told = [before, step.input.clone().map(Told::Event), after, later].into_iter().flatten();
+        told.chain(step.crashes.iter().cloned().map(Told::Crash)).for_each(|told| watch.tell(&told));
+        if watch.is_met {
+            return Ok(Some(seq));
+        }
+    }
+    let hint = match aim {
+        Aim::Activity(name) => {
+            let activities = screens.values().filter_map(|sight| sight.activity.as_deref());
+            suggestion(name, BTreeSet::from_iter(activities.flat_map(|full| [full, short_class(full)])))
+        }
+        Aim::Widget(_) => String::new(),
+        _ => return Ok(None),
+    };
+    Err(Error::Failed(format!("run {} never shows {aim}{hint}", run.id)))
+}

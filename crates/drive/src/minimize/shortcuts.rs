@@ -1,0 +1,67 @@
+//! Ways to a run's goal that the lake suggests: the run without its loops, and the shortest paths through all runs.
+
+use rustc_hash::FxHashMap;
+use tracelode_core::Result;
+use tracelode_core::trace::{Digest, Id};
+use tracelode_gui::explore::Sight;
+use tracelode_gui::minimize::{Paths, without_loops};
+use tracelode_gui::model::controls;
+use tracelode_lake::{Columns, Snapshot};
+
+use crate::history::{PastRun, PastStep};
+
+/// A run, by its place among the app's, and a `seq` in it.
+pub(super) type Place = (usize, i32);
+
+/// The state of each layout.
+#[derive(Default)]
+pub(super) struct States(FxHashMap<Id, Id>);
+
+impl States {
+    /// Those of the mined model. If that lacks one of the `screens`, their controls stand in for it.
+    pub fn load(lake: &Snapshot, app: &str, screens: &FxHashMap<Id, Sight>) -> Result<Self> {
+        const TABLE: &str = "state_layouts";
+        let mut states = FxHashMap::default();
+        lake.folder.scan(TABLE, lake.manifest.files(TABLE), &[], |batch| {
+            let (apps, layouts, ids) = (batch.texts("app")?, batch.texts("layout_id")?, batch.texts("state_id")?);
+            let rows = (0..batch.num_rows()).filter(|&row| apps.value(row) == app);
+            states.extend(rows.map(|row| (Id::of(layouts.value(row)), Id::of(ids.value(row)))));
+            Ok(())
+        })?;
+        if screens.keys().any(|layout| !states.contains_key(layout)) {
+            let kind = |it: &Sight| {
+                Digest::default().text(it.activity.as_deref()).number(controls(&it.layout, &[]).1.0).finish()
+            };
+            states = screens.iter().map(|(&layout, sight)| (layout, kind(sight))).collect();
+        }
+        Ok(States(states))
+    }
+
+    pub fn around(&self, step: &PastStep) -> Option<(Id, Id)> {
+        let (before, after) = layouts_around(step)?;
+        Some((*self.0.get(&before)?, *self.0.get(&after)?))
+    }
+}
+
+fn layouts_around(step: &PastStep) -> Option<(Id, Id)> {
+    step.before.zip(step.later.or(step.after)).filter(|_| step.input.is_some())
+}
+
+/// Ways to the screen of the last step of `walk`. States give short ones, and whole layouts ones that keep the data.
+pub(super) fn find(runs: &[PastRun], walk: &[Place], states: &States) -> Vec<Vec<Place>> {
+    let step = |&(run, seq): &Place| &runs[run].steps[&seq];
+    let all = || runs.iter().enumerate().flat_map(|(nth, run)| run.steps.keys().map(move |&seq| (nth, seq)));
+    let by = |nodes: &dyn Fn(&PastStep) -> Option<(Id, Id)>| -> Option<[Option<Vec<Place>>; 2]> {
+        let with_nodes = |place: Place| Some((place, nodes(step(&place))?));
+        let (goal, lead) = walk.split_last()?;
+        // A launch at the start does only what a reset has done.
+        let lead = lead.iter().copied().skip_while(|place| step(place).is_lifecycle);
+        let (own, own_moves): (Vec<Place>, Vec<_>) = lead.clone().filter_map(with_nodes).unzip();
+        // Of equal steps, the run's own are taken.
+        let (places, moves): (Vec<Place>, Vec<_>) = lead.chain(all()).filter_map(with_nodes).unzip();
+        let shortest = Paths::new(&moves, [own_moves.first()?.0]).to(nodes(step(goal))?.0);
+        let cut = without_loops(&own_moves).into_iter().map(|nth| own[nth]).collect();
+        Some([shortest.map(|path| path.into_iter().map(|nth| places[nth]).collect()), Some(cut)])
+    };
+    [by(&|step| states.around(step)), by(&layouts_around)].into_iter().flatten().flatten().flatten().collect()
+}

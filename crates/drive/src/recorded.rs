@@ -1,0 +1,27 @@
+//! An app's runs in the lake, as the inference of properties takes them.
+
+use rustc_hash::FxHashMap;
+use tracelode_core::Result;
+use tracelode_gui::property::{Recorded, Sent};
+use tracelode_lake::Snapshot;
+
+use super::history;
+
+/// Whole runs, in order of their ids, until they have `max_steps`.
+pub fn recorded(lake: &Snapshot, app: &str, max_steps: usize) -> Result<Recorded> {
+    let (mut runs, mut steps) = (history::recorded_runs(lake, app)?, 0);
+    runs.retain(|run| {
+        steps += run.steps.len();
+        steps - run.steps.len() < max_steps
+    });
+    let (mut screens, mut places) = (Vec::new(), FxHashMap::default());
+    history::each_recorded_screen(lake, app, history::steps(&runs), |id, sight| {
+        places.insert(id, screens.len());
+        screens.push(sight.layout);
+    })?;
+    let sent = |step: history::PastStep| {
+        let [before, after] = [step.before, step.later.or(step.after)].map(|id| places.get(&id?).copied());
+        Sent { input: step.input, before, after }
+    };
+    Ok(Recorded { runs: runs.into_iter().map(|run| run.steps.into_values().map(sent).collect()).collect(), screens })
+}

@@ -1,0 +1,67 @@
+//! The devices that the user named, in a form in which each can be opened again.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tracelode_core::{Error, Result};
+use tracelode_device::replay::Replay;
+use tracelode_device::{self as device, Device, Options};
+use tracelode_lake::Lake;
+
+use super::{Screenshots, Session, replay};
+
+/// What every command that drives a device is told about it.
+pub struct Devices {
+    pub urls: Vec<String>,
+    /// Copies of each.
+    pub copies: usize,
+    pub options: Options,
+    /// In place of the version that the device reports.
+    pub build: Option<String>,
+    pub screenshots: Option<Screenshots>,
+}
+
+type Opener = dyn Fn() -> Result<Box<dyn Device>> + Send + Sync;
+
+/// One device.
+#[derive(Clone)]
+pub(crate) struct Source {
+    pub url: String,
+    /// Whether it has no clock, and does the same again for the same seed.
+    pub is_repeatable: bool,
+    pub build: Option<String>,
+    pub screenshots: Screenshots,
+    pub keeps_trees: bool,
+    pub open: Arc<Opener>,
+}
+
+impl Devices {
+    /// Opens them all. The lake in `lake` is read only for a `replay:`.
+    pub fn open(&self, lake: &Path) -> Result<Vec<Session>> {
+        let mut sources = Vec::new();
+        for (nth, url) in self.urls.iter().enumerate() {
+            let (scheme, address) = url.split_once(':').unwrap_or_default();
+            if matches!(scheme, "adb" | "appium") && (self.copies > 1 || self.urls[..nth].contains(url)) {
+                return Err(Error::Usage(format!(
+                    "{url} is one phone, and cannot be driven twice at once; give a --device for each phone"
+                )));
+            }
+            let open: Arc<Opener> = if scheme == "replay" {
+                let recorded =
+                    Arc::new(replay::load(&Lake::open(lake, &())?.snapshot()?, address, self.options.app.as_deref())?);
+                Arc::new(move || Ok(Box::new(Replay::new(Arc::clone(&recorded)))))
+            } else {
+                let (url, options) = (url.clone(), self.options.clone());
+                Arc::new(move || device::open(&url, &options))
+            };
+            let is_repeatable = matches!(scheme, "sim" | "replay");
+            // Drawing a simulated screen takes many times as long as a step.
+            let screenshots =
+                self.screenshots.unwrap_or(if is_repeatable { Screenshots::Few } else { Screenshots::All });
+            let (build, keeps_trees) = (self.build.clone(), self.options.reads_trees);
+            let source = Source { url: url.clone(), is_repeatable, build, screenshots, keeps_trees, open };
+            sources.extend(std::iter::repeat_n(source, self.copies));
+        }
+        sources.into_iter().map(Session::open).collect()
+    }
+}

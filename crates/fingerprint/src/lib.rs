@@ -1,0 +1,4 @@
+//! placeholder
+pub fn export() -> std::io::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,209 @@
+//! Chooses the inputs that explore an app. The caller shows it each screen, sends what it chooses, and tells it what
+//! came of that.
+//!
+//! ```text
+//! screen ──► offers ──► random, or calibrated (knowledge ──► map) ──► form, typist ──► input
+//! ```
+
+mod avoid;
+mod calibrated;
+mod dice;
+mod field;
+mod form;
+mod knowledge;
+mod map;
+mod offers;
+mod outside;
+mod screen;
+#[cfg(test)]
+mod tests;
+mod typist;
+mod words;
+
+use clap::ValueEnum;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use tracelode_core::trace::{Id, Input};
+
+pub use self::avoid::Avoided;
+use self::calibrated::{Advice, Calibration};
+pub use self::dice::Dice;
+use self::form::Form;
+pub use self::knowledge::Move;
+use self::offers::{Offer, offers};
+use self::outside::ways_back;
+use self::screen::{Aim, Spot};
+pub use self::screen::{Screen, Sight};
+pub use self::typist::Texts;
+use self::typist::Typist;
+
+/// A run ends after so many steps in a row on screens with no control of the app.
+const MAX_STEPS_ADRIFT: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Strategy {
+    /// Any event that the screen offers
+    Random,
+    /// Walks to the rarest states of the model, and sends their rarest events
+    Calibrated,
+    /// Sees only screenshots, learns which regions respond, and taps, swipes and types
+    Pixels,
+    /// The thesis's agent: learns which squares of the screenshots respond to a tap
+    #[serde(rename = "pixels-plain")]
+    PixelsPlain,
+    /// Taps anywhere: the baseline for the two that see only screenshots
+    Taps,
+}
+
+impl Strategy {
+    pub fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
+    /// For a name as in `runs.strategy`.
+    pub fn goes_by_pixels(name: &str) -> bool {
+        Strategy::from_str(name, false).is_ok_and(|strategy| !strategy.reads_trees())
+    }
+
+    pub fn reads_trees(self) -> bool {
+        matches!(self, Strategy::Random | Strategy::Calibrated)
+    }
+}
+
+/// Explores one app on one device, run after run.
+pub struct Explorer {
+    texts: Texts,
+    avoided: Avoided,
+    calibration: Option<Calibration>,
+    run: Run,
+}
+
+/// What is forgotten at a reset.
+struct Run {
+    dice: Dice,
+    screen: Screen,
+    typist: Typist,
+    form: Form,
+    moves: Vec<Move>,
+    steps: usize,
+    /// The strategy may not end the run before so many steps.
+    min_steps: usize,
+    /// What this screen did not take.
+    refused: FxHashSet<(Id, Option<usize>)>,
+    steps_adrift: usize,
+    back_may_help: bool,
+}
+
+impl Run {
+    fn new(seed: u64, length: usize, screen: Screen) -> Self {
+        let mut dice = Dice::new(seed);
+        // Resets reach the states of a first start, but many faults need a long history.
+        let min_steps = if dice.chance(0.7) { length } else { length / 8 };
+        Run {
+            dice,
+            screen,
+            typist: Typist::default(),
+            form: Form::default(),
+            moves: Vec::new(),
+            steps: 0,
+            min_steps,
+            refused: FxHashSet::default(),
+            steps_adrift: 0,
+            back_may_help: true,
+        }
+    }
+}
+
+impl Explorer {
+    pub fn new(strategy: Strategy, texts: Texts, avoided: Avoided) -> Self {
+        let calibration = (strategy == Strategy::Calibrated).then(Calibration::default);
+        Explorer { texts, avoided, calibration, run: Run::new(0, 0, Screen::default()) }
+    }
+
+    /// Takes in what was tried elsewhere: in earlier recordings, or on another device.
+    pub fn learn(&mut self, moves: &[Move]) {
+        if let Some(calibration) = &mut self.calibration {
+            moves.iter().for_each(|made| calibration.learn(*made));
+        }
+    }
+
+    /// Begins a run of at most `length` steps on the screen that a reset led to.
+    pub fn start(&mut self, seed: u64, length: usize, sight: Sight) {
+        self.calibration.iter_mut().for_each(Calibration::start_run);
+        self.run = Run::new(seed, length, Screen::new(sight));
+    }
+
+    /// The next input, or `None` if the run should end.
+    pub fn choose(&mut self) -> Option<Input> {
+        let Run { ref mut dice, ref screen, ref form, ref refused, .. } = self.run;
+        if self.run.steps_adrift >= MAX_STEPS_ADRIFT {
+            return None;
+        }
+        let is_open = |aim: Aim, input: &Input| !refused.contains(&(aim.event, input.target()));
+        if !screen.spot.in_app {
+            let mut ways = ways_back(screen, &self.avoided, self.run.back_may_help).into_iter();
+            return ways.find(|input| screen.aim(input).is_some_and(|aim| is_open(aim, input)));
+        }
+        let mut offers = offers(screen, &self.avoided, form.field(screen));
+        offers.iter_mut().for_each(|offer| offer.inputs.retain(|(aim, input)| is_open(*aim, input)));
+        offers.retain(|offer| !offer.inputs.is_empty());
+
+        let (is_typing, may_reset) = (form.field(screen).is_some(), self.run.steps > self.run.min_steps);
+        let advice = self.calibration.as_mut().map(|it| it.advise(screen.spot, &offers, is_typing, may_reset, dice));
+        let (_, mut input) = match (advice, &self.calibration) {
+            (Some(Advice::Reset), _) => return None,
+            (Some(Advice::Send(aim, input)), _) => (aim, input),
+            (Some(advice @ (Advice::Extend | Advice::Stay)), Some(calibration)) => form
+                .next(screen, &offers, dice)
+                .or_else(|| calibration.extension(screen.spot, &offers, matches!(advice, Advice::Stay), dice))?,
+            _ => form.next(screen, &offers, dice).or_else(|| at_random(&offers, dice))?,
+        };
+        if let Input::SetText(field, text) = &mut input {
+            *text = self.run.typist.text(screen, *field, &self.texts, dice);
+        }
+        Some(input)
+    }
+
+    /// The input was delivered, and the device now shows `sight`.
+    pub fn sent(&mut self, input: &Input, sight: Sight, has_crashed: bool) {
+        let after = Screen::new(sight);
+        self.remember(input, Some(after.spot));
+        let run = &mut self.run;
+        run.form.note(&run.screen, input, after.spot.layout != run.screen.spot.layout);
+        run.steps += 1;
+        run.steps_adrift = if after.spot.in_app && !after.handlers.is_empty() { 0 } else { run.steps_adrift + 1 };
+        run.back_may_help = !has_crashed && input.detail() != Some("BACK");
+        run.refused.clear();
+        run.screen = after;
+    }
+
+    /// The input was not delivered, or the device was lost over it. The device now shows `sight`.
+    pub fn failed(&mut self, input: &Input, sight: Option<Sight>) {
+        self.remember(input, None);
+        let run = &mut self.run;
+        run.refused.extend(run.screen.aim(input).map(|aim| (aim.event, input.target())));
+        if let Some(sight) = sight {
+            run.screen = Screen::new(sight);
+            run.refused.clear();
+        }
+    }
+
+    fn remember(&mut self, input: &Input, to: Option<Spot>) {
+        let Some(aim) = self.run.screen.aim(input) else { return };
+        let made = Move { from: self.run.screen.spot, aim, to, is_first: self.run.moves.is_empty() };
+        self.run.moves.push(made);
+        self.learn(&[made]);
+    }
+
+    /// What this run tried, for other explorers to learn.
+    pub fn take_moves(&mut self) -> Vec<Move> {
+        std::mem::take(&mut self.run.moves)
+    }
+}
+
+/// An event name by its weight, then any of the rows that share it.
+fn at_random(offers: &[Offer], dice: &mut Dice) -> Option<(Aim, Input)> {
+    let offer = dice.weighted(offers.iter().map(|offer| (offer, offer.weight)))?;
+    dice.pick(&offer.inputs).cloned()
+}

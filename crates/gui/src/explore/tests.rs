@@ -1,0 +1,76 @@
+use tracelode_core::trace::Layout;
+
+use super::offers::key;
+use super::*;
+
+fn sight(package: &str, outline: &str) -> Sight {
+    Sight { package: package.into(), activity: None, in_app: package == "app", layout: Layout::sketch(outline) }
+}
+
+fn started(strategy: Strategy, seed: u64, sight: Sight) -> Explorer {
+    let mut explorer = Explorer::new(strategy, Texts::default(), Avoided::default());
+    explorer.start(seed, 100, sight);
+    explorer
+}
+
+#[test]
+fn another_app_gets_only_back_and_then_a_launch_and_after_a_crash_only_the_launch() {
+    let other = || sight("browser", "Frame\n Button #permission_allow +click");
+    let mut explorer = started(Strategy::Random, 0, other());
+    assert_eq!(explorer.choose(), Some(key("BACK", None)));
+    explorer.sent(&key("BACK", None), other(), false);
+    assert_eq!(explorer.choose(), Some(Input::Launch));
+    explorer.sent(&Input::Launch, sight("app", "Button +click"), false);
+    explorer.sent(&Input::Touch(0), other(), true);
+    assert_eq!(explorer.choose(), Some(Input::Launch));
+}
+
+#[test]
+fn a_permission_is_granted() {
+    let dialog = "Frame\n Button #permission_deny_button +click\n Button #permission_allow_button +click";
+    let mut explorer = started(Strategy::Random, 0, sight("com.google.android.permissioncontroller", dialog));
+    assert_eq!(explorer.choose(), Some(Input::Touch(2)));
+}
+
+#[test]
+fn typing_mostly_goes_on_to_fill_the_form_and_save_it() {
+    let form = || sight("app", "Form\n Edit #a +edit\n Edit #b +edit\n Button #cancel +click\n Button #save +click");
+    let is_saved = |&seed: &u64| {
+        let (mut explorer, mut input) = (started(Strategy::Random, seed, form()), Input::SetText(1, "x".into()));
+        let mut sent = Vec::new();
+        while sent.len() < 4 && !matches!(input, Input::Touch(_)) {
+            explorer.sent(&input, form(), false);
+            input = explorer.choose().unwrap();
+            sent.push(input.target());
+        }
+        sent[0] == Some(2) && input == Input::Touch(4)
+    };
+    assert!((65..95).contains(&(0..100).filter(is_saved).count()));
+}
+
+/// The visits to the last of six rooms. In each, one door leads on and three lead back to the first.
+fn visits_to_the_deepest(strategy: Strategy, seed: u64) -> usize {
+    let room = |nth: usize| {
+        let doors: String = ["on", "a", "b", "c"].map(|door| format!(" Button #{door}{nth} +click\n")).concat();
+        sight("app", &format!("Frame\n{doors}"))
+    };
+    let (mut explorer, mut at, mut visits) = (started(strategy, seed, room(0)), 0, 0);
+    for step in 0..2000 {
+        let Some(input) = explorer.choose().filter(|_| step % 100 != 99) else {
+            at = 0;
+            explorer.start(seed + step, 100, room(0));
+            continue;
+        };
+        at = if input == Input::Touch(1) { (at + 1) % 6 } else { 0 };
+        visits += usize::from(at == 5);
+        explorer.sent(&input, room(at), false);
+    }
+    visits
+}
+
+#[test]
+fn calibration_reaches_a_deep_state_far_more_often_and_repeats_with_its_seed() {
+    let [random, calibrated, again] =
+        [Strategy::Random, Strategy::Calibrated, Strategy::Calibrated].map(|it| visits_to_the_deepest(it, 1));
+    assert!(calibrated > 30 && calibrated > 10 * random && again == calibrated, "{random} {calibrated} {again}");
+}

@@ -1,0 +1,73 @@
+//! Shares the replays of one round among the candidates.
+
+use super::{Rules, Tally};
+
+/// The heuristic expects a candidate to pass if it has had this rate so far.
+const PROMISING: f64 = 0.8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Policy {
+    /// One candidate after another.
+    Greedy,
+    RoundRobin,
+    /// Confirms the promising candidates, and then refutes the others.
+    Heuristic,
+    /// The fewest rounds on average, from [`super::Mdp`]. With more candidates than that has, the heuristic.
+    Optimal,
+}
+
+struct Round {
+    replays: Vec<u32>,
+    rooms: Vec<u32>,
+    free: u32,
+}
+
+impl Round {
+    fn give(&mut self, candidate: usize, wanted: u32) {
+        let given = wanted.min(self.free).min(self.rooms[candidate] - self.replays[candidate]);
+        self.replays[candidate] += given;
+        self.free -= given;
+    }
+
+    /// One each, again and again.
+    fn deal(&mut self, candidates: &[usize]) {
+        (0..self.free).for_each(|_| candidates.iter().for_each(|&candidate| self.give(candidate, 1)));
+    }
+}
+
+impl Policy {
+    /// The replays for each candidate, at most `width` in all.
+    pub(super) fn schedule(self, tallies: &[Tally], width: u32, rules: Rules) -> Vec<u32> {
+        let rooms: Vec<u32> = tallies.iter().map(|&tally| rules.room(tally)).collect();
+        let mut open: Vec<usize> = (0..tallies.len()).filter(|&nth| rooms[nth] > 0).collect();
+        let mut round = Round { replays: vec![0; tallies.len()], rooms, free: width };
+        match self {
+            Policy::Greedy => open.iter().for_each(|&candidate| round.give(candidate, width)),
+            Policy::RoundRobin => {}
+            // With fewer devices than candidates, the first look at each takes several rounds.
+            _ if open.iter().any(|&nth| tallies[nth].runs() == 0) => open.sort_by_key(|&nth| tallies[nth].runs()),
+            _ => by_promise(&mut round, open.clone(), tallies, width, rules),
+        }
+        round.deal(&open);
+        round.replays
+    }
+}
+
+fn by_promise(round: &mut Round, mut open: Vec<usize>, tallies: &[Tally], width: u32, rules: Rules) {
+    let promise = |nth: usize| (tallies[nth].rate(), tallies[nth].successes);
+    open.sort_by(|&a, &b| promise(b).0.total_cmp(&promise(a).0).then(promise(b).1.cmp(&promise(a).1)));
+    let (promising, doubtful) = open.split_at(open.partition_point(|&nth| promise(nth).0 >= PROMISING));
+    // The replays in which to expect `missing` more of an outcome that has come `seen` times.
+    let expected =
+        |tally: Tally, missing: u32, seen: u32| (missing * tally.runs()).div_ceil(seen).min(rules.room(tally));
+    let mut deferred = Vec::new();
+    for &nth in promising {
+        let to_pass = expected(tallies[nth], rules.successes - tallies[nth].successes, tallies[nth].successes);
+        if (round.free + 1..=width).contains(&to_pass) { deferred.push(nth) } else { round.give(nth, to_pass) }
+    }
+    round.deal(&deferred);
+    for &nth in doubtful {
+        let failures = tallies[nth].failures;
+        round.give(nth, expected(tallies[nth], rules.spare_failures() + 1 - failures, failures));
+    }
+}

@@ -1,0 +1,81 @@
+//! Names the events of a layout. Layouts that offer the same names are similar.
+
+use tracelode_core::trace::{Action, Id, Layout, label, receiver, rows, selectors, widget_name};
+
+/// An event on a widget.
+#[derive(Debug, PartialEq)]
+pub struct Control<'a> {
+    pub idx: usize,
+    pub action: &'a str,
+    /// Whether the layout offers the event, as opposed to a step having sent it.
+    pub offered: bool,
+    pub selector: String,
+    pub label: &'a str,
+    pub action_text: String,
+}
+
+/// The events that `layout` offers and those in `sent` (widget and kind), with a hash of the set of offers.
+pub fn controls<'a>(layout: &'a Layout, sent: &'a [(usize, String)]) -> (Vec<Control<'a>>, Id) {
+    let (names, is_row) = (selectors(layout), rows(layout));
+    let control = |idx: usize, receiver: usize, action: &'a str, offered: bool| {
+        let (widget, label) = (&layout.widgets()[receiver], label(layout, receiver));
+        let name = widget_name(widget.class.as_deref(), widget.id(), label);
+        let action_text = match action {
+            "touch" => format!("tap {name}"),
+            "long_touch" => format!("long-press {name}"),
+            "double_touch" => format!("double-click {name}"),
+            "set_text" => format!("type into {name}"),
+            other => format!("{} {name}", other.replace('_', " ")),
+        };
+        Control {
+            idx,
+            action,
+            offered,
+            selector: names[receiver].clone(),
+            label: label.unwrap_or_default(),
+            action_text,
+        }
+    };
+    let offers = (0..names.len()).flat_map(|idx| Action::offered(layout, idx).map(move |action| (idx, action)));
+    let mut controls: Vec<Control<'a>> = offers.map(|(idx, action)| control(idx, idx, action.name(), true)).collect();
+
+    let mut events: Vec<Id> =
+        controls.iter().map(|control| Id::of(control.action).then(Id::of(&control.selector).0)).collect();
+    events.sort_unstable();
+    events.dedup();
+    let signature = events.iter().fold(Id::default(), |all, event| all.then(event.0));
+
+    let known = sent.iter().filter(|(idx, _)| *idx < names.len());
+    controls.extend(known.map(|(idx, kind)| control(*idx, receiver(layout, &is_row, *idx, kind), kind, false)));
+    (controls, signature)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn signature(outline: &str) -> Id {
+        controls(&Layout::sketch(outline), &[]).1
+    }
+
+    #[test]
+    fn text_labels_and_the_number_of_rows_do_not_matter_but_controls_do() {
+        let base = signature("Frame\n ListView #l\n  Row \"a\" +click\n Button #add +click");
+        assert_eq!(
+            base,
+            signature(
+                "Frame\n TextView \"9:41\"\n ListView #l\n  Row \"b\" +click\n  Row \"c\" +click\n Button #add +click"
+            )
+        );
+        assert_ne!(base, signature("Frame\n ListView #l\n  Row \"a\" +click\n Button #add +click +hidden"));
+    }
+
+    #[test]
+    fn a_sent_event_takes_its_receivers_name() {
+        let (layout, sent) =
+            (Layout::sketch("ListView #l\n Row +click\n  TextView \"Milk\""), [(2, "touch".to_owned())]);
+        let (controls, _) = controls(&layout, &sent);
+        assert_eq!((controls[1].idx, &controls[1].selector), (2, &controls[0].selector));
+        assert_eq!(controls[1].action_text, "tap Row \"Milk\"");
+    }
+}

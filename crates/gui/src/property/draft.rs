@@ -1,0 +1,75 @@
+//! Writes a property file for a person to read and change.
+
+use std::fmt::Write;
+
+use tracelode_core::text::printable;
+
+/// An event's keys and their texts. `optional` has none.
+pub(super) type Event = Vec<(&'static str, String)>;
+
+#[derive(Default)]
+pub(super) struct Draft(pub String);
+
+/// Selectors are full of double quotes, which single ones leave alone.
+fn literal(text: &str) -> String {
+    match text.contains(|c: char| c == '\'' || c.is_control()) {
+        true => serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f"),
+        false if text.contains(['"', '\\']) => format!("'{text}'"),
+        false => format!("\"{text}\""),
+    }
+}
+
+impl Draft {
+    pub fn line(&mut self, line: &str) {
+        let _ = writeln!(self.0, "{line}");
+    }
+
+    pub fn comment(&mut self, text: &str) {
+        self.line(&format!("# {}", printable(text)));
+    }
+
+    pub fn data(&mut self, name: &str) {
+        let is_bare = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        self.line(&format!("\n[data.{}]", if is_bare { name.to_owned() } else { literal(name) }));
+    }
+
+    pub fn text(&mut self, key: &str, text: &str) {
+        self.line(&format!("{key} = {}", literal(text)));
+    }
+
+    /// Nothing for none.
+    pub fn selectors(&mut self, key: &str, selectors: &[String]) {
+        match selectors {
+            [] => {}
+            [one] => self.text(key, one),
+            more => self.line(&format!("{key} = [{}]", Vec::from_iter(more.iter().map(|it| literal(it))).join(", "))),
+        }
+    }
+
+    pub fn events(&mut self, key: &str, events: &[Event]) {
+        self.line(&format!("{key} = ["));
+        for event in events {
+            let pair = |(key, text): &(&str, String)| {
+                format!("{key} = {}", if *key == "optional" { "true".to_owned() } else { literal(text) })
+            };
+            self.line(&format!("  {{ {} }},", Vec::from_iter(event.iter().map(pair)).join(", ")));
+        }
+        self.line("]");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_reads_back() {
+        for text in ["", "a \"b\" \\", "it's\n\u{7f}\u{1b}", "'''", "# é"] {
+            let mut draft = Draft::default();
+            draft.comment(text);
+            draft.data(text);
+            draft.text("key", text);
+            assert_eq!(draft.0.parse::<toml::Table>().unwrap()["data"][text]["key"].as_str(), Some(text));
+        }
+    }
+}

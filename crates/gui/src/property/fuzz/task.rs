@@ -1,0 +1,176 @@
+//! Carries out one operation: which widget gets each of its events, and what is typed.
+
+use tracelode_core::trace::{Direction, Flags, Input};
+
+use crate::explore::Dice;
+use crate::property::Scene;
+use crate::property::check::{Model, Values};
+use crate::property::names::{Awkward, Name, name, word};
+use crate::property::selector::Variable;
+use crate::property::spec::{Gesture, Operation, Pattern, Spec, Stage, Typing};
+
+const AWKWARD_CHANCE: f64 = 0.4;
+/// Against the other awkward names, for an operation that can be refused: that is the likeliest way to a refusal.
+const TAKEN_NAME_WEIGHT: f64 = 5.0;
+/// The chance of leaving by one of an operation's `cancel` events, before its last event.
+const CANCEL_CHANCE: f64 = 0.15;
+const MAX_SCROLLS: usize = 4;
+
+pub(super) struct Task {
+    pub operation: usize,
+    /// Its next stage.
+    at: usize,
+    values: Values,
+    /// The item to act on or to look for, if there is a choice.
+    favourite: Option<Name>,
+    has_begun: bool,
+    has_corrected: bool,
+    scrolls: usize,
+}
+
+/// What a task works with.
+struct Bench<'a> {
+    spec: &'a Spec,
+    operation: &'a Operation,
+    model: &'a Model,
+    scene: &'a Scene,
+    dice: &'a mut Dice,
+}
+
+impl Task {
+    pub fn new(operation: usize, favourite: Option<Name>) -> Self {
+        Task {
+            operation,
+            at: 0,
+            values: Values::default(),
+            favourite,
+            has_begun: false,
+            has_corrected: false,
+            scrolls: 0,
+        }
+    }
+
+    /// The name that its item has afterwards.
+    pub fn subject(&self) -> Option<Name> {
+        self.values.new.clone().or_else(|| self.values.item.clone())
+    }
+
+    /// After a refusal it types anew, once, as a user would.
+    fn correct(&mut self, bench: &Bench<'_>) {
+        let Bench { spec, operation, model, scene, .. } = *bench;
+        let is_shown = |&sel: &usize| self.values.hits(spec, sel, operation.data, model, scene).next().is_some();
+        if self.at == operation.stages.len() && !self.has_corrected && operation.refused.iter().any(is_shown) {
+            let types =
+                |stage: &Stage| matches!(stage, Stage::Send { pattern, .. } if pattern.gesture == Gesture::Type);
+            (self.at, self.has_corrected) = (operation.stages.iter().position(types).unwrap_or(self.at), true);
+        }
+    }
+
+    /// `None` when it is done, or cannot go on.
+    pub fn next(&mut self, spec: &Spec, model: &Model, scene: &Scene, dice: &mut Dice) -> Option<Input> {
+        let operation = &spec.operations[self.operation];
+        let bench = &mut Bench { spec, operation, model, scene, dice };
+        self.correct(bench);
+        loop {
+            let (pattern, is_optional) = match operation.stages.get(self.at)? {
+                Stage::Send { pattern, is_optional } => (pattern, *is_optional),
+                Stage::Read(sel, variable) => {
+                    let text = self.values.hits(spec, *sel, operation.data, model, scene).next()?.text.clone();
+                    self.values.set(*variable, text);
+                    self.at += 1;
+                    continue;
+                }
+            };
+            let is_last = self.at + 1 == operation.stages.len();
+            if self.has_begun
+                && is_last
+                && bench.dice.chance(CANCEL_CHANCE)
+                && let Some(cancel) = bench.dice.pick(&operation.cancel).and_then(|cancel| self.input(cancel, bench))
+            {
+                self.at += 1;
+                return Some(cancel);
+            }
+            match self.input(pattern, bench) {
+                Some(input) => {
+                    (self.at, self.has_begun) = (self.at + 1, true);
+                    return Some(input);
+                }
+                None if is_optional => self.at += 1,
+                None if self.has_begun && self.scrolls < MAX_SCROLLS => {
+                    self.scrolls += 1;
+                    return Some(Input::Scroll(scene.scrollers().last()?, Direction::Down));
+                }
+                None => return None,
+            }
+        }
+    }
+
+    fn input(&mut self, pattern: &Pattern, bench: &mut Bench<'_>) -> Option<Input> {
+        let target = match pattern.target {
+            Some(sel) => Some(self.widget(sel, &pattern.gesture, bench)?),
+            None => None,
+        };
+        Some(match &pattern.gesture {
+            Gesture::Tap => Input::Touch(target?),
+            Gesture::Hold => Input::LongTouch(target?),
+            Gesture::DoubleTap => Input::DoubleTouch(target?),
+            Gesture::Scroll(direction) => Input::Scroll(target?, *direction),
+            Gesture::Key(key) => Input::Key(key.to_string(), target),
+            Gesture::Type => {
+                let text = bench.text(&pattern.typing, self.favourite.as_ref())?;
+                if let Typing::Variable(variable) = pattern.typing {
+                    self.values.set(variable, name(&text));
+                }
+                Input::SetText(target?, text)
+            }
+        })
+    }
+
+    /// Any match will do, but once an item is chosen, one in its row is better.
+    fn widget(&mut self, sel: usize, gesture: &Gesture, bench: &mut Bench<'_>) -> Option<usize> {
+        let Bench { spec, operation, model, scene, .. } = *bench;
+        let usable = if *gesture == Gesture::Type { Flags::ENABLED | Flags::EDITABLE } else { Flags::ENABLED };
+        let hits = self.values.hits(spec, sel, operation.data, model, scene).map(|hit| hit.idx);
+        let mut widgets: Vec<usize> = hits.filter(|&idx| scene.has_flag(idx, usable)).collect();
+        let item = |idx: usize| scene.row_around(operation.data, idx).and_then(|row| row.name.clone());
+        let wanted = self.values.item.clone().or_else(|| self.favourite.clone());
+        if wanted.is_some() && widgets.iter().any(|&idx| item(idx) == wanted) {
+            widgets.retain(|&idx| item(idx) == wanted);
+        }
+        let idx = *bench.dice.pick(&widgets)?;
+        self.values.item = self.values.item.take().or_else(|| item(idx));
+        Some(idx)
+    }
+}
+
+impl Bench<'_> {
+    fn text(&mut self, typing: &Typing, favourite: Option<&Name>) -> Option<String> {
+        let names: Vec<&Name> = self.model.names(self.operation.data).collect();
+        let favourite = names.iter().find(|&&name| Some(name) == favourite);
+        let (known, word) = (favourite.or_else(|| self.dice.pick(&names)).map(|name| &***name), word(self.dice));
+        Some(match typing {
+            Typing::Given(text) => text.clone(),
+            Typing::Anything => word,
+            Typing::Variable(Variable::Item | Variable::Any) => known?.to_owned(),
+            Typing::Variable(Variable::Query) => {
+                let letters: Vec<char> = known.unwrap_or(&word).chars().collect();
+                let start = self.dice.below(letters.len().div_ceil(2).max(1));
+                let piece = || letters.iter().skip(start).take(3).collect::<String>().trim().to_owned();
+                if self.dice.chance(0.5) { piece() } else { letters.iter().collect() }
+            }
+            Typing::Variable(Variable::New) => {
+                let kinds = self.spec.data[self.operation.data].awkward.iter().copied();
+                // Without a rule for it, a blank name could not be judged.
+                let kinds: Vec<Awkward> =
+                    kinds.filter(|it| *it != Awkward::Blank || self.operation.blank.is_some()).collect();
+                let is_refusable = !self.operation.refused.is_empty();
+                let weight = |kind| if is_refusable && kind == Awkward::Duplicate { TAKEN_NAME_WEIGHT } else { 1.0 };
+                let kind = self.dice.weighted(kinds.into_iter().map(|kind| (kind, weight(kind))));
+                match kind.filter(|_| self.dice.chance(AWKWARD_CHANCE)) {
+                    Some(kind) => kind.text(&word, known, self.dice),
+                    None => word,
+                }
+            }
+        })
+    }
+}

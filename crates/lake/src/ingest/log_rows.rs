@@ -1,0 +1,67 @@
+//! Turns a run's logs into rows of `logs` and `crashes`.
+
+use std::ops::ControlFlow;
+
+use tracelode_core::{Error, Result};
+use tracelode_formats::Doubts;
+
+use super::readers::each_log_line;
+use super::recording::{LogFile, LogLine, Run};
+use super::tables::Tables;
+use crate::row;
+
+pub(super) fn add(tables: &mut Tables, run: &Run, run_id: &str) -> Result<()> {
+    run.logs.files.iter().try_for_each(|log| add_file(tables, run, run_id, log))?;
+    for LogLine { seq, entry, file, line } in &run.logs.lines {
+        tables.push(
+            "logs",
+            row! {
+                run_id: run_id, app: &run.subject.app, seq: *seq, time: entry.time.map(|time| time.0),
+                level: entry.level.map(|level| level.letter()), tag: &entry.tag, pid: entry.pid, tid: entry.tid,
+                message: &entry.message, file: file, line: *line,
+            },
+        )?;
+    }
+    for crash in &run.logs.crashes {
+        let (app, in_app) = run.subject.blame(crash.package.as_deref());
+        tables.push(
+            "crashes",
+            row! {
+                run_id: run_id, app: app, seq: crash.seq, stack_id: crash.stack_id, kind: crash.kind, in_app: in_app,
+            in_run: crash.in_run.or(crash.seq.map(|_| true)),
+                process: &crash.process, pid: crash.pid, thread: &crash.thread, exception: &crash.exception,
+                message: &crash.message, frame: &crash.frame, stack: &crash.stack, time: crash.time, file: &crash.file,
+                line: crash.line,
+            },
+        )?;
+    }
+    Ok(())
+}
+
+fn add_file(tables: &mut Tables, run: &Run, run_id: &str, log: &LogFile) -> Result<()> {
+    let (steps, file, mut stored) = (run.step_finder(&log.clock), log.input.name(), 0);
+    // The first reading has reported what is wrong with the file.
+    let read = each_log_line(&log.input, &run.subject.secrets, &mut Doubts::default(), |line, record| {
+        if stored == log.records {
+            return ControlFlow::Continue(());
+        }
+        stored += 1;
+        let time = record.time.and_then(|stamp| log.clock.time(stamp));
+        let pushed = tables.push(
+            "logs",
+            row! {
+                run_id: run_id, app: &run.subject.app, seq: steps.at(time), time: time, level: record.level,
+                tag: record.tag, pid: record.pid, tid: record.tid, message: record.message, file: &file,
+            line: line.number,
+            },
+        );
+        pushed.err().map_or(ControlFlow::Continue(()), ControlFlow::Break)
+    });
+    match read {
+        ControlFlow::Break(error) => Err(error),
+        _ if stored < log.records => {
+            Err(Error::Failed(format!("{}: shrank while it was read; ingest again", log.input.path.display())))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,218 @@
+//! A file in Tracelode's own format. Each header in it starts a run.
+
+use std::ops::ControlFlow;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use tracelode_core::Result;
+use tracelode_core::text::thousands;
+use tracelode_core::trace::{Digest, Id};
+use tracelode_formats::json_lines::{self, Event, Header, Line as Parsed, Screen, Stack};
+use tracelode_formats::{Doubt, Doubts};
+
+use super::Reader;
+use super::rerun::OpenRerun;
+use super::timeline::Timeline;
+use crate::ingest::files::{image_of, read_image};
+use crate::ingest::input::{Folder, Input, Line};
+use crate::ingest::recording::{Crash, Image, LogHashes, LogLine, is_package};
+
+/// Steps and log lines are held in memory until the run's id is known.
+const MAX_RUN_LINES: u64 = 1_000_000;
+
+/// The run that is being read.
+struct Open {
+    timeline: Timeline,
+    app: Option<String>,
+    /// Lines since the header. Blank ones do not count.
+    place: u64,
+    log_hashes: LogHashes,
+    is_empty: bool,
+}
+
+struct File<'a, 'b> {
+    folder: &'a Folder,
+    input: &'a Input,
+    name: String,
+    reader: &'a mut Reader<'b>,
+    /// `None` after a header that could not be read, whose lines must not join the run before it.
+    open: Option<Open>,
+    /// In place of `open`, after the header of a rerun.
+    rerun: Option<OpenRerun>,
+    has_reruns: bool,
+    headers: usize,
+}
+
+pub(super) fn read(folder: &Folder, input: &Input, reader: &mut Reader<'_>) -> Result<()> {
+    let mut file =
+        File { folder, input, name: input.name(), reader, open: None, rerun: None, has_reruns: false, headers: 0 };
+    let mut doubts = Doubts::default();
+    let read = input.each_line(&mut doubts, |line, doubts| {
+        file.read_line(line, doubts).err().map_or(ControlFlow::Continue(()), ControlFlow::Break)
+    });
+    read.break_value().map_or(Ok(()), Err)?;
+    file.close(&mut doubts, true)?;
+    if file.reader.runs == 0 && !file.has_reruns && doubts.has_no_skip() {
+        doubts.add(Doubt::skipped("no_events", "has no run with a screen, an event, a log line or a crash"));
+    }
+    file.reader.note(input, doubts);
+    Ok(())
+}
+
+fn at_line(line: Line<'_>, doubt: Doubt) -> Doubt {
+    Doubt { message: format!("line {}: {}", line.number, doubt.message), ..doubt }
+}
+
+impl File<'_, '_> {
+    fn read_line(&mut self, line: Line<'_>, doubts: &mut Doubts) -> Result<()> {
+        if line.text.trim().is_empty() {
+            return Ok(());
+        }
+        let is_header = json_lines::is_header(line.text);
+        if is_header {
+            self.close(doubts, false)?;
+            self.headers += 1;
+        }
+        self.open.iter_mut().for_each(|open| open.place += 1);
+        if self.open.as_ref().is_some_and(|open| open.place > MAX_RUN_LINES) {
+            let limit = thousands(MAX_RUN_LINES);
+            let message = format!("is past the limit of {limit} lines in a run; the rest of the run was left out");
+            doubts.add(at_line(line, Doubt::skipped("too_large", message)));
+            self.close(doubts, false)?;
+        }
+        if self.open.is_none() && self.rerun.is_none() && !is_header {
+            return Ok(());
+        }
+        let mut own = Doubts::default();
+        match json_lines::parse(line.text, &mut own) {
+            Ok(parsed) => {
+                self.add(parsed, line, &mut own);
+                own.into_vec().into_iter().for_each(|doubt| doubts.add(at_line(line, doubt)));
+            }
+            Err(cause) if !line.is_ended && cause.starts_with("is cut short") => {
+                doubts.add(at_line(line, Doubt::repaired("cut_short", "is not finished, and was left out")));
+            }
+            Err(cause) => {
+                let loss = if is_header { "; the run that it starts was left out" } else { "" };
+                doubts.add(at_line(line, Doubt::skipped("damaged_line", cause + loss)));
+                self.open.iter_mut().for_each(|open| open.timeline.lose());
+                self.rerun = None;
+            }
+        }
+        self.open.as_mut().and_then(|open| open.timeline.ripe_pieces()).map_or(Ok(()), self.reader.sink.pieces)
+    }
+
+    fn add(&mut self, parsed: Parsed, line: Line<'_>, doubts: &mut Doubts) {
+        let Some(mut open) = self.open.take() else {
+            match parsed {
+                Parsed::Header(Header { rerun: Some(rerun), package, build, .. }) => {
+                    (self.rerun, self.has_reruns) = (Some(OpenRerun::new(*rerun, package, build)), true);
+                }
+                Parsed::Header(header) => self.open = Some(self.start(header)),
+                other => self.rerun = self.rerun.take().and_then(|rerun| rerun.with(other, doubts)),
+            }
+            return;
+        };
+        open.is_empty = false;
+        let (seq, file) = (open.timeline.last_step(), self.name.clone());
+        match parsed {
+            Parsed::Header(_) => {}
+            Parsed::RerunEnd(_) => doubts.add(Doubt::skipped("damaged_line", "ends a rerun, and none has begun")),
+            Parsed::Screen(screen) => self.show(screen, &mut open, line, doubts),
+            Parsed::Event(event) => send(event, &mut open, format!("{file}:{}", line.number), doubts),
+            Parsed::Log(mut entry) => {
+                entry.tag.iter_mut().chain([&mut entry.message]).for_each(|it| _ = self.reader.secrets.conceal_in(it));
+                open.log_hashes.add(&self.reader.secrets.conceal(line.text), false, true);
+                open.timeline.logs().lines.push(LogLine { seq, entry, file, line: line.number });
+            }
+            Parsed::Crash(mut told) => {
+                self.reader.secrets.conceal_in(&mut told.stack);
+                open.timeline.add_part(open.place, Id::of(&told.stack));
+                let crash =
+                    Crash { seq, time: told.time.map(|it| it.0), file, line: line.number, ..crash_of(told.stack) };
+                // The harness says that the app crashed, whatever the stack calls the process.
+                open.timeline.logs().crashes.push(Crash { package: None, ..crash });
+            }
+        }
+        self.open = Some(open);
+    }
+
+    fn start(&mut self, header: Header) -> Open {
+        let app = self.reader.options.app.clone().or(header.app.clone()).or(header.package.clone());
+        let own_name = Digest::default().text(header.app.as_deref()).text(header.package.as_deref()).finish();
+        // A name such as "Shop" is no package, and must not make every screen another app's.
+        let package = header.package.or(header.app.filter(|app| is_package(app)));
+        let mut timeline = Timeline::new(self.reader.subject_called(package, header.build, app.as_deref()), "jsonl");
+        timeline.add_part(0, own_name);
+        timeline.describe(header.strategy, header.origin, header.title);
+        Open { timeline, app, place: 0, log_hashes: LogHashes::default(), is_empty: true }
+    }
+
+    fn show(&mut self, mut screen: Screen, open: &mut Open, line: Line<'_>, doubts: &mut Doubts) {
+        let here = format!("{}:{}", self.name, line.number);
+        let tree = screen.take_tree(doubts).unwrap_or_else(|doubt| {
+            doubts.add(doubt);
+            None
+        });
+        let picture = self.picture(&screen, &here).transpose().unwrap_or_else(|doubt| {
+            doubts.add(doubt);
+            None
+        });
+        open.timeline.show(open.place, tree.map(|tree| (tree, here)), picture, screen.time.map(|time| time.0));
+    }
+
+    fn picture(&self, screen: &Screen, here: &str) -> Option<Result<(Image, String), Doubt>> {
+        let about = |what: &str, doubt: Doubt| Doubt { message: format!("{what} {}", doubt.message), ..doubt };
+        if let Some(name) = &screen.screenshot {
+            let file = self.folder.file(name).map_err(|cause| Doubt::skipped("unreadable_screenshot", cause));
+            let image = file
+                .and_then(|file| read_image(&file).map_err(|it| Doubt::skipped("unreadable_screenshot", it.message)));
+            return Some(
+                image.map(|image| (image, name.clone())).map_err(|it| about(&format!("the screenshot {name:?}"), it)),
+            );
+        }
+        // WebDriver servers break base64 into lines.
+        let encoded: String = screen.screenshot_base64.as_ref()?.split_ascii_whitespace().collect();
+        let data = BASE64_STANDARD.decode(encoded);
+        let image = data.map_err(|error| Doubt::skipped("damaged_screenshot", format!("is not base64: {error}")));
+        Some(image.and_then(image_of).map(|image| (image, here.to_owned())).map_err(|it| about("the screenshot", it)))
+    }
+
+    fn close(&mut self, doubts: &mut Doubts, is_last: bool) -> Result<()> {
+        if let Some(rerun) = self.rerun.take() {
+            return rerun.finish(self.reader, doubts);
+        }
+        let Some(mut open) = self.open.take().filter(|open| !open.is_empty) else { return Ok(()) };
+        self.reader.note(self.input, std::mem::take(doubts));
+        open.timeline.logs().hashes.extend(Some(open.log_hashes).filter(|hashes| !hashes.lines.is_empty()));
+        let (run, pieces) = open.timeline.finish(open.app.as_deref(), true);
+        (self.reader.sink.pieces)(pieces)?;
+        self.reader.deliver(run, is_last && self.headers == 1)
+    }
+}
+
+fn send(event: Event, open: &mut Open, file: String, doubts: &mut Doubts) {
+    let layout = open.timeline.layout();
+    let found = event.target.as_ref().zip(layout).and_then(|(target, layout)| target.find(layout));
+    if event.target.is_some() && layout.is_some() && found.is_none() {
+        doubts.add(Doubt::missing("missing_target", "no widget of the screen before it fits the `target`"));
+    }
+    let widget = found.zip(layout).map(|(idx, layout)| layout.widgets()[idx].clone());
+    let widget = widget.or_else(|| event.target.as_ref()?.as_widget());
+    let time = event.time.map(|time| time.0);
+    open.timeline.send(open.place, event.into_event(widget), found.map(|idx| (idx, "exact")), time, file);
+}
+
+/// As in `crashes.stack_id`.
+pub fn stack_id(stack: &str) -> Id {
+    crash_of(stack.to_owned()).stack_id
+}
+
+fn crash_of(stack: String) -> Crash {
+    match Stack::of(&stack) {
+        Stack::Android(found) => Crash { stack, ..Crash::of(*found, String::new()) },
+        Stack::Other { stack_id, exception, message, frame } => {
+            Crash { kind: "other", stack_id, exception, message, frame, stack, ..Crash::default() }
+        }
+    }
+}

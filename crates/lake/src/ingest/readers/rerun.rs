@@ -1,0 +1,65 @@
+//! The lines after the header of a rerun. Its steps are copies that must not vote, so only its verdict is kept.
+
+use tracelode_core::Result;
+use tracelode_core::text::path_text;
+use tracelode_core::trace::{Digest, Ending, Id, Judge, Reproduced, Rerun};
+use tracelode_formats::json_lines::Line;
+use tracelode_formats::{Doubt, Doubts};
+
+use super::Reader;
+use super::json_lines::stack_id;
+
+pub(in crate::ingest) struct JudgedRerun {
+    pub id: Id,
+    pub rerun: Rerun,
+    pub build: Option<String>,
+    pub source: String,
+    pub steps: usize,
+    pub reproduced: Reproduced,
+}
+
+pub(super) struct OpenRerun {
+    rerun: Rerun,
+    package: Option<String>,
+    build: Option<String>,
+    judge: Judge,
+    steps: usize,
+    ending: Option<Ending>,
+}
+
+impl OpenRerun {
+    pub fn new(rerun: Rerun, package: Option<String>, build: Option<String>) -> Self {
+        OpenRerun { judge: Judge::new(rerun.goal.clone()), rerun, package, build, steps: 0, ending: None }
+    }
+
+    /// `None` if the line is damaged, since a verdict could then be wrong.
+    pub fn with(mut self, line: Line, doubts: &mut Doubts) -> Option<Self> {
+        match line {
+            Line::Screen(mut screen) => {
+                let tree = screen.take_tree(doubts).map_err(|doubt| doubts.add(doubt)).ok()?.unwrap_or_default();
+                self.judge.screen(tree.package == self.package, tree.activity.as_deref(), &tree.layout);
+            }
+            Line::Event(_) => {
+                self.steps += 1;
+                self.judge.event();
+            }
+            Line::Crash(crash) => self.judge.crash(stack_id(&crash.stack).hex().as_str()),
+            Line::RerunEnd(ending) => self.ending = Some(ending),
+            Line::Header(_) | Line::Log(_) => {}
+        }
+        Some(self)
+    }
+
+    pub fn finish(self, reader: &Reader<'_>, doubts: &mut Doubts) -> Result<()> {
+        let OpenRerun { rerun, build, judge, steps, ending, .. } = self;
+        let Some(ending) = ending else {
+            doubts.add(Doubt::missing("unfinished_rerun", "has a rerun that was interrupted, and does not count"));
+            return Ok(());
+        };
+        let mut id = Digest::default();
+        id.text(rerun.app.as_str()).text(rerun.finding_id.as_str());
+        let id = id.number(rerun.started.cast_unsigned()).number(rerun.attempt.cast_unsigned().into()).finish();
+        let (source, reproduced) = (path_text(&reader.recording.source), judge.verdict(&ending));
+        (reader.sink.reruns)(JudgedRerun { id, rerun, build, source, steps, reproduced })
+    }
+}

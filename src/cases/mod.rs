@@ -1,0 +1,64 @@
+//! Asks the lake what the drivers need to know of a finding, since they have no query engine.
+
+mod query;
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Deserialize;
+use tracelode_core::{Error, Result};
+use tracelode_drive::minimize;
+use tracelode_drive::rerun::{Case, Example, load_cases};
+use tracelode_lake::Snapshot;
+
+pub(crate) use self::query::SqlQuery;
+use crate::engine::{self, fetch, literal};
+
+pub(crate) const NO_STEP: &str = "the lake has no example of it that ends in an event which a device can be sent";
+
+/// The texts that vary on their own, on the screens of each finding's examples.
+const MASKS: &str = "
+    WITH shown AS (
+        SELECT app, finding_id, before_layout AS layout_id FROM finding_examples
+        UNION SELECT app, finding_id, after_layout FROM finding_examples
+        UNION SELECT app, finding_id, layout_id FROM property_checks WHERE finding_id IS NOT NULL
+        UNION SELECT o.app, o.finding_id, s.after_layout FROM occurrences o JOIN steps s ON s.run_id = o.run_id AND s.seq = o.seq
+            WHERE o.finding_id NOT IN (SELECT finding_id FROM finding_examples UNION SELECT finding_id FROM property_examples)
+    )
+    SELECT DISTINCT s.finding_id, m.selector
+    FROM shown s JOIN screen_types t ON t.layout_id = s.layout_id
+    JOIN (SELECT * FROM masks UNION ALL BY NAME SELECT * FROM compared_masks) m ON m.app = s.app
+    WHERE m.screen_type IS NULL OR m.screen_type = t.screen_type";
+
+/// For those of the findings that have a recorded step to show them.
+pub(crate) async fn to_rerun(lake: &Snapshot, finding_ids: &[&str]) -> Result<Vec<Case>> {
+    #[derive(Deserialize)]
+    struct Mask {
+        finding_id: String,
+        selector: String,
+    }
+    let session = engine::report_session(lake)?;
+    let all: Vec<Example> = fetch(&session, include_str!("examples.sql")).await?;
+    let examples: Vec<&Example> =
+        finding_ids.iter().filter_map(|id| all.iter().find(|example| example.finding_id == *id)).collect();
+    let mut masks: HashMap<String, BTreeSet<String>> = HashMap::new();
+    for Mask { finding_id, selector } in fetch(&session, MASKS).await? {
+        masks.entry(finding_id).or_default().insert(selector);
+    }
+    load_cases(lake, &examples, masks)
+}
+
+pub(crate) async fn to_minimize(lake: &Snapshot, finding_id: &str, uses_model: bool) -> Result<minimize::Case> {
+    #[derive(Deserialize)]
+    struct Check {
+        file: Option<String>,
+    }
+    let Some(shown) = to_rerun(lake, &[finding_id]).await?.pop() else {
+        return Err(Error::Failed(format!("finding {finding_id} cannot be minimized: {NO_STEP}")));
+    };
+    let query = format!("SELECT min(file) AS file FROM property_checks WHERE finding_id = {}", literal(finding_id));
+    let path = fetch::<Check>(&engine::session_over(lake, &[])?, &query).await?.pop().and_then(|check| check.file);
+    let kept = lake.manifest.analyses.property_files.iter().find(|file| Some(&file.path) == path.as_ref());
+    // A user's own stage may give the operator one file as `spec`.
+    let text = kept.map(|file| &file.text).or_else(|| lake.manifest.stage("property_checks")?.parameters.get("spec"));
+    minimize::Case::of_finding(lake, shown, text, uses_model)
+}

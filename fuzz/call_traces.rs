@@ -1,25 +1,11 @@
-//! Fuzzes the readers of instruction traces. They need no query engine, so their files are compiled in directly.
+//! Fuzzes the readers of instruction traces.
 #![no_main]
-#![allow(dead_code)] // Ingest uses more of these files than this does.
-
-#[path = "../src/ingest/calls/doubts.rs"]
-mod doubts;
-#[path = "../src/ingest/calls/lines.rs"]
-mod lines;
-#[path = "../src/ingest/calls/log.rs"]
-mod log;
-#[path = "../src/ingest/calls/nesting.rs"]
-mod nesting;
-#[path = "../src/ingest/calls/template.rs"]
-mod template;
-#[path = "../src/ingest/calls/text.rs"]
-mod text;
-#[path = "../src/trace/instruction.rs"]
-mod trace;
 
 use std::sync::LazyLock;
 
-use self::template::Template;
+use tracelode_core::trace;
+use tracelode_formats::calls::template::Template;
+use tracelode_formats::calls::{log, text};
 
 const TEMPLATE: &[u8] = include_bytes!("seed.template");
 static KNOWN: LazyLock<Template> = LazyLock::new(|| Template::read(TEMPLATE).expect("the seed is a template").0);

@@ -1,10 +1,7 @@
 //! Holds the quick reader of DroidBot's state files to serde_json: whatever it reads, serde_json reads alike.
 #![no_main]
 
-#[path = "../src/ingest/droidbot/scan/mod.rs"]
-mod scan;
-#[path = "../src/ingest/droidbot/state_file.rs"]
-mod state_file;
+use tracelode_formats::droidbot::scan;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Some(scanned) = scan::Head::read(data).and_then(scan::Head::finish) {

@@ -28,8 +28,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     for stamp in stamps {
         clock.time(stamp);
     }
-    assert!(steps.is_empty() || clock.is_aligned() || clock.doubt().is_some());
-    assert!(clock.doubt().is_none() || !steps.is_empty());
+    assert!(steps.is_empty() || clock.is_aligned() || clock.diagnostic().is_some());
+    assert!(clock.diagnostic().is_none() || !steps.is_empty());
     let crashes = finder.finish();
     assert!(crashes.is_sorted_by(|a, b| a.line < b.line));
     for crash in crashes {

@@ -1,14 +1,14 @@
 //! Fuzzes the parsers of Monkey's log and of its scripts.
 #![no_main]
 
-use tracelode_formats::{Doubts, monkey, monkey_script};
+use tracelode_formats::{Diagnostics, monkey, monkey_script};
 
 /// The events of some lines, whatever log they belong to.
 macro_rules! events {
     ($format:ident, $lines:expr) => {{
-        let (mut parser, mut doubts) = ($format::Parser::default(), Doubts::default());
-        (1..).zip($lines).for_each(|(number, line)| parser.push(number, line, &mut doubts));
-        parser.finish(&mut doubts).into_iter().flat_map(|log| log.events).collect::<Vec<_>>()
+        let (mut parser, mut diagnostics) = ($format::Parser::default(), Diagnostics::default());
+        (1..).zip($lines).for_each(|(number, line)| parser.push(number, line, &mut diagnostics));
+        parser.finish(&mut diagnostics).into_iter().flat_map(|log| log.events).collect::<Vec<_>>()
     }};
 }
 

@@ -2,6 +2,17 @@
 //!
 //! ```no_run
 //! # async fn example() -> tracelode::Result<()> {
+//! let lake = tracelode::lake::Lake::open_or_create("lake")?;
+//! let outcome = tracelode::analyze(&lake, &["recordings".into()], &Default::default(), &()).await?;
+//! outcome.findings.iter().for_each(|finding| println!("{}: {}", finding.app, finding.summary));
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The same step by step:
+//!
+//! ```no_run
+//! # async fn example() -> tracelode::Result<()> {
 //! use tracelode::{engine::Pipeline, ingest, lake::Lake, report};
 //!
 //! let lake = Lake::open_or_create("lake")?;
@@ -14,12 +25,14 @@
 
 #![warn(missing_docs)]
 
+pub mod analyze;
 mod cases;
 #[doc(hidden)]
 pub mod cli;
 pub mod engine;
 mod error;
 pub mod lake;
+mod project;
 mod record;
 pub mod report;
 
@@ -27,6 +40,7 @@ pub mod report;
 pub use datafusion;
 pub use tracelode_core::Progress;
 
+pub use self::analyze::analyze;
 pub use self::error::{Error, Result};
 
 /// The algorithms that can be called on plain slices. The others are called through SQL.
@@ -51,7 +65,38 @@ pub mod analysis {
 pub mod ingest {
     use std::path::PathBuf;
 
-    pub use tracelode_lake::ingest::{CallSummary, Options, Problem, Reader, Severity, Summary};
+    /// ```
+    /// use std::io::{self, BufRead, Write};
+    ///
+    /// use tracelode::ingest::{Options, Reader, ingest};
+    ///
+    /// /// After a first line `KEYS`, the name of a key on each line.
+    /// struct Keys;
+    ///
+    /// impl Reader for Keys {
+    ///     fn version(&self) -> &str {
+    ///         "keys 1"
+    ///     }
+    ///
+    ///     fn recognises(&self, _name: &str, head: &[u8]) -> bool {
+    ///         head.starts_with(b"KEYS\n")
+    ///     }
+    ///
+    ///     fn translate(&self, file: &mut dyn BufRead, out: &mut dyn Write) -> io::Result<()> {
+    ///         writeln!(out, r#"{{"tracelode": 1, "app": "tv"}}"#)?;
+    ///         file.lines().skip(1).try_for_each(|key| writeln!(out, r#"{{"event": {{"kind": "key", "detail": {:?}}}}}"#, key?))
+    ///     }
+    /// }
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// std::fs::write(folder.path().join("a.keys"), "KEYS\nDPAD_UP\nENTER\n")?;
+    /// let lake = tracelode::lake::Lake::open_or_create(folder.path().join("lake"))?;
+    /// let summary = ingest(&lake, &[folder.path().join("a.keys")], &Options::default().with_reader(Keys), &())?;
+    /// assert_eq!(summary.steps, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub use tracelode_lake::ingest::Reader;
+    pub use tracelode_lake::ingest::{CallSummary, Options, Problem, Severity, Summary};
 
     use crate::lake::Lake;
     use crate::{Progress, Result};
@@ -64,5 +109,3 @@ pub mod ingest {
         Ok(tracelode_lake::ingest::ingest(&lake.0, paths, options, progress)?)
     }
 }
-
-const BUILD: &str = "x";

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use serde::de::DeserializeOwned;
-use tracelode::lake::Lake;
+use tracelode_lake::Lake;
 
 use super::score::tracelode;
 use super::{flaky, peer};
@@ -125,7 +125,7 @@ fn goals(run: &str) -> String {
 
 impl Case<'_> {
     pub fn subject(&self, uses_model: bool) -> Subject {
-        let (lake, (kind, name)) = (Lake::open(&self.source.lake).expect("the lake opens"), &self.goal);
+        let (lake, (kind, name)) = (Lake::open(&self.source.lake, &()).expect("the lake opens"), &self.goal);
         let subject = Subject::load(&lake, &self.run, (kind, name), uses_model, self.is_literal);
         subject.expect("the run meets the goal")
     }

@@ -6,8 +6,8 @@ use std::sync::atomic::AtomicBool;
 use tracelode_core::trace::Id;
 use tracelode_core::{Error, Result};
 use tracelode_device as device;
-use tracelode_drive::minimize::{Aim, Case, DevicePlayer, Manner, Outcome, Player};
-use tracelode_drive::{Devices, Screenshots};
+use tracelode_drive::minimize::{Aim, Case, DevicePlayer, Outcome, Player, ReplayOptions};
+use tracelode_drive::{Devices, Screenshots, Session};
 use tracelode_gui::minimize::{self, Halt, Mdp, Method, Minimized, Oracle, Policy, Rules, Trace};
 use tracelode_lake::Lake;
 
@@ -21,7 +21,7 @@ pub fn solve_mdp(candidates: usize) -> (usize, f64) {
 }
 
 /// A run with a goal, as read from a lake.
-pub struct Subject(Case, Manner);
+pub struct Subject(Case, ReplayOptions);
 
 impl Subject {
     /// `goal` is `("activity", NAME)`, `("widget", SELECTOR)` or `("crash", TEXT)`.
@@ -31,7 +31,7 @@ impl Subject {
             ("widget", selector) => Aim::Widget(selector.parse().map_err(Error::Usage)?),
             (_, text) => Aim::Crash(text.into()),
         };
-        Ok(Subject(Case::of_run(&lake.snapshot()?, run, aim, uses_model)?, Manner { is_literal, out: None }))
+        Ok(Subject(Case::of_run(&lake.snapshot()?, run, aim, uses_model)?, ReplayOptions { is_literal, out: None }))
     }
 
     /// The numbers of the run's own events.
@@ -43,9 +43,10 @@ impl Subject {
     pub fn on(&self, url: &str, lake: &Path) -> Result<Stage<'_>> {
         let (options, screenshots) = (device::Options::default(), Some(Screenshots::None));
         let session =
-            Devices { urls: vec![url.into()], copies: 1, options, build: None, screenshots }.open(lake)?.remove(0);
+            Session::open_all(&Devices { urls: vec![url.into()], copies: 1, options, build: None, screenshots }, lake)?
+                .remove(0);
         Ok(Stage {
-            player: DevicePlayer { session, case: &self.0, manner: &self.1, progress: &() },
+            player: DevicePlayer { session, case: &self.0, replay_options: &self.1, progress: &() },
             seed: 0,
             replays: 0,
         })

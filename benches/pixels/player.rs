@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use tracelode_core::trace::{Id, Input};
 use tracelode_core::{Context, Error, Result};
 use tracelode_device::{self as device, Device};
-use tracelode_gui::explore::{Dice, Strategy};
-use tracelode_gui::pixels::{Agent, Lesson, Percept, Picture};
+use tracelode_gui::explore::{Rng, Strategy};
+use tracelode_gui::pixels::{Agent, Features, Picture, Transition};
 
 /// What the thesis gives its agent for a screen that it has not been on, in place of coverage.
 const REWARD: f64 = 10.0;
@@ -16,8 +16,8 @@ const REWARD: f64 = 10.0;
 /// An agent that is shown decoded screenshots.
 pub struct Player {
     agent: Agent,
-    dice: Dice,
-    last: Option<(Arc<Percept>, Input)>,
+    rng: Rng,
+    last: Option<(Arc<Features>, Input)>,
 }
 
 impl Player {
@@ -25,7 +25,7 @@ impl Player {
     pub fn new(strategy: &str, seed: u64) -> Result<Self> {
         let agent = Strategy::from_str(strategy, false).ok().and_then(Agent::of);
         let agent = agent.ok_or_else(|| Error::Usage(format!("`{strategy}` does not go by pixels")))?;
-        Ok(Player { agent, dice: Dice::new(seed), last: None })
+        Ok(Player { agent, rng: Rng::new(seed), last: None })
     }
 
     /// Learns from the screen that its last choice led to, and chooses again. Gives the kind of its choice.
@@ -33,15 +33,21 @@ impl Player {
         self.act(self.agent.perceive(frame)).kind()
     }
 
-    fn learn(&mut self, screen: &Arc<Percept>, coverage: Option<f64>) {
+    fn learn(&mut self, screen: &Arc<Features>, coverage: Option<f64>) {
         if let Some((before, input)) = self.last.take() {
-            self.agent.learn(&Lesson { before, input, after: Arc::clone(screen), later: Arc::clone(screen), coverage });
+            self.agent.learn(&Transition {
+                before,
+                input,
+                after: Arc::clone(screen),
+                later: Arc::clone(screen),
+                coverage,
+            });
         }
     }
 
-    fn act(&mut self, screen: Arc<Percept>) -> Input {
+    fn act(&mut self, screen: Arc<Features>) -> Input {
         self.learn(&screen, None);
-        let input = self.agent.choose(&screen, &mut self.dice);
+        let input = self.agent.choose(&screen, &mut self.rng);
         self.last = Some((screen, input.clone()));
         input
     }
@@ -70,7 +76,7 @@ impl Arena {
         seed: u64,
         mut distortion: Option<Distortion<'_>>,
     ) -> Result<Vec<usize>> {
-        let (mut reached, mut seen) = (Vec::new(), FxHashMap::<Id, Arc<Percept>>::default());
+        let (mut reached, mut seen) = (Vec::new(), FxHashMap::<Id, Arc<Features>>::default());
         let mut look = |arena: &mut Arena, agent: &Agent, actions: usize| -> Result<_> {
             let id = arena.screen()?;
             let (frame, is_new) = (&arena.frames[&id], !seen.contains_key(&id));

@@ -15,19 +15,7 @@ use crate::engine::{self, fetch, literal};
 
 pub(crate) const NO_STEP: &str = "the lake has no example of it that ends in an event which a device can be sent";
 
-/// The texts that vary on their own, on the screens of each finding's examples.
-const MASKS: &str = "
-    WITH shown AS (
-        SELECT app, finding_id, before_layout AS layout_id FROM finding_examples
-        UNION SELECT app, finding_id, after_layout FROM finding_examples
-        UNION SELECT app, finding_id, layout_id FROM property_checks WHERE finding_id IS NOT NULL
-        UNION SELECT o.app, o.finding_id, s.after_layout FROM occurrences o JOIN steps s ON s.run_id = o.run_id AND s.seq = o.seq
-            WHERE o.finding_id NOT IN (SELECT finding_id FROM finding_examples UNION SELECT finding_id FROM property_examples)
-    )
-    SELECT DISTINCT s.finding_id, m.selector
-    FROM shown s JOIN screen_types t ON t.layout_id = s.layout_id
-    JOIN (SELECT * FROM masks UNION ALL BY NAME SELECT * FROM compared_masks) m ON m.app = s.app
-    WHERE m.screen_type IS NULL OR m.screen_type = t.screen_type";
+const MASKS: &str = include_str!("../../pipelines/report/rerun_masks.sql");
 
 /// For those of the findings that have a recorded step to show them.
 pub(crate) async fn to_rerun(lake: &Snapshot, finding_ids: &[&str]) -> Result<Vec<Case>> {
@@ -37,7 +25,7 @@ pub(crate) async fn to_rerun(lake: &Snapshot, finding_ids: &[&str]) -> Result<Ve
         selector: String,
     }
     let session = engine::report_session(lake)?;
-    let all: Vec<Example> = fetch(&session, include_str!("examples.sql")).await?;
+    let all: Vec<Example> = fetch(&session, include_str!("../../pipelines/report/rerun_examples.sql")).await?;
     let examples: Vec<&Example> =
         finding_ids.iter().filter_map(|id| all.iter().find(|example| example.finding_id == *id)).collect();
     let mut masks: HashMap<String, BTreeSet<String>> = HashMap::new();

@@ -2,15 +2,13 @@
 
 use tracelode_core::text::{count, printable, thousands};
 use tracelode_core::{Error, Result};
-use tracelode_drive::has_blind_runs;
-use tracelode_lake::{Columns, Family, Snapshot};
 
-use super::args::{Analyze, Taint};
-use super::project::{Project, property_file};
+use super::args::{Analyze, Taint, Tuning};
+use super::project::Project;
 use super::report::write_html;
 use super::terminal::{Exit, Spinner, print, say};
 use super::{ingest, pipeline};
-use crate::engine::Pipeline;
+use crate::analyze::{Job, Options};
 use crate::report::{Analysis, AppOverview, Findings, Reporter, SpecsOverview};
 
 /// Apps described on the terminal; the report has them all.
@@ -18,17 +16,11 @@ const APPS_SHOWN: usize = 20;
 const FINDINGS_SHOWN: usize = 5;
 
 pub(super) async fn analyze(project: &Project, args: &Analyze) -> Result<Exit> {
-    let spec = args.spec.as_deref().map(|path| property_file(path, args.reading.app.as_deref())).transpose()?;
-    let tuned = |name: &str| {
-        let mut pipeline = Pipeline::of_built_in(&[name, "modelgen", "taint"])?;
-        if name == "pixels" {
-            pipeline.set("keep_trees", if args.pixels { "false" } else { "true" })?;
-        }
-        spec.iter().for_each(|spec| pipeline.add_property_file(spec.clone()));
-        project.tuned(pipeline, &args.tuning)
-    };
-    // It has the parameters of both, so a mistyped one is refused before anything is read.
-    let of_pixels = tuned("pixels").or_else(|error| tuned("default").and(Err(error)))?;
+    let Tuning { assignments, seed, .. } = args.tuning.clone();
+    let (spec, pixels, reading) =
+        (args.spec.clone(), args.pixels, ingest::options(&project.settings, &args.reading, None));
+    let request = Options { ingest: reading, config: None, parameters: assignments, seed, spec, pixels, out: None };
+    let job = Job::new(&project.settings, &request)?;
     let (options, mut read) = (args.tuning.gate.report_options(&project.settings)?, Vec::new());
     if !args.paths.is_empty() {
         let summary = ingest::read(&project.lake, &project.settings, &args.paths, &args.reading, None)?;
@@ -40,21 +32,8 @@ pub(super) async fn analyze(project: &Project, args: &Analyze) -> Result<Exit> {
             "--app names the runs under the paths given; to see one app, use `tracelode report --app`".into(),
         ));
     }
-    let lake = project.open()?;
-    let before = lake.snapshot()?;
-    if ![Family::Gui, Family::Calls, Family::Code].into_iter().any(|family| before.manifest.holds(family)) {
-        return Err(Error::Failed(format!("{lake}: the lake has no runs; give the folder of a recording")));
-    }
-    let pipeline = if args.pixels || has_blind_runs(&before)? { of_pixels } else { tuned("default")? };
-    let has_build = has_build(&before, args.reading.build.as_deref())?;
-    // A snapshot keeps replaced files on disk for as long as it lives.
-    drop(before);
-    let outcomes = pipeline.run_on(None, &lake, &Spinner::default()).await?;
-    say(&pipeline::tally(&outcomes));
-
-    // Instruction traces and copies of runs that the lake has take no build from the flag.
-    let filed = args.reading.build.as_deref().filter(|_| args.paths.is_empty() || has_build);
-    let lake = project.view(&lake, args.tuning.build().or(filed)).await?;
+    let (stages, lake) = job.run(&project.open()?, !args.paths.is_empty(), &Spinner::default()).await?;
+    say(&pipeline::stages_run(&stages));
     let reporter = Reporter::new(&lake, &options)?;
     let path = write_html(&reporter, args.out.as_deref()).await?;
     let apps = reporter.overview().await?;
@@ -68,17 +47,6 @@ pub(super) async fn analyze(project: &Project, args: &Analyze) -> Result<Exit> {
     blocks.extend(reporter.specs().await?.map(describe_specs));
     print(&format!("\n{}\n\nReport: {}", blocks.join("\n\n"), path.display()))?;
     args.tuning.gate.verdict(&reporter, &project.settings, &read).await
-}
-
-fn has_build(lake: &Snapshot, build: Option<&str>) -> Result<bool> {
-    let mut has_build = false;
-    for table in ["runs", "apk_files"].into_iter().filter(|_| build.is_some()) {
-        lake.folder.scan(table, lake.manifest.files(table), &["build"], |rows| {
-            has_build |= rows.texts("build")?.iter().any(|own| own == build);
-            Ok(())
-        })?;
-    }
-    Ok(has_build)
 }
 
 /// `tracelode taint`, which is `analyze` for APKs.
@@ -109,7 +77,12 @@ fn describe(app: &AppOverview, Findings { apps, findings, .. }: &Findings, analy
     for analysis in analyses {
         lines.push(format!("  {}", analysis.extent));
         lines.extend(analysis.shortfall.iter().map(|why| format!("  The result is partial: {why}.")));
-        lines.extend(analysis.gaps.first().map(|gap| format!("  Record next: {}; taint_gaps has all.", gap.method)));
+        lines.extend(
+            analysis
+                .gaps
+                .first()
+                .map(|gap| format!("  Record next: {}; the table taint_gaps lists the rest.", gap.method)),
+        );
     }
     if app.findings == 0 && has_runs {
         lines.extend([format!("  {}", app.why_none()), format!("  Next: {}", app.advice())]);
@@ -130,8 +103,8 @@ fn describe_specs(specs: &SpecsOverview) -> String {
         lines.extend((many > 0).then(|| format!("  {} {what}", count(many, noun))));
     };
     note(specs.assumed_flows, "flow", "assumed of code that was not recorded; --include it, or give it a base model");
-    note(specs.methods_with_gaps, "method", "with branches that no run took; see branch_gaps");
-    note(specs.skipped_invocations, "invocation", "not lifted; see lifted_invocations.outcome");
+    note(specs.methods_with_gaps, "method", "with branches that no run took; see the table branch_gaps");
+    note(specs.skipped_invocations, "invocation", "not lifted; the table lifted_invocations says why");
     lines.push("  Next: `tracelode explain Class.method`, or `tracelode export specs --format codeql`".into());
     lines.join("\n")
 }

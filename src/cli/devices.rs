@@ -96,7 +96,7 @@ impl<'a> Setup<'a> {
     pub fn open(self, progress: &dyn Progress) -> Result<Opened> {
         progress.status("opening the device");
         let settings = &self.project.settings;
-        let mut sessions = self.devices.open(&self.project.lake)?;
+        let mut sessions = Session::open_all(&self.devices, &self.project.lake)?;
         let caveats: BTreeSet<String> = sessions.iter().flat_map(Session::caveats).collect();
         caveats.iter().for_each(|caveat| progress.note(&printable(caveat)));
         if !self.hosts.is_empty() {

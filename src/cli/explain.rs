@@ -9,7 +9,7 @@ use tracelode_flows::specs::short_parameters;
 use super::args::{Explain, TextOrJson};
 use super::project::open_lake;
 use super::terminal::{Exit, print};
-use crate::report::{Explanation, Step, explain};
+use crate::report::{ChainLink, Explanation, explain};
 
 /// Of a longer chain, this many steps are shown from each end.
 const STEPS_SHOWN: usize = 15;
@@ -44,7 +44,7 @@ fn describe(flow: &Explanation, all: bool) -> String {
         Some(step) => format!("  route: {} -> {}", step.source_path, step.sink_path),
         None => "  No chain of instructions carries it; it follows from edges between colours.".into(),
     });
-    let place = |step: &Step| {
+    let place = |step: &ChainLink| {
         let class = step.class.rsplit('.').next().unwrap_or_default();
         format!("{class}.{}{}", step.method, step.line.map(|line| format!(":{line}")).unwrap_or_default())
     };

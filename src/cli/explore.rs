@@ -59,28 +59,28 @@ pub(super) fn next_step(lake: &Path) -> String {
     format!("Next: tracelode analyze --lake {}", shell_word(&lake.to_string_lossy()))
 }
 
-pub(super) fn summary(Explored { tally, folder, .. }: &Explored) -> String {
-    let mut lines = vec![if tally.runs == 0 && tally.is_budget_spent {
+pub(super) fn summary(Explored { totals, folder, .. }: &Explored) -> String {
+    let mut lines = vec![if totals.runs == 0 && totals.is_budget_spent {
         "The budget of this exploration was spent already.".to_owned()
     } else {
         let crashes =
-            if tally.crashes == 1 { "1 crash".into() } else { format!("{} crashes", thousands(tally.crashes)) };
+            if totals.crashes == 1 { "1 crash".into() } else { format!("{} crashes", thousands(totals.crashes)) };
         format!(
             "Explored {} in {} and {:.1} s: {}, {crashes}.",
-            count(tally.events, "event"),
-            count(tally.runs, "run"),
-            tally.time.as_secs_f64(),
-            if tally.screenshots > 0 {
-                count(tally.screenshots, "distinct screenshot")
+            count(totals.events, "event"),
+            count(totals.runs, "run"),
+            totals.time.as_secs_f64(),
+            if totals.screenshots > 0 {
+                count(totals.screenshots, "distinct screenshot")
             } else {
-                count(tally.screen_types, "screen type")
+                count(totals.screen_types, "page")
             },
         )
     }];
-    let (refused, losses) = (count(tally.refused, "input"), count(tally.losses, "time"));
-    lines.extend((tally.refused > 0).then(|| format!("Left out {refused} that could not be delivered or replayed.")));
-    lines.extend((tally.losses > 0).then(|| format!("A device was lost {losses}.")));
-    lines.extend((!tally.is_budget_spent).then(|| "The budget is not spent; add --resume to go on.".to_owned()));
+    let (refused, losses) = (count(totals.refused, "input"), count(totals.losses, "time"));
+    lines.extend((totals.refused > 0).then(|| format!("Left out {refused} that could not be delivered or replayed.")));
+    lines.extend((totals.losses > 0).then(|| format!("A device was lost {losses}.")));
+    lines.extend((!totals.is_budget_spent).then(|| "The budget is not spent; add --resume to go on.".to_owned()));
     lines.push(format!("Recordings: {}", folder.display()));
     lines.join("\n")
 }

@@ -13,20 +13,21 @@ use tracelode_lake::settings::App;
 
 use super::args::{Fuzz, Tuning};
 use super::devices::Setup;
-use super::project::{Project, property_file};
+use super::project::Project;
 use super::terminal::{Exit, Spinner, print};
 use super::{block_on, explore, pipeline, property};
-use crate::engine::{self, Pipeline, fetch, literal};
+use crate::engine::{Pipeline, fetch, literal};
+use crate::project::property_file;
 use crate::report::Reporter;
 
 const FINDINGS_SHOWN: usize = 20;
-const TALLIES: &str = "
+const VERDICTS: &str = "
     SELECT operation, count(CASE WHEN verdict = 'held' THEN 1 END) AS held,
         count(CASE WHEN verdict = 'violated' THEN 1 END) AS violated, count(CASE WHEN verdict = 'unknown' THEN 1 END) AS unknown
     FROM property_checks WHERE operation IS NOT NULL";
 
 #[derive(Default, Deserialize)]
-struct Tally {
+struct Verdicts {
     operation: String,
     held: u64,
     violated: u64,
@@ -76,15 +77,15 @@ pub(super) fn run(project: &Project, args: &Fuzz) -> Result<Exit> {
 
 async fn describe(reporter: &Reporter<'_>, file: &PropertyFile, spec: &Spec, project: &Project) -> Result<()> {
     let (app, path) = (literal(file.app.as_deref().unwrap_or_default()), literal(&file.path));
-    let query = format!("{TALLIES} AND app = {app} AND file = {path} GROUP BY operation");
-    let (tallies, none) = (fetch::<Tally>(&engine::report_session(reporter.lake)?, &query).await?, Tally::default());
+    let query = format!("{VERDICTS} AND app = {app} AND file = {path} GROUP BY operation");
+    let (all_verdicts, none) = (fetch::<Verdicts>(&reporter.session, &query).await?, Verdicts::default());
     let names: Vec<&str> = spec.operations().map(|[name, ..]| name).chain(["restart"]).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).max("operation".len());
     let mut lines =
         vec![String::new(), format!("{:width$} {:>9} {:>9} {:>9}", "operation", "held", "violated", "unknown")];
     for name in names {
-        let tally = tallies.iter().find(|tally| tally.operation == name).unwrap_or(&none);
-        let [held, violated, unknown] = [tally.held, tally.violated, tally.unknown].map(thousands);
+        let verdicts = all_verdicts.iter().find(|verdicts| verdicts.operation == name).unwrap_or(&none);
+        let [held, violated, unknown] = [verdicts.held, verdicts.violated, verdicts.unknown].map(thousands);
         lines.push(format!("{name:width$} {held:>9} {violated:>9} {unknown:>9}"));
     }
     let findings = reporter.findings(&[]).await?;

@@ -16,12 +16,7 @@ const LINES_SHOWN: usize = 20;
 impl Gate {
     /// Reads the baseline. Call it first, so that a wrong one is told before the work and not after.
     pub fn report_options(&self, settings: &Settings) -> Result<Options> {
-        let baseline = match (&self.baseline, &settings.baseline) {
-            (Some(path), _) => Some(Baseline::read(path)?),
-            // Without it every finding is new, so the gate is no weaker.
-            (None, path) => path.as_deref().filter(|path| path.exists()).map(Baseline::read_or_start).transpose()?,
-        };
-        Ok(Options { apps: Vec::new(), floor: self.min_judged.or(settings.gate.min_judged), baseline })
+        Options::new(settings, self.baseline.as_deref(), self.min_judged)
     }
 
     /// Judges all apps, whichever the reports show. `read` are the runs that this command brought.
@@ -72,12 +67,14 @@ impl Gate {
 
 /// Says how the findings stand to the baseline, and returns whether any is new.
 fn tell_new(Findings { baseline, findings, .. }: &Findings, options: &Options) -> bool {
-    if let Some(tally) = baseline {
-        let (new, accepted, gone) = (thousands(tally.new), thousands(tally.accepted), thousands(tally.gone.len()));
+    if let Some(diff) = baseline {
+        let (new, accepted, gone) = (thousands(diff.new), thousands(diff.accepted), thousands(diff.gone.len()));
         say(&format!("Baseline: {new} new, {accepted} accepted, {gone} gone."));
     }
     let none = Baseline::default();
-    let line = |finding| format!("  new: {}", options.baseline.as_ref().unwrap_or(&none).line(finding));
+    let line = |finding: &crate::report::Finding| {
+        format!("  new: {}", finding.line_in(options.baseline.as_ref().unwrap_or(&none)))
+    };
     list(findings.iter().filter(|finding| !finding.accepted).map(line).collect(), "  And", "more new finding");
     findings.iter().any(|finding| !finding.accepted)
 }

@@ -4,7 +4,7 @@ use indicatif::HumanBytes;
 use tracelode_core::text::{count, printable, thousands};
 use tracelode_core::{Error, Result};
 use tracelode_lake::ingest::Repaired;
-use tracelode_lake::{Lake, TableInfo, TableStatus, ingest, until_committed};
+use tracelode_lake::{Lake, TableInfo, ingest, until_committed};
 
 use super::args::LakeCommand;
 use super::forget;

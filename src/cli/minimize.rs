@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tracelode_core::text::{count, printable, shell_word, thousands};
 use tracelode_core::{Error, Progress, Result};
 use tracelode_drive::Screenshots;
-use tracelode_drive::minimize::{Aim, Case, Lines, Manner, Request, Shrunk, shrink_lines, shrink_run};
+use tracelode_drive::minimize::{Aim, Case, Lines, ReplayOptions, Request, Shrunk, shrink_lines, shrink_run};
 use tracelode_gui::minimize::{Method, PARTS, Policy, RATE, Rules, TOLERANCE};
 use tracelode_lake::Snapshot;
 
@@ -48,8 +48,8 @@ pub(super) fn run(project: &Project, args: &Minimize) -> Result<Exit> {
             count(case.unplayable, "step")
         ));
     }
-    let manner = Manner { is_literal: args.literal, out: args.out.clone() };
-    let shrunk = shrink_run(&case, setup.open(&status)?.sessions, &manner, &request)?;
+    let replay_options = ReplayOptions { is_literal: args.literal, out: args.out.clone() };
+    let shrunk = shrink_run(&case, setup.open(&status)?.sessions, &replay_options, &request)?;
     drop(status);
 
     let snapshot = block_on(project.view(&lake, None))?;

@@ -30,7 +30,7 @@ mod status;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 use tracelode_core::{Context, Result};
 use tracelode_lake::cli::{ingest, terminal};
 
@@ -41,7 +41,8 @@ use crate::engine;
 
 /// Runs `tracelode`.
 pub fn main() -> ExitCode {
-    let Cli { command, common } = Cli::parse();
+    let Cli { command, common } = Cli::from_arg_matches(&args::help::with_groups(Cli::command()).get_matches())
+        .unwrap_or_else(|error| error.exit());
     let limits = common.start_threads().and_then(|()| Ok(common.memory_limit.map_or(Ok(()), engine::limit_memory)?));
     let project = || Project::find(&common);
     exit_code(limits.and_then(|()| match &command {

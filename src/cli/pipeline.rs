@@ -17,7 +17,7 @@ pub(super) fn headline(findings: &Findings) -> String {
     printable(&format!("{} in the lake; {}.", count(findings.findings.len(), "finding"), findings.headline))
 }
 
-pub(super) fn tally(outcomes: &[StageOutcome]) -> String {
+pub(super) fn stages_run(outcomes: &[StageOutcome]) -> String {
     let seconds: f64 = outcomes.iter().map(|outcome| outcome.elapsed.as_secs_f64()).sum();
     match outcomes.iter().filter(|outcome| outcome.reason.is_some()).count() {
         0 => format!("Nothing to do: {} up to date.", count(outcomes.len(), "stage")),
@@ -69,12 +69,12 @@ pub(super) async fn run(project: &Project, args: &Run) -> Result<Exit> {
             });
             let _ = writeln!(text, "{:<18} {:>11} rows  {did}", stage.table, thousands(stage.rows));
         }
-        print(&(text + &tally(&outcomes)))?;
+        print(&(text + &stages_run(&outcomes)))?;
         let gate = &args.tuning.gate;
         if !pipeline.has_findings() && !gate.fail_on_findings && gate.baseline.is_none() {
             return Ok(Exit::Done);
         }
-        let lake = project.view(&lake, args.tuning.build()).await?;
+        let lake = project.view(&lake, crate::project::asked_build(&args.tuning.assignments)).await?;
         let reporter = Reporter::new(&lake, &options)?;
         if lake.manifest.outdated("findings").is_none() {
             say(&headline(&reporter.findings(&[]).await?));

@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
+use tracelode_core::Result;
 use tracelode_core::secrets::Secrets;
-use tracelode_core::{Context, Error, Result};
 use tracelode_drive::explore::{offer_texts, read_texts};
-use tracelode_lake::ingest::conceal_passwords;
 use tracelode_lake::settings::Settings;
-use tracelode_lake::{Lake, PropertyFile, Snapshot};
+use tracelode_lake::{Lake, Snapshot};
 
 use super::args::{Common, Tuning};
-use super::terminal::{Spinner, say};
-use crate::engine::{Pipeline, fetch, literal, read_properties, read_sources_and_sinks, session_over};
-use crate::report::{judges_build, older_builds};
+use super::terminal::Spinner;
+use crate::engine::{Pipeline, fetch, literal, session_over};
+use crate::project;
+use crate::report::older_builds;
 
 /// Each takes an analysis of its runs.
 const BUILDS_SEARCHED: usize = 5;
@@ -26,13 +26,6 @@ pub(super) struct Project {
 /// Tells of a migration.
 pub(super) fn open_lake(path: &Path) -> Result<Lake> {
     Lake::open(path, &Spinner::default())
-}
-
-pub(super) fn property_file(path: &Path, app: Option<&str>) -> Result<PropertyFile> {
-    let (text, _) = read_properties(path)?;
-    // A pipe has no path to find it by again.
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned()).display().to_string();
-    Ok(PropertyFile { path, app: app.map(str::to_owned), text, is_from_settings: false })
 }
 
 impl Project {
@@ -58,71 +51,12 @@ impl Project {
         Ok(secrets)
     }
 
-    /// With what the settings add to it, and then what the flags set.
-    pub fn tuned(&self, mut pipeline: Pipeline, tuning: &Tuning) -> Result<Pipeline> {
-        if let Some(path) = &self.settings.path {
-            let has_own_list = tuning.assignments.iter().any(|(name, _)| name == "sources_sinks");
-            self.apply_settings(&mut pipeline, has_own_list)
-                .at(path)
-                .map_err(|error| Error::Usage(error.to_string()))?;
-        }
-        // A pipeline that makes no random choice has no seed to set.
-        if let Some(seed) = tuning.seed.filter(|_| pipeline.has_parameter("seed")) {
-            pipeline.set("seed", &seed.to_string())?;
-        }
-        tuning.assignments.iter().try_for_each(|(name, value)| pipeline.set(name, value))?;
-        Ok(pipeline)
+    pub fn tuned(&self, pipeline: Pipeline, tuning: &Tuning) -> Result<Pipeline> {
+        project::configured(pipeline, &self.settings, tuning.seed, &tuning.assignments)
     }
 
-    fn apply_settings(&self, pipeline: &mut Pipeline, has_own_list: bool) -> Result<()> {
-        let Settings { pipelines, parameters, apps, .. } = &self.settings;
-        let folder = self.settings.folder();
-        if pipeline.has_findings() {
-            let paths = apps.iter().flat_map(|(name, app)| app.properties.iter().map(move |path| (name, path)));
-            let file = |(app, path): (&String, &PathBuf)| {
-                Ok(PropertyFile { is_from_settings: true, ..property_file(path, Some(app))? })
-            };
-            pipeline.follow_settings(folder, pipelines, paths.map(file).collect::<Result<_>>()?)?;
-        }
-        for (name, value) in parameters {
-            // One that only another pipeline has is no mistake.
-            if pipeline.has_parameter(name) || pipeline.has_findings() && !Pipeline::is_built_in_parameter(name) {
-                pipeline.set_from(folder, name, &value.as_str().map_or_else(|| value.to_string(), str::to_owned))?;
-            }
-        }
-        if pipeline.has_parameter("app_sources_sinks") {
-            let lists = apps
-                .iter()
-                .filter(|_| !has_own_list)
-                .filter_map(|(name, app)| Some((name, app.sources_sinks.as_ref()?)));
-            let lists = lists.map(|(name, path)| Ok((name.clone(), read_sources_and_sinks(path)?.into())));
-            let lists: serde_json::Map<String, serde_json::Value> = lists.collect::<Result<_>>()?;
-            let json = if lists.is_empty() { String::new() } else { serde_json::Value::from(lists).to_string() };
-            pipeline.set("app_sources_sinks", &json)?;
-        }
-        Ok(())
-    }
-
-    /// The lake as reports show it: about `build` or else the newest, and without passwords. If that is not how it is
-    /// stored, it is computed for this command alone.
     pub async fn view(&self, lake: &Lake, build: Option<&str>) -> Result<Snapshot> {
-        let stored = lake.snapshot()?;
-        let has_passwords = stored.manifest.may_hold_passwords;
-        if judges_build(&stored, build).await? && !has_passwords {
-            return Ok(stored);
-        }
-        drop(stored);
-        let spinner = Spinner::default();
-        let (mut draft, mut pipeline) = (lake.begin(&spinner)?, Pipeline::of_lake());
-        if has_passwords {
-            say(&format!(
-                "warning: {lake} may hold passwords from an earlier release; `tracelode lake forget --passwords` removes them"
-            ));
-            conceal_passwords(&mut draft, &self.settings.secrets())?;
-        }
-        pipeline.set("build", build.unwrap_or_default())?;
-        let preview = pipeline.compute(None, draft, &spinner).await?.0.preview();
-        judges_build(&preview, build).await.map(|_| preview)
+        project::view(lake, &self.settings, build, &Spinner::default()).await
     }
 
     /// The build to view for the finding with this id. A fix is confirmed by a finding that only an older build has.
@@ -141,16 +75,5 @@ impl Project {
             }
         }
         Ok(None)
-    }
-}
-
-impl Tuning {
-    /// The one that `--set build=NAME` asks for.
-    pub fn build(&self) -> Option<&str> {
-        self.assignments
-            .iter()
-            .rfind(|(name, _)| name == "build")
-            .map(|(_, value)| value.as_str())
-            .filter(|it| !it.is_empty())
     }
 }

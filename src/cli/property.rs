@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use tracelode_core::file::read_text;
 use tracelode_core::text::{count, printable, suggestion};
 use tracelode_core::{Context, Error, Result};
 use tracelode_drive as drive;
 use tracelode_gui::property::{Imported, Proposal, Scene, Spec, import, learn, suggest};
-use tracelode_lake::{Lake, Snapshot, ingest, read_text};
+use tracelode_lake::{Lake, Snapshot, ingest};
 
 use super::args::{Out, PropertyCommand};
 use super::project::open_lake;

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use tracelode_core::text::{count, thousands};
 use tracelode_core::{Error, Progress, Result};
-use tracelode_lake::{REPORT, Snapshot};
 
 use super::args::{Report, ReportFormat};
 use super::project::Project;
@@ -38,7 +37,7 @@ pub(super) async fn run(project: &Project, args: &Report) -> Result<Exit> {
         (None, true) => reporter.index_page().await?,
         (None, false) => write_html(&reporter, out).await?.display().to_string(),
         (Some(format), true) => format.render(&reporter).await?,
-        (Some(format), false) => format.write(&reporter, &folder(&lake, out)).await?.display().to_string(),
+        (Some(format), false) => format.write(&reporter, &report::folder(&lake, out)).await?.display().to_string(),
     };
     print(&output)?;
     // The baseline of the settings is the one from before it was written.
@@ -48,19 +47,15 @@ pub(super) async fn run(project: &Project, args: &Report) -> Result<Exit> {
     args.gate.verdict(&reporter, &project.settings, &[]).await
 }
 
-fn folder(lake: &Snapshot, out: Option<&Path>) -> PathBuf {
-    out.map_or_else(|| lake.folder.root().join(REPORT), Path::to_owned)
-}
-
 pub(super) async fn write_html(reporter: &Reporter<'_>, out: Option<&Path>) -> Result<PathBuf> {
     let spinner = Spinner::default();
     spinner.status("report");
-    reporter.write_html(&folder(reporter.lake, out)).await
+    reporter.write_html(&report::folder(reporter.lake, out)).await
 }
 
 async fn write_baseline(reporter: &Reporter<'_>, path: &Path) -> Result<()> {
-    let tally = reporter.write_baseline(path).await?;
-    let (added, kept, removed) = (thousands(tally.new), thousands(tally.accepted), thousands(tally.gone.len()));
+    let diff = reporter.write_baseline(path).await?;
+    let (added, kept, removed) = (thousands(diff.new), thousands(diff.accepted), thousands(diff.gone.len()));
     say(&format!("Wrote {}: {added} added, {kept} kept, {removed} removed.", path.display()));
     Ok(())
 }

@@ -8,6 +8,7 @@ use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
+use tracelode_core::text::decoded;
 use tracelode_core::{Context, Result};
 use tracelode_lake::Lake;
 
@@ -34,11 +35,7 @@ pub(super) async fn run(lake: &Path, args: &Sql) -> Result<Exit> {
     match &args.statements {
         Some(sql) => console.execute(sql).await?,
         None if io::stdin().is_terminal() => console.prompt().await?,
-        None => {
-            console
-                .execute(io::read_to_string(io::stdin()).context("standard input")?.trim_start_matches('\u{feff}'))
-                .await?
-        }
+        None => console.execute(io::read_to_string(decoded(io::stdin())).context("standard input")?.as_str()).await?,
     }
     Ok(Exit::Done)
 }
@@ -52,7 +49,7 @@ impl Console<'_> {
             Some(_) => engine::register_tables(&self.session, &crate::lake::Snapshot(snapshot.clone())),
             None => engine::register_tables_with_views(&self.session, &snapshot),
         }?;
-        for statement in statements::parse(sql)? {
+        for statement in engine::sql::parse(sql)? {
             let prepared = statements::prepare(&self.session, &snapshot, statement).await?;
             for warning in &prepared.outdated {
                 say(&format!("warning: {warning}"));

@@ -2,6 +2,7 @@
 //!
 //! The parser limits nested brackets, but it builds a chain such as `1 + 1 + ...` in a loop, and every later step
 //! walks that by recursion. So chains are measured on the tokens, before there is a tree.
+//! Upstream: <https://github.com/apache/datafusion/issues/22229>
 
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::keywords::Keyword;

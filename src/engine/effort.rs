@@ -3,13 +3,9 @@
 use std::sync::Arc;
 
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
-use datafusion::execution::{SendableRecordBatchStream, SessionState, SessionStateBuilder};
+use datafusion::execution::{SessionState, SessionStateBuilder};
 use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
-use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
-use datafusion::prelude::DataFrame;
-use futures::{StreamExt, TryStreamExt, stream};
 
-use super::cluster::Cluster;
 use super::joins::MergeJoins;
 use super::memory::{SpillingPool, is_refusal};
 use super::windows::StreamWindows;
@@ -48,21 +44,6 @@ impl Effort {
         Ok(state.with_physical_optimizer_rules(rules).build())
     }
 
-    /// Starts a query that was planned in a quick session.
-    pub async fn start(self, frame: DataFrame, cluster: Option<&Cluster>) -> Result<SendableRecordBatchStream> {
-        let frame = match self {
-            Effort::Quick => frame,
-            _ => {
-                let (state, plan) = frame.into_parts();
-                DataFrame::new(self.applied_to(state)?, plan)
-            }
-        };
-        match cluster {
-            Some(cluster) => cluster.start(frame).await,
-            None => Ok(frame.execute_stream().await?),
-        }
-    }
-
     /// What to try after this effort has ended in `error`.
     pub fn after(self, error: Error) -> Result<Effort> {
         match self {
@@ -72,25 +53,6 @@ impl Effort {
             Effort::Serial => Err(Error::Failed(format!(
                 "{error}; raise the limit, or make that group smaller: `lake forget` old runs, or ingest them under several --app names"
             ))),
-        }
-    }
-}
-
-/// Runs a query with the least effort that gets it to its first rows within the memory.
-pub(crate) async fn stream(frame: DataFrame, cluster: Option<&Cluster>) -> Result<SendableRecordBatchStream> {
-    let mut effort = Effort::Quick;
-    loop {
-        let started = async {
-            let mut rows = effort.start(frame.clone(), cluster).await?;
-            Ok::<_, Error>((rows.try_next().await?, rows))
-        };
-        match started.await {
-            Ok((first, rest)) => {
-                let schema = rest.schema();
-                let rest = stream::iter(first.is_some().then_some(rest)).flatten();
-                return Ok(Box::pin(RecordBatchStreamAdapter::new(schema, stream::iter(first.map(Ok)).chain(rest))));
-            }
-            Err(error) => effort = effort.after(error)?,
         }
     }
 }

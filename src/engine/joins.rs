@@ -1,6 +1,7 @@
 //! Turns hash joins, which hold one side in memory, into sort-merge joins, which spill.
 //!
 //! DataFusion's own switch for this does nothing in a plan with one partition.
+//! Upstream: <https://github.com/apache/datafusion/issues/24768>
 
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ pub(super) struct MergeJoins;
 impl PhysicalOptimizerRule for MergeJoins {
     fn optimize(&self, plan: Arc<dyn ExecutionPlan>, _: &ConfigOptions) -> Result<Arc<dyn ExecutionPlan>> {
         let replaced = plan.transform_up(|node| {
-            // Only a hash join knows what `NOT IN` makes of nulls.
+            // Only a hash join knows what `NOT IN` makes of nulls: https://github.com/apache/datafusion/issues/25546
             let Some(join) =
                 node.downcast_ref::<HashJoinExec>().filter(|it| !it.null_aware && !it.contains_projection())
             else {

@@ -55,6 +55,7 @@ fn pinned_bytes() -> usize {
 }
 
 /// DataFusion's own pools either never spill, or fail a join that the machine has room for.
+/// Upstream: <https://github.com/apache/datafusion/issues/17334>
 #[derive(Debug)]
 pub(super) struct SpillingPool {
     /// Whether a large hash join is refused while there is still room, because the query can be planned without it.

@@ -16,16 +16,15 @@ mod algorithms;
 pub(crate) mod cluster;
 mod depth;
 mod effort;
-mod find_regions;
+mod fingerprint;
 mod functions;
-mod hash_distance;
 mod joins;
 mod memory;
 mod opener;
 mod operator;
 mod pipeline;
-mod shortcuts;
-mod sql;
+mod query;
+pub(crate) mod sql;
 pub(crate) mod statements;
 mod table;
 mod thread_scan;
@@ -33,37 +32,28 @@ mod windows;
 
 use std::sync::Arc;
 
-use datafusion::arrow::json::ArrayWriter;
-use datafusion::error::DataFusionError;
 use datafusion::execution::SessionStateBuilder;
 use datafusion::prelude::{SessionConfig, SessionContext};
-use futures::TryStreamExt;
-use serde::de::DeserializeOwned;
-use tracelode_core::Context;
-use tracelode_lake::{Folder, Manifest, ReadLock, Snapshot};
+use tracelode_lake::Snapshot;
 
 use self::cluster::Cluster;
 use self::effort::Effort;
-pub(crate) use self::effort::stream;
 pub use self::memory::limit_memory;
 use self::operator::Planner;
 pub use self::operator::{Operator, Rows, add_operator};
 pub use self::pipeline::{Pipeline, StageOutcome, StagePlan};
 pub(crate) use self::pipeline::{forget_analyses, read_properties, read_sources_and_sinks};
+pub(crate) use self::query::{execute, fetch, stream};
 use self::table::LakeTable;
-use crate::{Error, Result};
+use crate::Result;
 
 /// Adds the algorithms and the SQL functions to a session of your own. It sets the session's query planner.
 pub fn with_operators(session: SessionContext) -> Result<SessionContext> {
     let state = SessionStateBuilder::new_from_existing(session.state()).with_query_planner(Arc::new(Planner)).build();
     let session = SessionContext::new_with_state(state);
     session.register_relation_planner(Arc::new(Planner))?;
-    for function in functions::text_functions() {
-        session.register_udf(function.into());
-    }
-    session.register_udf(hash_distance::function());
-    session.register_udf(find_regions::function());
-    for shortcut in shortcuts::SHORTCUTS {
+    functions::Function::all().for_each(|function| session.register_udf(function.udf()));
+    for shortcut in sql::SHORTCUTS {
         session.register_udtf(shortcut.name, Arc::new(shortcut));
     }
     Ok(session)
@@ -114,7 +104,7 @@ pub(crate) fn session_over(lake: &Snapshot, stand_ins: &[(&str, &str)]) -> Resul
 
 /// The same for our own queries, which see the screens that the model was mined from.
 pub(crate) fn report_session(lake: &Snapshot) -> Result<SessionContext> {
-    session_over(lake, lake.manifest.stand_ins())
+    session_over(lake, &lake.manifest.stand_ins())
 }
 
 pub(crate) fn empty_session(cluster: Option<&Cluster>) -> Result<SessionContext> {
@@ -124,6 +114,7 @@ pub(crate) fn empty_session(cluster: Option<&Cluster>) -> Result<SessionContext>
 fn session_with(partitions: usize, cluster: Option<&Cluster>) -> Result<SessionContext> {
     let mut config = SessionConfig::new().with_target_partitions(partitions).with_information_schema(true);
     // Pipelines use no views, which keep whole pages alive through sorts and spills.
+    // Upstream: https://github.com/apache/datafusion/issues/19414
     config.options_mut().sql_parser.map_string_types_to_utf8view = false;
     config.options_mut().execution.parquet.schema_force_view_types = false;
     // Each sort sets this aside, and a plan can have dozens.
@@ -136,30 +127,4 @@ fn session_with(partitions: usize, cluster: Option<&Cluster>) -> Result<SessionC
 /// A text as it stands in a query.
 pub(crate) fn literal(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
-}
-
-/// Runs a query with a small result and reads each row as a `T`. Null columns are left out.
-pub(crate) async fn fetch<T: DeserializeOwned>(
-    session: &SessionContext,
-    query: &str,
-) -> tracelode_core::Result<Vec<T>> {
-    let mut json = ArrayWriter::new(Vec::new());
-    let batches: Vec<_> =
-        stream(session.sql(query).await.map_err(Error::from)?, None).await?.try_collect().await.map_err(Error::from)?;
-    json.write_batches(&batches.iter().collect::<Vec<_>>()).map_err(Error::from)?;
-    json.finish().map_err(Error::from)?;
-    serde_json::from_slice(&json.into_inner()).context(query)
-}
-
-/// Runs statements that create views or tables for the session.
-pub(crate) async fn execute(session: &SessionContext, script: &str) -> Result<()> {
-    for statement in statements::parse(script)? {
-        let plan = session.state().statement_to_plan(statement).await?;
-        let (mut attempt, mut effort) = (session.clone(), Effort::Quick);
-        while let Err(error) = attempt.execute_logical_plan(plan.clone()).await {
-            effort = effort.after(error.into())?;
-            attempt = SessionContext::new_with_state(effort.applied_to(session.state())?);
-        }
-    }
-    Ok(())
 }

@@ -50,3 +50,6 @@ impl ParquetFileReaderFactory for Opener {
         Ok(Box::new(self.folder.open(&self.table, &file).map_err(crate::Error::from)?.sharing(cache)))
     }
 }
+
+/// Marks a session whose plans go to other processes, and says how those are to name a lake's files.
+pub(super) struct Shipped(pub fn(&tracelode_lake::Folder) -> String);

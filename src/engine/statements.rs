@@ -9,15 +9,14 @@ use datafusion::arrow::datatypes::DataType;
 use datafusion::common::tree_node::TreeNode;
 use datafusion::logical_expr::{DdlStatement, LogicalPlan};
 use datafusion::prelude::{DataFrame, SessionContext};
-use datafusion::sql::parser::{DFParser, Statement as EngineStatement};
+use datafusion::sql::parser::Statement as EngineStatement;
 use datafusion::sql::sqlparser::ast::Statement;
 use tracelode_core::text::suggestion;
 use tracelode_lake::{Snapshot, TableDef};
 
-use super::algorithms::ALGORITHMS;
-use super::functions::text_functions;
-use super::shortcuts::SHORTCUTS;
-use super::{find_regions, hash_distance};
+use super::functions::Function;
+use super::operator::Algorithm;
+use super::sql::SHORTCUTS;
 use crate::{Error, Result};
 
 const READ_ONLY: &str = "SQL only reads the lake; to store a query's result there, make it a stage of a pipeline";
@@ -29,24 +28,11 @@ pub(crate) struct Prepared {
     pub outdated: Vec<String>,
 }
 
-pub(crate) fn parse(sql: &str) -> Result<Vec<EngineStatement>> {
-    super::depth::check(sql)?;
-    Ok(DFParser::parse_sql(sql)?.into())
-}
-
 /// Usage and purpose of each function that Tracelode adds to SQL.
 pub(crate) fn function_reference() -> Vec<(String, &'static str)> {
-    let scalars = text_functions().map(|function| (function.usage.to_owned(), function.about));
-    let shortcuts = SHORTCUTS.map(|shortcut| (shortcut.usage(), shortcut.about));
-    scalars
-        .into_iter()
-        .chain([
-            (hash_distance::USAGE.to_owned(), hash_distance::ABOUT),
-            (find_regions::USAGE.to_owned(), find_regions::ABOUT),
-        ])
-        .chain(shortcuts)
-        .chain(ALGORITHMS.map(|algorithm| (algorithm.usage(), algorithm.about)))
-        .collect()
+    let scalars = BTreeSet::from_iter(Function::all().map(|function| (function.usage.to_owned(), function.about)));
+    let operators = BTreeSet::from_iter(Algorithm::built_in().map(|algorithm| (algorithm.usage(), algorithm.about)));
+    scalars.into_iter().chain(SHORTCUTS.map(|shortcut| (shortcut.usage(), shortcut.about))).chain(operators).collect()
 }
 
 fn texts<T: AsRef<str>>(values: impl IntoIterator<Item = T>) -> ArrayRef {

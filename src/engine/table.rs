@@ -6,19 +6,22 @@ use async_trait::async_trait;
 use datafusion::arrow::datatypes::{DataType, FieldRef, Fields, Schema, SchemaRef};
 use datafusion::catalog::{Session, TableProvider};
 use datafusion::common::stats::Precision;
+use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::common::{DFSchema, Statistics, project_schema};
 use datafusion::datasource::physical_plan::{FileGroup, FileScanConfigBuilder, ParquetSource};
 use datafusion::datasource::source::DataSourceExec;
+use datafusion::datasource::{provider_as_source, source_as_provider};
 use datafusion::error::Result;
 use datafusion::execution::object_store::ObjectStoreUrl;
-use datafusion::logical_expr::{BinaryExpr, Expr, Operator, TableProviderFilterPushDown, TableType, ident, lit};
+use datafusion::logical_expr::{
+    BinaryExpr, Expr, LogicalPlan, Operator, TableProviderFilterPushDown, TableType, ident, lit,
+};
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::empty::EmptyExec;
 use datafusion::physical_plan::filter::FilterExecBuilder;
 use tracelode_lake::{APP, AppSet, DataFile, Folder, KEY_COLUMNS, Manifest, ReadLock, TableDef, has_apps};
 
-use super::cluster::Shipped;
-use super::opener::Opener;
+use super::opener::{Opener, Shipped};
 
 #[derive(Clone, Debug)]
 pub(super) struct LakeTable {
@@ -69,7 +72,7 @@ impl LakeTable {
         let (Some((first, _)), Some((last, _)), false) = (own.first(), own.last(), is_needless) else {
             return Ok(self.with_files(files));
         };
-        // The reader skips pages by a range, but not by a long list.
+        // The reader skips pages by a range, but not by a long list: https://github.com/apache/datafusion/issues/8609
         let mut filter = ident(APP).gt_eq(lit(first)).and(ident(APP).lt_eq(lit(last)));
         if others.iter().any(|(app, _)| (first..last).contains(&app)) {
             filter = filter.and(ident(APP).in_list(own.iter().map(|(app, _)| lit(app)).collect(), false));
@@ -169,6 +172,7 @@ impl LakeTable {
         let rows = self.own_rows.as_ref().map_or(stored, |(_, rows)| *rows);
         let mut options = session.table_options().parquet.clone();
         // Filtering while decoding pays where it skips long stretches of rows. On scattered rows it doubles the time.
+        // Upstream: https://github.com/apache/datafusion/issues/20324
         options.global.pushdown_filters |= filters.iter().any(picks_keys) || rows < stored / 2;
         let source = ParquetSource::new(self.schema())
             .with_table_parquet_options(options)
@@ -178,6 +182,7 @@ impl LakeTable {
         let url = shipped.as_ref().map_or_else(|| Ok(ObjectStoreUrl::local_filesystem()), ObjectStoreUrl::parse)?;
         let config = FileScanConfigBuilder::new(url, Arc::new(source));
         // Ballista cannot deal out ranges of threads, and so shuffles and sorts the events.
+        // Upstream: https://github.com/apache/datafusion/issues/22395
         let config = if self.by_thread && shipped.is_none() {
             let partitions = session.config().target_partitions();
             super::thread_scan::lay_out(config, &self.schema, self.files.iter().zip(files).collect(), partitions)?
@@ -191,4 +196,18 @@ impl LakeTable {
             .build();
         Ok(DataSourceExec::from_data_source(config))
     }
+}
+
+/// Makes the scans in `plan` go thread by thread, where their files allow it.
+pub(super) fn by_thread(plan: LogicalPlan) -> Result<LogicalPlan> {
+    let replaced = plan.transform(|mut node| {
+        let LogicalPlan::TableScan(scan) = &mut node else { return Ok(Transformed::no(node)) };
+        let table = source_as_provider(&scan.source).ok();
+        let Some(table) = table.and_then(|table| table.downcast_ref::<LakeTable>()?.by_thread()) else {
+            return Ok(Transformed::no(node));
+        };
+        scan.source = provider_as_source(Arc::new(table));
+        Ok(Transformed::yes(node))
+    })?;
+    Ok(replaced.data)
 }

@@ -7,32 +7,13 @@ use std::sync::Arc;
 
 use datafusion::arrow::datatypes::Schema;
 use datafusion::common::stats::Precision::Exact;
-use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::common::{ScalarValue, SplitPoint, Statistics};
 use datafusion::datasource::listing::PartitionedFile;
 use datafusion::datasource::physical_plan::{FileGroup, FileScanConfigBuilder};
-use datafusion::datasource::{provider_as_source, source_as_provider};
 use datafusion::error::Result;
-use datafusion::logical_expr::LogicalPlan;
 use datafusion::physical_expr::expressions::col;
 use datafusion::physical_expr::{LexOrdering, Partitioning, PhysicalSortExpr, RangePartitioning};
 use tracelode_lake::DataFile;
-
-use super::table::LakeTable;
-
-/// Makes the scans in `plan` go thread by thread, where their files allow it.
-pub(super) fn by_thread(plan: LogicalPlan) -> Result<LogicalPlan> {
-    let replaced = plan.transform(|mut node| {
-        let LogicalPlan::TableScan(scan) = &mut node else { return Ok(Transformed::no(node)) };
-        let table = source_as_provider(&scan.source).ok();
-        let Some(table) = table.and_then(|table| table.downcast_ref::<LakeTable>()?.by_thread()) else {
-            return Ok(Transformed::no(node));
-        };
-        scan.source = provider_as_source(Arc::new(table));
-        Ok(Transformed::yes(node))
-    })?;
-    Ok(replaced.data)
-}
 
 /// Deals the files, each of which holds a thread, into `partitions` ranges of about equal size.
 pub(super) fn lay_out(
@@ -66,6 +47,7 @@ pub(super) fn lay_out(
         (rows_in_group, rows_left) = (rows_in_group + file.rows, rows_left - file.rows);
     }
     // With fewer partitions than it wants, DataFusion would shuffle after all.
+    // No upstream issue is known.
     while groups.len() < partitions {
         last_thread.push('~');
         splits.push(last_thread.clone());

@@ -1,6 +1,7 @@
 //! Computes windows over whole partitions, such as `sum(x) OVER (PARTITION BY k)`, a few partitions at a time.
 //!
 //! DataFusion's operator for them collects all of its input, and counts none of it against the memory pool.
+//! Upstream: <https://github.com/apache/datafusion/issues/22946>
 
 use std::fmt;
 use std::sync::Arc;

@@ -7,16 +7,9 @@ use tempfile::TempDir;
 use tracelode_core::{Context, Progress, Result};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::flags::{CLASS_PATH_SEPARATOR, PlainPaths};
-use super::jdk::Jdk;
+use super::flags::{AGENT_JAR, INSTRUMENTER_JAR, PlainPaths, RUNTIME_CLASSES};
+use super::jdk::{CLASS_PATH_SEPARATOR, Jdk};
 use super::sources::{MANIFEST, SOURCES};
-
-/// Holds only the manifest, because the JVM puts it on the program's class path.
-pub(super) const AGENT_JAR: &str = "agent.jar";
-/// The package `tracelode.agent`.
-pub(super) const INSTRUMENTER_JAR: &str = "instrumenter.jar";
-/// The package `java.tracelode`, for the boot class path.
-pub(super) const RUNTIME_CLASSES: &str = "runtime";
 
 const INSTRUMENTER_PACKAGE: &str = "tracelode";
 const JAVAC_FLAGS: [&str; 7] = [

@@ -9,9 +9,16 @@ use tempfile::TempDir;
 use tracelode_core::{Context, Error, Result};
 
 use super::Options;
-use super::agent::{AGENT_JAR, INSTRUMENTER_JAR, RUNTIME_CLASSES};
+use super::jdk::CLASS_PATH_SEPARATOR;
 
-pub(super) const CLASS_PATH_SEPARATOR: char = if cfg!(windows) { ';' } else { ':' };
+/// Holds only the manifest, because the JVM puts it on the program's class path.
+pub(super) const AGENT_JAR: &str = "agent.jar";
+
+/// The package `tracelode.agent`.
+pub(super) const INSTRUMENTER_JAR: &str = "instrumenter.jar";
+
+/// The package `java.tracelode`, for the boot class path.
+pub(super) const RUNTIME_CLASSES: &str = "runtime";
 
 /// Gives paths a spelling that every JVM flag can hold.
 ///

@@ -1,12 +1,14 @@
 //! Finds the JDK that compiles the agent, and runs its tools.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
 
 use tracelode_core::{Context, Error, Result};
 
 use super::FLAGS_VARIABLE;
+
+pub(super) const CLASS_PATH_SEPARATOR: char = if cfg!(windows) { ';' } else { ':' };
 
 const INSTALL_HINT: &str = "install a JDK of version 11 or later (on Debian: default-jdk-headless)";
 
@@ -31,7 +33,7 @@ impl Jdk {
 
     fn around(tool: &Path) -> Option<Self> {
         let bin = tool.parent()?;
-        executable(&bin.join("javac")).is_file().then(|| Self { bin: bin.to_owned() })
+        bin.join("javac").is_file().then(|| Self { bin: bin.to_owned() })
     }
 
     /// Bytes that differ between JDKs, and after an update of one.
@@ -43,7 +45,7 @@ impl Jdk {
 
     /// Runs a tool in `folder`. What it prints is shown only if it fails.
     pub(super) fn run(&self, tool: &str, arguments: &[&str], folder: &Path) -> Result<()> {
-        let path = executable(&self.bin.join(tool));
+        let path = self.bin.join(tool);
         let output = Command::new(&path)
             .args(arguments)
             .current_dir(folder)
@@ -65,14 +67,5 @@ impl Jdk {
 
 /// The file that running `program` would start, with links followed.
 fn locate(program: &Path) -> Option<PathBuf> {
-    let program = executable(program);
-    if program.components().count() > 1 {
-        return program.canonicalize().ok();
-    }
-    let path = env::var_os("PATH")?;
-    env::split_paths(&path).map(|folder| folder.join(&program)).find(|file| file.is_file())?.canonicalize().ok()
-}
-
-fn executable(program: &Path) -> PathBuf {
-    program.with_extension(env::consts::EXE_EXTENSION)
+    which::which(program).ok()?.canonicalize().ok()
 }

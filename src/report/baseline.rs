@@ -7,11 +7,11 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use tracelode_core::file::write_atomically;
 use tracelode_core::text::{decode, printable};
 use tracelode_core::{Context, Error, Result};
 
-use super::oracles::Oracle;
-use super::{Finding, publish};
+use super::built_in::Oracle;
 
 const HEADER: &str = "tracelode baseline 2";
 /// Its lines name no oracle.
@@ -22,7 +22,7 @@ const FIELDS_1: &str = "`app | finding_id | summary`";
 const RESERVED: &AsciiSet = &CONTROLS.add(b' ').add(b'|').add(b'#').add(b'%');
 
 /// An app, and a `finding_id`.
-pub(super) type Key = (String, String);
+pub(crate) type Key = (String, String);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Entry {
@@ -79,14 +79,13 @@ impl Baseline {
     }
 
     /// The line that would accept a finding in this file.
-    pub fn line(&self, finding: &Finding) -> String {
-        let oracle = (!self.is_version_1).then_some(&finding.judged_by);
-        line([&finding.app].into_iter().chain(oracle).chain([&finding.finding_id]), &finding.summary)
+    pub fn line(&self, (app, finding_id): &Key, oracle: &String, summary: &str) -> String {
+        line([app].into_iter().chain((!self.is_version_1).then_some(oracle)).chain([finding_id]), summary)
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
         // Renaming onto a link would replace the link.
-        publish(&path.canonicalize().unwrap_or_else(|_| path.to_owned()), &self.to_string())
+        write_atomically(&path.canonicalize().unwrap_or_else(|_| path.to_owned()), self.to_string().as_bytes())
     }
 
     fn parse(text: &str) -> Result<Self, String> {

@@ -8,7 +8,7 @@ use tracelode_lake::settings::Cause;
 use tracelode_lake::{Snapshot, TableStatus};
 
 use super::warnings::Warning;
-use super::{Reporter, grouped};
+use super::{Source, grouped};
 use crate::engine::{fetch, session_over};
 
 #[derive(Deserialize)]
@@ -51,7 +51,7 @@ pub(crate) async fn older_builds(lake: &Snapshot) -> Result<Vec<String>> {
     Ok(builds.into_iter().map(|it| it.build).collect())
 }
 
-impl Reporter<'_> {
+impl Source<'_> {
     /// A warning for each app of which all these runs are superseded: a gate would not have looked at them.
     pub async fn unjudged(&self, run_ids: &[String]) -> Result<Vec<Warning>> {
         #[derive(Deserialize)]

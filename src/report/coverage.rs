@@ -7,15 +7,11 @@ use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 use tracelode_core::text::thousands;
-use tracelode_lake::settings::Floor;
 
 use super::baseline::{Baseline, Entry, Key};
+use super::built_in::{BUILT_IN, Oracle};
 use super::grouped;
-use super::oracles::Oracle;
 use crate::engine::{fetch, literal};
-
-/// The oracles whose figures lead a headline. The others follow by name.
-const LEADING: [&str; 5] = ["anomaly", "effect", "property", "compare", "taint"];
 
 #[derive(Deserialize)]
 struct Row {
@@ -42,7 +38,9 @@ impl Coverage {
         let query = "SELECT app, oracle, unit, sum(judged) AS judged, sum(total) AS total, coalesce(bool_or(is_assumed), false) AS is_assumed
             FROM oracle_coverage WHERE total > 0 GROUP BY 1, 2, 3 ORDER BY oracle, unit";
         let mut rows: Vec<Row> = fetch(session, query).await?;
-        rows.sort_by_key(|row| LEADING.iter().position(|name| *name == row.oracle).unwrap_or(LEADING.len()));
+        rows.sort_by_key(|row| {
+            BUILT_IN.oracles.iter().position(|it| it.leads && it.name == row.oracle).unwrap_or(usize::MAX)
+        });
         Ok(Coverage(grouped(rows, |row| row.app.clone())))
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 use tracelode_core::text::{count, printable};
 
-use super::{Reporter, grouped};
+use super::{Source, grouped};
 use crate::engine::fetch;
 
 /// A stack that overflowed has thousands of lines. Its cause is at the top, and a root cause at the bottom.
@@ -75,11 +75,11 @@ struct OfFinding<T> {
 }
 
 /// By `finding_id`.
-pub(super) async fn load(reporter: &Reporter<'_>) -> Result<HashMap<String, Crash>> {
-    if reporter.lake.manifest.rows("app_crashes") == 0 {
+pub(super) async fn load(source: &Source<'_>) -> Result<HashMap<String, Crash>> {
+    if source.lake.manifest.rows("app_crashes") == 0 {
         return Ok(HashMap::new());
     }
-    let session = reporter.session_with_views().await?;
+    let session = source.session_with_views().await?;
     let mut runs = grouped(fetch::<OfFinding<AffectedRun>>(session, RUNS).await?, |run| run.finding_id.clone());
     let mut logs = grouped(fetch::<OfFinding<LogLine>>(session, LOG).await?, |line| line.finding_id.clone());
     let mut crashes = HashMap::new();

@@ -25,11 +25,11 @@ pub(crate) struct Occurrence {
 pub(crate) struct Reproduction {
     run_id: String,
     source: String,
-    pub steps: Vec<Step>,
+    pub steps: Vec<ReportedStep>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
-pub(crate) struct Step {
+pub(crate) struct ReportedStep {
     seq: i64,
     kind: String,
     action: String,
@@ -43,7 +43,7 @@ struct StepOfRun {
     run_id: String,
     source: String,
     #[serde(flatten)]
-    step: Step,
+    step: ReportedStep,
 }
 
 #[derive(Deserialize)]
@@ -79,7 +79,7 @@ impl Evidence {
     }
 }
 
-impl Step {
+impl ReportedStep {
     pub fn in_words(&self) -> String {
         let typed = self.text.as_ref().map(|text| format!(": \"{text}\"")).unwrap_or_default();
         let screen = self.screen.as_ref().map(|screen| format!(" on {screen}")).unwrap_or_default();

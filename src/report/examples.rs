@@ -11,7 +11,7 @@ use super::pictures::{Pictures, Rect};
 use crate::engine::fetch;
 
 #[derive(Deserialize, Serialize)]
-struct Step {
+struct ExampleStep {
     finding_id: String,
     role: String,
     run_id: String,
@@ -54,7 +54,7 @@ pub(super) struct Figure {
 
 #[derive(Serialize)]
 pub(super) struct Example {
-    step: Step,
+    step: ExampleStep,
     before: Option<Figure>,
     after: Option<Figure>,
 }
@@ -86,16 +86,17 @@ pub(super) async fn load(session: &SessionContext, pictures: &Pictures) -> Resul
     let changes = grouped(changes, |change| (change.before_layout.clone(), change.after_layout.clone()));
     let between =
         |before: &str, after: &str| changes.get(&(before.to_owned(), after.to_owned())).map_or(&[][..], Vec::as_slice);
-    let steps = grouped(fetch::<Step>(session, "SELECT * FROM report_examples ORDER BY role DESC").await?, |step| {
-        step.finding_id.clone()
-    });
+    let steps =
+        grouped(fetch::<ExampleStep>(session, "SELECT * FROM report_examples ORDER BY role DESC").await?, |step| {
+            step.finding_id.clone()
+        });
 
-    let examples = |steps: Vec<Step>| {
+    let examples = |steps: Vec<ExampleStep>| {
         let contrast = match steps.as_slice() {
             [usual, odd] => between(&usual.after_layout, &odd.after_layout),
             _ => &[],
         };
-        let example = |step: Step| {
+        let example = |step: ExampleStep| {
             let figure = |after: bool| {
                 let layout_id = if after { &step.after_layout } else { &step.before_layout };
                 let mut figure = Figure::plain(pictures, layout_id, &step.run_id, step.seq)?;

@@ -25,11 +25,11 @@ pub(crate) struct Explanation {
     pub witness_events: i64,
     /// Of its firmest route. There are none for a flow that only the colour graph gives.
     #[serde(default)]
-    pub steps: Vec<Step>,
+    pub steps: Vec<ChainLink>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub(crate) struct Step {
+pub(crate) struct ChainLink {
     #[serde(skip_serializing)]
     source: String,
     #[serde(skip_serializing)]
@@ -84,14 +84,14 @@ pub(crate) async fn explain(
 
     let lifting = lake.manifest.stage("lifted_invocations");
     let implicit = lifting.and_then(|stage| stage.parameters.get("implicit")).is_some_and(|value| value == "true");
-    let mut replayed: Vec<((String, i64), Vec<Step>)> = Vec::new();
+    let mut replayed: Vec<((String, i64), Vec<ChainLink>)> = Vec::new();
     for flow in &mut flows {
         let witness = (flow.witness_thread.clone(), flow.witness_seq);
         if replayed.iter().all(|(known, _)| *known != witness) {
             replayed.push((witness.clone(), steps(&session, flow, implicit).await?));
         }
         let steps = replayed.iter().filter(|(known, _)| *known == witness).flat_map(|(_, steps)| steps);
-        let steps: Vec<&Step> = steps
+        let steps: Vec<&ChainLink> = steps
             .filter(|step| (&step.source, &step.sink, &step.basis) == (&flow.source, &flow.sink, &flow.basis))
             .collect();
         let routes = steps.chunk_by(|a, b| (&a.source_path, &a.sink_path) == (&b.source_path, &b.sink_path));
@@ -101,13 +101,13 @@ pub(crate) async fn explain(
 }
 
 /// The steps of all routes in a flow's witness.
-async fn steps(session: &SessionContext, flow: &Explanation, implicit: bool) -> Result<Vec<Step>> {
+async fn steps(session: &SessionContext, flow: &Explanation, implicit: bool) -> Result<Vec<ChainLink>> {
     let (thread, first, end) =
         (literal(&flow.witness_thread), flow.witness_seq, flow.witness_seq + flow.witness_events);
     let query = format!("SELECT recording_id AS name FROM call_threads WHERE thread_id = {thread}");
     let recording = literal(&fetch::<Name>(session, &query).await?.pop().map(|it| it.name).unwrap_or_default());
     let query = format!(
-        include_str!("explanation.sql"),
+        include_str!("../../pipelines/report/explanation.sql"),
         thread = thread,
         recording = recording,
         first = first,

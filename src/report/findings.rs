@@ -1,28 +1,28 @@
 //! The findings of any oracle, set against a baseline. Serialised, this is the JSON report.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use tracelode_core::{Error, Result};
 use tracelode_lake::Snapshot;
 
+use super::apps::App;
 use super::baseline::{Baseline, Entry, Key};
-use super::coverage::{Coverage, Measure, headline, looked_for};
+use super::coverage::{Coverage, headline, looked_for};
 use super::crashes::{self, Crash};
 use super::evidence::{Evidence, Occurrence, Reproduction};
 use super::reruns::{self, Reruns};
 use super::short_traces::{self, ShortTrace};
 use super::taint::PathStep;
 use super::warnings::{self, Warning};
-use super::{Reporter, check_apps, is_chosen};
+use super::{Source, check_apps, is_chosen};
 use crate::engine::fetch;
 
 /// Rises when a field of the JSON report goes or changes its meaning.
 const FORMAT_VERSION: u32 = 1;
 
 const APPS: &str = concat!(
-    include_str!("app_runs.sql"),
+    include_str!("../../pipelines/report/app_runs.sql"),
     ", builds AS (
         SELECT app, count(DISTINCT build) AS builds,
             string_agg(DISTINCT CASE WHEN is_judged THEN build END, ', ' ORDER BY CASE WHEN is_judged THEN build END) AS build
@@ -45,25 +45,9 @@ pub(crate) struct Findings {
     pub headline: String,
     /// The apps that were looked at.
     pub apps: Vec<App>,
-    pub baseline: Option<Tally>,
+    pub baseline: Option<BaselineDiff>,
     pub warnings: Vec<Warning>,
     pub findings: Vec<Finding>,
-}
-
-#[derive(Clone, Deserialize, Serialize)]
-pub(crate) struct App {
-    pub app: String,
-    build: Option<String>,
-    #[serde(skip_serializing)]
-    builds: u64,
-    pub runs: u64,
-    pub steps: u64,
-    #[serde(skip_deserializing)]
-    pub headline: String,
-    #[serde(skip_deserializing)]
-    pub(super) judged: Vec<Measure>,
-    #[serde(skip)]
-    pub(super) has_evidence: bool,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -106,7 +90,7 @@ pub(crate) struct Finding {
 
 /// How the findings stand to a baseline.
 #[derive(Serialize)]
-pub(crate) struct Tally {
+pub(crate) struct BaselineDiff {
     pub new: usize,
     pub accepted: usize,
     pub gone: Vec<Gone>,
@@ -130,6 +114,11 @@ impl Finding {
     fn keys(&self) -> impl Iterator<Item = Key> {
         let former = self.former_id.iter().flat_map(|ids| ids.split_whitespace());
         [self.key()].into_iter().chain(former.map(|id| (self.app.clone(), id.to_owned())))
+    }
+
+    /// The line that would accept it.
+    pub fn line_in(&self, baseline: &Baseline) -> String {
+        baseline.line(&self.key(), &self.judged_by, &self.summary)
     }
 
     /// Its likely cause and how often it reproduced, a sentence each.
@@ -164,8 +153,8 @@ pub(crate) fn require_findings(lake: &Snapshot) -> Result<()> {
 
 impl Findings {
     /// Loads those of all apps, without their evidence.
-    pub(super) async fn load(reporter: &Reporter<'_>) -> Result<Self> {
-        let (lake, session) = (reporter.lake, &reporter.session);
+    pub(super) async fn load(source: &Source<'_>) -> Result<Self> {
+        let (lake, session) = (source.lake, &source.session);
         let (mut apps, mut findings): (Vec<App>, Vec<Finding>) =
             (fetch(session, APPS).await?, fetch(session, FINDINGS).await?);
         let coverage = Coverage::load(session).await?;
@@ -183,7 +172,7 @@ impl Findings {
             own.sort_by_key(|reruns| reruns.started);
             (finding.shortest, finding.reruns, finding.reruns_by_build) = (shortest, own.last().cloned(), own);
         }
-        let (warnings, headline) = (warnings::load(reporter, &apps).await?, String::new());
+        let (warnings, headline) = (warnings::load(source, &apps).await?, String::new());
         Ok(Findings { format_version: FORMAT_VERSION, headline, apps, baseline: None, warnings, findings })
     }
 
@@ -204,8 +193,8 @@ impl Findings {
         })
     }
 
-    pub(super) async fn mark_accepted(&mut self, reporter: &Reporter<'_>, baseline: &Baseline) -> Result<Tally> {
-        let (mut unseen, looked_for) = (baseline.entries.clone(), looked_for(&reporter.session, baseline).await?);
+    pub(super) async fn mark_accepted(&mut self, source: &Source<'_>, baseline: &Baseline) -> Result<BaselineDiff> {
+        let (mut unseen, looked_for) = (baseline.entries.clone(), looked_for(&source.session, baseline).await?);
         let apps: BTreeSet<&String> = self.apps.iter().map(|app| &app.app).collect();
         unseen.retain(|key, _| apps.contains(&key.0) && looked_for.contains(key));
         for finding in &mut self.findings {
@@ -215,12 +204,12 @@ impl Findings {
         }
         let gone = |((app, finding_id), Entry { oracle, summary, .. })| Gone { finding_id, app, oracle, summary };
         let accepted = self.findings.iter().filter(|finding| finding.accepted).count();
-        Ok(Tally { new: self.findings.len() - accepted, accepted, gone: unseen.into_iter().map(gone).collect() })
+        Ok(BaselineDiff { new: self.findings.len() - accepted, accepted, gone: unseen.into_iter().map(gone).collect() })
     }
 
-    pub(super) async fn add_evidence(&mut self, reporter: &Reporter<'_>) -> Result<()> {
-        let mut evidence = Evidence::load(reporter.session_with_views().await?).await?;
-        let (mut crashes, mut paths) = (crashes::load(reporter).await?, reporter.taint_paths().await?);
+    pub(super) async fn add_evidence(&mut self, source: &Source<'_>) -> Result<()> {
+        let mut evidence = Evidence::load(source.session_with_views().await?).await?;
+        let (mut crashes, mut paths) = (crashes::load(source).await?, source.taint_paths().await?);
         for finding in &mut self.findings {
             (finding.occurrences, finding.reproduction) = evidence.take(&finding.key());
             finding.path = paths.remove(&finding.finding_id).unwrap_or_default();
@@ -230,7 +219,7 @@ impl Findings {
     }
 
     /// Makes `baseline` accept exactly these findings of these apps.
-    fn accept_into(&self, baseline: &mut Baseline, gone: &[Gone]) {
+    pub(super) fn accept_into(&self, baseline: &mut Baseline, gone: &[Gone]) {
         for gone in gone {
             baseline.entries.remove(&(gone.app.clone(), gone.finding_id.clone()));
         }
@@ -243,18 +232,5 @@ impl Findings {
             let comments = lines.iter().flat_map(|line| line.comments.clone()).collect();
             baseline.entries.insert(finding.key(), Entry { comments, ..Entry::new(&finding.judged_by, summary) });
         }
-    }
-}
-
-impl Reporter<'_> {
-    /// Makes the baseline at `path` accept the findings of the chosen apps, and says how they stood to it before.
-    pub async fn write_baseline(&self, path: &Path) -> Result<Tally> {
-        require_findings(self.lake)?;
-        let mut baseline = Baseline::read_or_start(path)?;
-        let mut findings = self.findings(&self.options.apps).await?;
-        let tally = findings.mark_accepted(self, &baseline).await?;
-        findings.accept_into(&mut baseline, &tally.gone);
-        baseline.write(path)?;
-        Ok(tally)
     }
 }

@@ -6,7 +6,8 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use tracelode_core::text::printable;
 
-use super::findings::{App, Finding, Findings};
+use super::apps::App;
+use super::findings::{Finding, Findings};
 use super::warnings::Warning;
 
 type Xml = Writer<Vec<u8>>;

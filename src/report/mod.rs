@@ -1,7 +1,9 @@
 //! The reports. The HTML one has pages that open from disk, with no scripts and nothing to fetch.
 
+mod apps;
 mod baseline;
 mod builds;
+mod built_in;
 mod ci;
 mod coverage;
 mod crashes;
@@ -11,7 +13,6 @@ mod explanation;
 mod findings;
 mod graph;
 mod junit;
-mod oracles;
 mod overview;
 mod page;
 mod pictures;
@@ -23,9 +24,11 @@ mod responses;
 mod sarif;
 mod scenes;
 mod short_traces;
+mod source;
 mod specs;
 mod specs_page;
 mod taint;
+mod templates;
 mod timelines;
 mod warnings;
 mod written;
@@ -38,17 +41,18 @@ use std::path::{Path, PathBuf};
 
 use tracelode_core::text::suggestion;
 use tracelode_core::trace::Digest;
-use tracelode_core::{Context, Error, Result};
-use tracelode_lake::settings::Floor;
+use tracelode_core::{Error, Result};
+use tracelode_lake::settings::{Floor, Settings};
 use tracelode_lake::{Family, Snapshot, TableDef, TableStatus};
 
 pub(crate) use self::baseline::Baseline;
 pub(crate) use self::builds::{judges_build, older_builds};
 pub(crate) use self::ci::CiFormat;
-pub(crate) use self::explanation::{Explanation, Step, explain};
+pub(crate) use self::explanation::{ChainLink, Explanation, explain};
 pub(crate) use self::findings::{Finding, Findings, require_findings};
 pub(crate) use self::overview::AppOverview;
 pub(crate) use self::reporter::Reporter;
+use self::source::Source;
 pub(crate) use self::specs::load_specs;
 pub(crate) use self::specs_page::SpecsOverview;
 pub(crate) use self::taint::Analysis;
@@ -63,6 +67,18 @@ pub struct Options {
     pub apps: Vec<String>,
     pub(crate) floor: Option<Floor>,
     pub(crate) baseline: Option<Baseline>,
+}
+
+impl Options {
+    /// A baseline or a floor that is given counts in place of that of the settings.
+    pub(crate) fn new(settings: &Settings, baseline: Option<&Path>, floor: Option<Floor>) -> Result<Self> {
+        let baseline = match (baseline, &settings.baseline) {
+            (Some(path), _) => Some(Baseline::read(path)?),
+            // Without it every finding is new, so the gate is no weaker.
+            (None, path) => path.as_deref().filter(|path| path.exists()).map(Baseline::read_or_start).transpose()?,
+        };
+        Ok(Options { apps: Vec::new(), floor: floor.or(settings.gate.min_judged), baseline })
+    }
 }
 
 /// Writes `index.html` in `dir` and returns its path; for instruction traces, `specs.html` too.
@@ -93,9 +109,14 @@ impl Reporter<'_> {
         page::render(self, &self.header()).await
     }
 
-    fn header(&self) -> page::Header {
-        page::Header { stamp: stamp(self.lake, self.options), outdated: outdated_tables(self.lake) }
+    fn header(&self) -> templates::Header {
+        templates::Header { stamp: stamp(self.lake, self.options), outdated: outdated_tables(self.lake) }
     }
+}
+
+/// `out`, or else the lake's own folder for reports.
+pub(crate) fn folder(lake: &Snapshot, out: Option<&Path>) -> PathBuf {
+    out.map_or_else(|| lake.folder.root().join(tracelode_lake::REPORT), Path::to_owned)
 }
 
 /// Whether `app` is among the `chosen`. If none are, all are.
@@ -121,22 +142,13 @@ fn stamp(lake: &Snapshot, options: &Options) -> String {
     stamp
         .text(options.floor.map(|floor| floor.to_string()).as_deref())
         .text(format!("{:?}", lake.manifest.analyses).as_str());
-    stamp.text(crate::BUILD).number(outdated_tables(lake).len() as u64).finish().to_string()
+    stamp.text(env!("FINGERPRINT_report")).number(outdated_tables(lake).len() as u64).finish().to_string()
 }
 
 fn has_stamp(page: &Path, stamp: &str) -> bool {
     let mut head = Vec::new();
     fs::File::open(page).and_then(|file| file.take(1024).read_to_end(&mut head)).is_ok()
         && String::from_utf8_lossy(&head).contains(stamp)
-}
-
-/// Writes aside and renames, so that a file is always whole.
-fn publish(path: &Path, text: &str) -> Result<()> {
-    let dir = path.parent().unwrap_or(path);
-    fs::create_dir_all(dir).at(dir)?;
-    let draft = dir.join(format!(".report.{}.draft", std::process::id()));
-    let written = fs::write(&draft, text).and_then(|()| fs::rename(&draft, path));
-    written.inspect_err(|_| drop(fs::remove_file(&draft))).at(path)
 }
 
 /// The built-in tables that are stale. Until there are findings, also those that `analyze` has yet to compute.
@@ -147,7 +159,7 @@ pub(crate) fn outdated_tables(lake: &Snapshot) -> Vec<String> {
         TableStatus::NotComputed => table.family != Family::Gui || lake.outdated("findings").is_some(),
         _ => false,
     };
-    let needed = TableDef::all().iter().filter(|table| lake.holds(table.family) && !table.is_on_request());
+    let needed = TableDef::all().iter().filter(|table| lake.holds(table.family) && !table.is_on_request);
     needed.filter(is_outdated).map(|table| table.name.to_owned()).collect()
 }
 

@@ -48,7 +48,14 @@ pub(crate) struct AppOverview {
 
 /// All apps, those with most findings first.
 pub(super) async fn overview(session: &SessionContext) -> Result<Vec<AppOverview>> {
-    fetch(session, concat!(include_str!("app_runs.sql"), include_str!("overview.sql"))).await
+    fetch(
+        session,
+        concat!(
+            include_str!("../../pipelines/report/app_runs.sql"),
+            include_str!("../../pipelines/report/overview.sql")
+        ),
+    )
+    .await
 }
 
 #[derive(Deserialize, Serialize)]
@@ -63,7 +70,7 @@ pub(super) async fn totals(session: &SessionContext, chosen: &[String]) -> Resul
     let filter = if chosen.is_empty() { String::new() } else { format!("WHERE app IN ({})", names.join(", ")) };
     let query = format!(
         "{} SELECT count(*) AS runs, coalesce(sum(steps), 0) AS steps FROM (SELECT DISTINCT run_id, steps FROM app_runs {filter})",
-        include_str!("app_runs.sql")
+        include_str!("../../pipelines/report/app_runs.sql")
     );
     Ok(fetch(session, &query).await?.pop())
 }
@@ -125,21 +132,24 @@ impl AppOverview {
                 "No step inside the app has its target and both of its screens saved, so there is nothing to compare."
                     .to_owned()
             }
-            (_, 0) => format!("Too few repeats: the most frequent event has {most} on similar screens."),
+            (_, 0) => format!("Too few repeats: the most frequent event has {most} on one page."),
             (all, judged) if judged == all => {
-                format!("Repeats are not lacking: each of {observed} has enough for a verdict.")
+                format!(
+                    "Checked {observed}, which {} repeated often enough to judge.",
+                    if all == 1 { "was" } else { "were" }
+                )
             }
-            (all, judged) => format!("{} of {observed} had too few repeats for a verdict.", thousands(all - judged)),
+            (all, judged) => format!("{} of {observed} had too few repeats to judge.", thousands(all - judged)),
         }];
         if self.set_aside > 0 {
             reasons.push(format!(
-                "Rare outcomes of {} were set aside; `verdicts` says why.",
+                "Rare outcomes of {} looked harmless; `tracelode sql 'SELECT * FROM verdicts'` says why.",
                 count(self.set_aside, "event")
             ));
         }
         if self.unplaced_steps > 0 {
             reasons.push(format!(
-                "{} could not vote: the saved screen lacks the target.",
+                "{} could not be checked, because the target is not on the saved screen.",
                 count(self.unplaced_steps, "step")
             ));
         }
@@ -153,14 +163,14 @@ impl AppOverview {
         }
         let mut advice = Vec::new();
         if self.lost_share() >= NOTABLE_LOSS {
-            advice.push("Keep the explorer inside the app; `stuck_spans` shows where it got lost.".to_owned());
+            advice.push("Keep the explorer inside the app; `tracelode sql 'SELECT * FROM stuck_spans'` shows where it got lost.".to_owned());
         }
         if !self.nearly_judged.is_empty() {
-            advice.push(format!("Closest to a verdict: {}.", self.nearly_judged.join("; ")));
+            advice.push(format!("Almost enough repeats: {}.", self.nearly_judged.join("; ")));
         }
         advice.push(match self.plans {
             0 => "Record a longer run that saves its screens.".to_owned(),
-            plans => format!("`plans` has {} for the least-visited screens.", count(plans, "input")),
+            _ => "`tracelode explore --device URL` repeats the rare events; `tracelode sql 'SELECT * FROM plans'` lists the ways to them.".to_owned(),
         });
         advice.join(" ")
     }

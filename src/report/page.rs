@@ -1,48 +1,26 @@
-//! Gathers what the report shows and renders it. The templates escape every value.
+//! Gathers what the report shows and renders it.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{ArrayRef, RecordBatch, StringArray};
-use minijinja::value::Serde;
-use minijinja::{Environment, Value};
 use serde_json::{Value as Json, json};
-use tracelode_core::text::{count, thousands};
-use tracelode_core::{Context, Result};
+use tracelode_core::Result;
 
+use super::built_in::BUILT_IN;
 use super::crashes::{self, Crash};
 use super::examples::{self, Figure};
 use super::graph::{self, State, Transition};
 use super::overview::{AppOverview, totals};
 use super::pictures::Pictures;
+use super::templates::{Header, fill};
 use super::{Reporter, check_apps, grouped, is_chosen, reach, responses, scenes, timelines};
 use crate::engine::{execute, fetch};
 
 /// Apps past this many get a line in the overview and no section.
 const MAX_DETAILED_APPS: usize = 40;
 
-const COMPARISONS: &str = "
-    SELECT DISTINCT base, head FROM (
-        SELECT min(CASE side WHEN 'base' THEN name END) AS base, min(CASE side WHEN 'head' THEN name END) AS head
-        FROM named_runs WHERE app IN (SELECT app FROM report_apps) GROUP BY app)
-    WHERE base IS NOT NULL AND head IS NOT NULL ORDER BY 1, 2";
-
-const TEMPLATES: [(&str, &str); 14] = [
-    ("head.html", include_str!("templates/head.html")),
-    ("specs.html", include_str!("templates/specs.html")),
-    ("spec_tiles.html", include_str!("templates/spec_tiles.html")),
-    ("page.html", include_str!("templates/page.html")),
-    ("style.css", include_str!("templates/style.css")),
-    ("pictures.html", include_str!("templates/pictures.html")),
-    ("findings.html", include_str!("templates/findings.html")),
-    ("timeline.html", include_str!("templates/timeline.html")),
-    ("crash.html", include_str!("templates/crash.html")),
-    ("model.html", include_str!("templates/model.html")),
-    ("reach.html", include_str!("templates/reach.html")),
-    ("taint.html", include_str!("templates/taint.html")),
-    ("health.html", include_str!("templates/health.html")),
-    ("skipped.html", include_str!("templates/skipped.html")),
-];
+const COMPARISONS: &str = include_str!("../../pipelines/report/comparisons.sql");
 
 /// Tables of `sections.sql` that the templates show as they are: their name there, the column that
 /// they are looked up by, and their order.
@@ -58,12 +36,6 @@ const LISTS: [(&str, &str, &str); 9] = [
     ("issues", "problem", "source, message"),
 ];
 
-/// What the page says of itself.
-pub(super) struct Header {
-    pub stamp: String,
-    pub outdated: Vec<String>,
-}
-
 /// Renders the overview of the chosen apps, and a section for each of the first.
 pub(super) async fn render(reporter: &Reporter<'_>, header: &Header) -> Result<String> {
     let (chosen, all_apps) = (&reporter.options.apps, reporter.overview().await?);
@@ -77,7 +49,7 @@ pub(super) async fn render(reporter: &Reporter<'_>, header: &Header) -> Result<S
     session
         .register_batch("report_apps", RecordBatch::try_from_iter([("app", names)]).map_err(crate::Error::from)?)
         .map_err(crate::Error::from)?;
-    execute(session, include_str!("sections.sql")).await?;
+    execute(session, include_str!("../../pipelines/report/sections.sql")).await?;
     let mut lists: HashMap<&str, HashMap<String, Vec<Json>>> = HashMap::new();
     for (name, key, order) in LISTS {
         let rows = fetch::<Json>(session, &format!("SELECT * FROM report_{name} ORDER BY {order}")).await?;
@@ -118,7 +90,7 @@ pub(super) async fn render(reporter: &Reporter<'_>, header: &Header) -> Result<S
         "headline": findings.headline,
         "headlines": HashMap::<_, _>::from_iter(findings.apps.iter().map(|app| (&app.app, &app.headline))),
         "comparisons": fetch::<Json>(session, COMPARISONS).await?,
-        "has_vote": reporter.lake.manifest.stage("behaviours").is_some(),
+        "has_vote": reporter.lake.manifest.stage(&BUILT_IN.vote_stage).is_some(),
         "warnings": findings.warnings,
         "apps": apps,
         "totals": totals(session, chosen).await?,
@@ -140,19 +112,4 @@ pub(super) async fn render(reporter: &Reporter<'_>, header: &Header) -> Result<S
         "pictures": pictures.by_id.values().collect::<Vec<_>>(),
     });
     fill("page.html", &context)
-}
-
-pub(super) fn fill(template: &str, context: &Json) -> Result<String> {
-    let mut templates = Environment::new();
-    templates.add_filter("thousands", |number: u64| thousands(number));
-    templates.add_filter("counted", |number: u64, noun: &str| count(number, noun));
-    templates.add_filter("percent", |share: f64| format!("{:.0}%", 100.0 * share));
-    templates.add_filter("folder", |path: &str| path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned());
-    for (name, source) in TEMPLATES {
-        templates.add_template(name, source).context(name)?;
-    }
-    templates
-        .get_template(template)
-        .and_then(|page| page.render(Value::from(Serde(context))))
-        .context("the report's template")
 }

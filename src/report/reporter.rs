@@ -1,43 +1,29 @@
 //! What all the outputs of one command share, each read from the lake at most once.
 
-use datafusion::prelude::SessionContext;
+use std::ops::Deref;
+use std::path::Path;
+
 use tokio::sync::OnceCell;
-use tracelode_core::{Error, Result};
+use tracelode_core::Result;
 use tracelode_lake::{Family, Snapshot};
 
-use super::findings::Findings;
+use super::findings::{BaselineDiff, Findings, require_findings};
 use super::overview::{AppOverview, overview};
+use super::source::Source;
 use super::specs_page::{SpecsOverview, specs_overview};
-use super::{Options, replay};
-use crate::engine;
+use super::{Baseline, Options};
 
 pub(crate) struct Reporter<'a> {
-    pub lake: &'a Snapshot,
-    pub options: &'a Options,
-    pub(super) session: SessionContext,
+    source: Source<'a>,
     overview: OnceCell<Vec<AppOverview>>,
     specs: OnceCell<SpecsOverview>,
     findings: OnceCell<Findings>,
-    has_views: OnceCell<()>,
 }
 
 impl<'a> Reporter<'a> {
     pub fn new(lake: &'a Snapshot, options: &'a Options) -> Result<Self> {
-        if lake.manifest.may_hold_passwords {
-            return Err(Error::Failed(format!(
-                "{}: may hold passwords from an earlier release; `tracelode lake forget --passwords` removes them",
-                lake.folder
-            )));
-        }
-        Ok(Reporter {
-            lake,
-            options,
-            session: engine::report_session(lake)?,
-            overview: OnceCell::new(),
-            specs: OnceCell::new(),
-            findings: OnceCell::new(),
-            has_views: OnceCell::new(),
-        })
+        let (overview, specs, findings) = Default::default();
+        Ok(Reporter { source: Source::new(lake, options)?, overview, specs, findings })
     }
 
     /// All apps, those with most findings first.
@@ -63,14 +49,22 @@ impl<'a> Reporter<'a> {
         Ok(findings)
     }
 
-    /// The id of the one finding that starts with `prefix`.
-    pub async fn finding_id(&self, prefix: &str) -> Result<String> {
-        replay::finding_id(&self.session, prefix).await
+    /// Makes the baseline at `path` accept the findings of the chosen apps, and says how they stood to it before.
+    pub async fn write_baseline(&self, path: &Path) -> Result<BaselineDiff> {
+        require_findings(self.lake)?;
+        let mut baseline = Baseline::read_or_start(path)?;
+        let mut findings = self.findings(&self.options.apps).await?;
+        let diff = findings.mark_accepted(self, &baseline).await?;
+        findings.accept_into(&mut baseline, &diff.gone);
+        baseline.write(path)?;
+        Ok(diff)
     }
+}
 
-    /// The session, with the views of `shown.sql`.
-    pub(super) async fn session_with_views(&self) -> Result<&SessionContext> {
-        self.has_views.get_or_try_init(|| engine::execute(&self.session, include_str!("shown.sql"))).await?;
-        Ok(&self.session)
+impl<'a> Deref for Reporter<'a> {
+    type Target = Source<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.source
     }
 }

@@ -24,11 +24,7 @@ pub(super) struct Response {
 
 /// By the layout of a state, with each region after those around it.
 pub(super) async fn load(session: &SessionContext, is_learned: bool) -> Result<HashMap<String, Vec<Response>>> {
-    let query = "SELECT p.layout_id, r.x1, r.y1, r.x2, r.y2, r.responds, i.width, i.height
-        FROM report_pictures p
-        JOIN pixel_responses r ON r.app = p.app AND r.image_id = p.image_id
-        JOIN pixel_regions i ON i.image_id = p.image_id
-        WHERE p.run_id = '' ORDER BY r.idx";
+    let query = include_str!("../../pipelines/report/responses.sql");
     let responses = if is_learned { fetch::<Response>(session, query).await? } else { Vec::new() };
     Ok(grouped(responses, |response| response.layout_id.clone()))
 }

@@ -6,8 +6,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 use tracelode_core::text::printable;
 
+use super::built_in::Oracle;
 use super::findings::{Finding, Findings};
-use super::oracles::Oracle;
 use super::taint::PathStep;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -41,13 +41,13 @@ pub(super) fn render(findings: &Findings) -> Json {
 }
 
 fn level(oracle: &str) -> &'static str {
-    Oracle::named(oracle).map_or("warning", |known| known.level)
+    Oracle::named(oracle).map_or("warning", |known| &known.level)
 }
 
 fn rule(oracle: &str) -> Json {
     let other = format!("Finding of the oracle {oracle}");
     let (title, about) = match Oracle::named(oracle) {
-        Some(known) => (known.title, known.about),
+        Some(known) => (known.title.as_str(), known.about.as_str()),
         None => (other.as_str(), "A pipeline found a suspected bug in recorded runs."),
     };
     json!({

@@ -6,12 +6,12 @@ use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 use tracelode_core::text::count;
 use tracelode_core::{Error, Result};
-use tracelode_gui::minimize::Tally;
+use tracelode_gui::minimize::Sample;
 use tracelode_lake::{Snapshot, TableStatus};
 
-use super::Reporter;
+use super::Source;
 use super::baseline::Key;
-use super::evidence::{OfFinding, Step};
+use super::evidence::{OfFinding, ReportedStep};
 use crate::engine::{fetch, literal};
 
 /// A short trace that failed its check comes after any that passed.
@@ -20,10 +20,7 @@ const MINIMIZED: &str = "
     WHERE finding_id IS NOT NULL AND run_id IN (SELECT run_id FROM runs)
     QUALIFY row_number() OVER (PARTITION BY app, finding_id
         ORDER BY NOT confirmed, CASE WHEN confirmed THEN events ELSE -rate_low END, finished_at DESC) = 1";
-const SHORTENED: &str = "
-    SELECT p.app, p.finding_id, p.position AS seq, m.kind, m.action_text AS action, m.text, t.screen_name AS screen
-    FROM shortened_steps p JOIN moves m ON m.run_id = p.run_id AND m.seq = p.seq
-    LEFT JOIN screen_types t ON t.layout_id = m.before_layout ORDER BY p.position";
+const SHORTENED: &str = include_str!("../../pipelines/report/shortened.sql");
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub(crate) struct ShortTrace {
@@ -33,13 +30,13 @@ pub(crate) struct ShortTrace {
     checks: u32,
     reproduced: u32,
     #[serde(skip_deserializing)]
-    pub steps: Vec<Step>,
+    pub steps: Vec<ReportedStep>,
 }
 
 pub(super) async fn best(session: &SessionContext, lake: &Snapshot) -> Result<HashMap<Key, ShortTrace>> {
     let mut traces: HashMap<Key, ShortTrace> = HashMap::new();
     if lake.manifest.status("shortened_steps") == TableStatus::Current {
-        for OfFinding::<Step> { app, finding_id, row } in fetch(session, SHORTENED).await? {
+        for OfFinding::<ReportedStep> { app, finding_id, row } in fetch(session, SHORTENED).await? {
             traces.entry((app, finding_id)).or_default().steps.push(row);
         }
     }
@@ -73,7 +70,7 @@ pub(super) async fn named(session: &SessionContext, prefix: &str) -> Result<Opti
     }
 }
 
-async fn minimized_steps(session: &SessionContext, trace_id: &str) -> Result<Vec<Step>> {
+async fn minimized_steps(session: &SessionContext, trace_id: &str) -> Result<Vec<ReportedStep>> {
     let columns = "position AS seq, kind, action, text, screen";
     let query =
         format!("SELECT {columns} FROM minimized_steps WHERE trace_id = {} ORDER BY position", literal(trace_id));
@@ -82,12 +79,12 @@ async fn minimized_steps(session: &SessionContext, trace_id: &str) -> Result<Vec
 
 impl ShortTrace {
     pub fn heading(&self) -> String {
-        let (steps, tally) = (
+        let (steps, sample) = (
             count(self.steps.len(), "step"),
-            Tally { successes: self.reproduced, failures: self.checks.saturating_sub(self.reproduced) },
+            Sample { successes: self.reproduced, failures: self.checks.saturating_sub(self.reproduced) },
         );
         match self.trace_id {
-            Some(_) => format!("Minimized to {steps} after a reset, which {tally}"),
+            Some(_) => format!("Minimized to {steps} after a reset, which {sample}"),
             None => format!("Shortened to {steps} from the recordings, unconfirmed on a device"),
         }
     }
@@ -98,9 +95,9 @@ impl ShortTrace {
     }
 }
 
-impl Reporter<'_> {
+impl Source<'_> {
     /// In words.
     pub async fn minimized_steps(&self, trace_id: &str) -> Result<Vec<String>> {
-        Ok(minimized_steps(&self.session, trace_id).await?.iter().map(Step::in_words).collect())
+        Ok(minimized_steps(&self.session, trace_id).await?.iter().map(ReportedStep::in_words).collect())
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use tracelode_core::Result;
 use tracelode_flows::specs::short_parameters;
 
-use super::page::{Header, fill};
+use super::templates::{Header, fill};
 use crate::engine::fetch;
 
 /// A page with more methods than this would be too slow to open; SQL and the exports have them all.

@@ -6,20 +6,12 @@ use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 use tracelode_core::text::{count, thousands};
 
-use super::{Reporter, grouped};
+use super::{Source, grouped};
 use crate::engine::fetch;
 
-/// A flow that two builds share is shown as the one that gave its finding.
-const PATHS: &str = "
-    WITH shown AS (
-        SELECT apk_id, flow_id FROM taint_flows WHERE apk_id IN (SELECT apk_id FROM judged_apks)
-        QUALIFY row_number() OVER (PARTITION BY app, flow_id ORDER BY confirmed_by NULLS LAST, apk_id) = 1
-    )
-    SELECT s.* FROM taint_steps s JOIN shown f ON f.apk_id = s.apk_id AND f.flow_id = s.flow_id ORDER BY s.step";
-const ANALYSES: &str = "
-    SELECT a.*, f.source, f.methods FROM taint_analyses a JOIN apk_files f ON f.apk_id = a.apk_id
-    WHERE a.apk_id IN (SELECT apk_id FROM judged_apks) ORDER BY f.source, a.apk_id";
-const GAPS: &str = "SELECT * FROM taint_gaps WHERE rank <= 20 ORDER BY rank";
+const PATHS: &str = include_str!("../../pipelines/report/taint_paths.sql");
+const ANALYSES: &str = include_str!("../../pipelines/report/taint_analyses.sql");
+const GAPS: &str = include_str!("../../pipelines/report/taint_gaps.sql");
 
 #[derive(Clone, Deserialize, Serialize)]
 pub(super) struct PathStep {
@@ -62,7 +54,7 @@ impl PathStep {
     }
 }
 
-impl Reporter<'_> {
+impl Source<'_> {
     /// By the id of a finding.
     pub(super) async fn taint_paths(&self) -> Result<HashMap<String, Vec<PathStep>>> {
         let steps = if self.lake.manifest.rows("taint_analyses") > 0 {

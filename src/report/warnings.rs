@@ -10,29 +10,12 @@ use tracelode_gui::property::Spec;
 use tracelode_lake::PropertyFile;
 use tracelode_lake::settings::Cause;
 
-use super::Reporter;
-use super::findings::App;
+use super::Source;
+use super::apps::App;
+use super::built_in::{BUILT_IN, WarningQuery};
 use crate::engine::fetch;
 
-const OF_SKIPPED_INPUT: &str = "
-    SELECT app, 'skipped_input' AS cause,
-        concat(first_value(source ORDER BY source, message), ' ', first_value(message ORDER BY source, message),
-            CASE WHEN count(*) > 1 THEN concat(' (and ', count(*) - 1, ' more; see ingest_issues)') END) AS message
-    FROM ingest_issues i LEFT ANTI JOIN superseded_runs o ON o.run_id = i.run_id WHERE severity = 'skipped' GROUP BY app ORDER BY app";
-const OF_INPUTS: &str = "SELECT * FROM input_warnings ORDER BY app, cause, message";
-const OF_COMPARISON: &str =
-    "SELECT app, 'not_compared' AS cause, message FROM compare_warnings ORDER BY app, problem, message";
-const OF_UNREAD_CRASHES: &str = "
-    SELECT DISTINCT app, 'unread_crashes' AS cause,
-        'it has crashes, and the pipeline that wrote the findings did not look at them; `tracelode analyze` does' AS message
-    FROM crashes c LEFT ANTI JOIN superseded_runs o ON o.run_id = c.run_id
-    WHERE in_app AND app NOT IN (SELECT app FROM compared_runs)
-        AND (seq IS NULL OR app NOT IN (SELECT app FROM property_checks)) ORDER BY app";
-const OF_TAINT: &str = "
-    SELECT DISTINCT app, 'partial_taint' AS cause, 'its static analysis is partial, and flows may be missing: ' || shortfall AS message
-    FROM taint_analyses WHERE is_partial AND apk_id IN (SELECT apk_id FROM judged_apks) ORDER BY 1, 3";
-const APPLIED: &str =
-    "SELECT DISTINCT app, file, operation FROM property_checks WHERE verdict <> 'unknown' AND kind IS NOT NULL";
+const APPLIED: &str = include_str!("../../pipelines/report/applied_operations.sql");
 
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Warning {
@@ -49,31 +32,25 @@ impl Display for Warning {
     }
 }
 
-pub(super) async fn load(reporter: &Reporter<'_>, apps: &[App]) -> Result<Vec<Warning>> {
-    let lake = &reporter.lake.manifest;
+pub(super) async fn load(source: &Source<'_>, apps: &[App]) -> Result<Vec<Warning>> {
+    let lake = &source.lake.manifest;
     if lake.outdated("findings").is_some() {
         return Ok(Vec::new());
     }
     let has_rows = |table: &str| lake.rows(table) > 0 && lake.outdated(table).is_none();
-    let queries = [
-        (OF_SKIPPED_INPUT, has_rows("ingest_issues")),
-        (OF_INPUTS, has_rows("input_warnings")),
-        (OF_COMPARISON, has_rows("compare_warnings")),
-        (OF_UNREAD_CRASHES, has_rows("crashes") && !lake.analyses.has_oracle("crash")),
-    ];
     let mut warnings: Vec<Warning> = Vec::new();
-    for (query, _) in queries.into_iter().filter(|(_, applies)| *applies) {
-        warnings.extend(fetch(&reporter.session, query).await?);
-    }
-    if has_rows("taint_analyses") {
-        warnings.extend(fetch(reporter.session_with_views().await?, OF_TAINT).await?);
+    for WarningQuery { needs, unless_oracle, uses_views, query } in &BUILT_IN.warnings {
+        if has_rows(needs) && !unless_oracle.as_ref().is_some_and(|oracle| lake.analyses.has_oracle(oracle)) {
+            let session = if *uses_views { source.session_with_views().await? } else { &source.session };
+            warnings.extend(fetch(session, query).await?);
+        }
     }
     if !lake.analyses.property_files.is_empty() {
-        let applied: Vec<Applied> = fetch(&reporter.session, APPLIED).await?;
+        let applied: Vec<Applied> = fetch(&source.session, APPLIED).await?;
         warnings.extend(lake.analyses.property_files.iter().flat_map(|file| unapplied(file, apps, &applied)));
     }
     for app in apps {
-        let (cause, message) = match (app.judged.first(), reporter.options.floor) {
+        let (cause, message) = match (app.judged.first(), source.options.floor) {
             (None, _) => {
                 (Cause::NothingJudged, "no oracle has judged any of it; `tracelode analyze` runs them all".into())
             }

@@ -3,17 +3,18 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use tracelode_core::file::write_atomically;
 use tracelode_core::trace::Id;
 use tracelode_core::{Context, Result};
 use tracelode_lake::{Folder, Notes, REPORT};
 
-use super::{Reporter, publish};
+use super::Source;
 
 const FILES: [&str; 5] = ["index.html", "specs.html", "findings.sarif", "junit.xml", "findings.json"];
 
-impl Reporter<'_> {
+impl Source<'_> {
     pub(super) fn publish(&self, path: &Path, text: &str) -> Result<()> {
-        publish(path, text)?;
+        write_atomically(path, text.as_bytes())?;
         let note = format!("{} {}", Id::of(text), path.canonicalize().at(path)?.display());
         // A lake that cannot be written to cannot forget either.
         let _ = Notes::Reports.add(&self.lake.folder, [note]);

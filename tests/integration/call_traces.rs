@@ -2,9 +2,8 @@
 
 use std::fs;
 use std::io::Write;
-use std::process::Command;
 
-use crate::support::{Ran, Sandbox, assert_same_tables, copy_folder, repo};
+use crate::support::{Ran, Sandbox, copy_folder, repo};
 use crate::tlog::{CHUNK_HEAD, Log, Record, template};
 
 const SITES: &str = "\

@@ -40,21 +40,21 @@ fn the_references_are_what_the_prompt_shows() {
             writeln!(tables, "| `{name}` | {kind} | {} | {meaning} |", if null == "YES" { "yes" } else { "" }).unwrap();
         }
     }
-    assert_generated("docs/tables.md", "<!-- The rest is generated from schemas/. -->\n", &tables);
+    assert_generated("docs/reference/tables.md", "<!-- The rest is generated from schemas/. -->\n", &tables);
     let functions: String =
         sandbox.rows("SHOW FUNCTIONS").iter().map(|row| format!("| `{} |\n", row.replacen('|', "` | ", 1))).collect();
-    assert_generated("docs/sql.md", "| function | what it gives |\n| --- | --- |\n", &functions);
+    assert_generated("docs/reference/sql.md", "| function | what it gives |\n| --- | --- |\n", &functions);
 }
 
 #[test]
 fn every_recipe_and_example_pipeline_runs_on_the_sample() {
     let sandbox = Sandbox::with_sample();
-    let recipes = blocks("docs/recipes.md", "sql");
+    let recipes = blocks("docs/guides/sql.md", "sql");
     assert!(recipes.len() >= 10);
     for recipe in recipes {
         assert!(!sandbox.rows(&recipe).is_empty(), "no rows from {recipe}");
     }
-    let pipelines = blocks("docs/pipelines.md", "toml");
+    let pipelines = blocks("docs/guides/pipelines.md", "toml");
     assert!(!pipelines.is_empty());
     for pipeline in pipelines {
         sandbox.write("example.toml", pipeline);

@@ -37,7 +37,7 @@ fn duckdb_counts_the_same_rows_before_and_after_files_are_replaced() {
 fn the_python_recipe_reads_the_findings() {
     let sandbox = Sandbox::with_sample();
     let python = std::env::var("PYTHON").unwrap_or("python3".into());
-    let recipe = crate::docs::blocks("docs/lake.md", "python").concat();
+    let recipe = crate::docs::blocks("docs/guides/lake.md", "python").concat();
     let ran: Ran = Command::new(python).args(["-c", &recipe]).current_dir(sandbox.path("")).output().unwrap().into();
     let ours = sandbox.rows("SELECT concat_ws(' ', app, rank, summary) FROM findings ORDER BY app, rank");
     assert!(!ours.is_empty());

@@ -2,12 +2,11 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
 use serde_json::json;
 
 use crate::recorder::{Recorder, Screen, View, back, launch};
-use crate::support::{APP, Ran, Sandbox, assert_same_tables, copy_folder, files, screen};
+use crate::support::{APP, Sandbox, assert_same_tables, copy_folder, screen};
 
 /// Goes back and forth between two screens; returns the event files.
 fn ping_pong(recorder: &mut Recorder, steps: usize) -> Vec<PathBuf> {

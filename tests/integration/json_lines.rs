@@ -114,7 +114,7 @@ fn a_trace_read_after_every_line_ends_up_as_one_run() {
 #[test]
 fn the_example_in_the_manual_is_read_without_complaint() {
     let sandbox = Sandbox::new();
-    sandbox.write("example.jsonl", blocks("docs/json-lines.md", "json").concat());
+    sandbox.write("example.jsonl", blocks("docs/reference/json-lines.md", "json").concat());
     assert_eq!(sandbox.ok(&["ingest", "example.jsonl"]).err, "");
     assert_eq!(
         sandbox.value("SELECT count(*), count(target), (SELECT count(*) FROM crashes) AS crashes FROM steps"),

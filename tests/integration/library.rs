@@ -10,7 +10,7 @@ use tracelode::ingest::{self, Options};
 use tracelode::lake::Lake;
 
 use crate::notes;
-use crate::support::{APP, Sandbox, files};
+use crate::support::{APP, Sandbox, files, repo};
 
 fn lake(sandbox: &Sandbox, steps: usize) -> Lake {
     notes::record(&sandbox.path("runs"), APP, 1, steps, 0);
@@ -65,4 +65,28 @@ async fn an_algorithms_state_counts_against_the_memory_pool() {
     assert_eq!(count(&session, &chain(1000)).await, Ok(1001));
     let error = count(&session, &chain(40_000)).await.unwrap_err();
     assert!(error.contains("mine_states on big") && error.contains("GroupwiseExec"), "{error}");
+}
+
+#[tokio::test]
+async fn analyze_gives_the_findings_of_the_command_and_says_what_was_not_judged() {
+    let (sandbox, by_command) = (Sandbox::new(), Sandbox::with_sample());
+    let lake = Lake::open_or_create(sandbox.path("lake")).unwrap();
+    let mut options = tracelode::analyze::Options::default();
+    let outcome = tracelode::analyze(&lake, &[repo("data/notes")], &options, &()).await.unwrap();
+    let findings = Vec::from_iter(outcome.findings.iter().map(|it| format!("{}|{}", it.finding_id, it.summary)));
+    assert_eq!(findings, by_command.rows("SELECT finding_id, summary FROM findings"));
+    assert_eq!((findings.len(), outcome.warnings.len(), outcome.report.is_file()), (1, 0, true));
+
+    sandbox.write("team.toml", "[gate]\nmin_judged = 1000");
+    options.config = Some(sandbox.path("team.toml"));
+    let again = tracelode::analyze(&lake, &[], &options, &()).await.unwrap();
+    assert!(again.stages.iter().all(|stage| stage.reason.is_none()));
+    assert!(again.warnings[0].ends_with("the floor is 1,000"), "{:?}", again.warnings);
+}
+
+#[test]
+fn an_error_keeps_its_cause() {
+    let error = Pipeline::load("missing.toml").unwrap_err();
+    let cause = std::error::Error::source(&error).and_then(|cause| cause.downcast_ref::<std::io::Error>());
+    assert_eq!(cause.map(std::io::Error::kind), Some(std::io::ErrorKind::NotFound));
 }

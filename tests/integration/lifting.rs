@@ -1,4 +1,4 @@
-//! Lifting flow specifications: the worked examples of the thesis, then each rule of `docs/modelgen.md`.
+//! Lifting flow specifications: the worked examples of the thesis, then each rule of `docs/guides/flow-specifications.md`.
 
 use crate::support::{Sandbox, assert_same_tables};
 use crate::tlog::{Log, template};

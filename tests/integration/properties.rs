@@ -125,14 +125,14 @@ fn a_wrong_or_idle_file_is_told_of() {
 fn the_tutorial_runs_and_prints_what_it_says() {
     let sandbox = Sandbox::new();
     copy_folder(&repo("examples/folders"), &sandbox.path("examples/folders"));
-    sandbox.write("folders.toml", &blocks("docs/properties.md", "toml")[0]);
+    sandbox.write("folders.toml", &blocks("docs/guides/properties.md", "toml")[0]);
     let mut printed = String::new();
-    for line in blocks("docs/properties.md", "sh").concat().lines() {
+    for line in blocks("docs/guides/properties.md", "sh").concat().lines() {
         let (words, quoted) = line.strip_prefix("tracelode ").unwrap().split_once(" '").unwrap_or((&line[10..], ""));
         let args: Vec<&str> = words.split(' ').chain(quoted.strip_suffix('\'')).collect();
         printed += &sandbox.ok(&args).out;
     }
-    assert!(printed.contains(blocks("docs/properties.md", "text")[0].trim()), "{printed}");
+    assert!(printed.contains(blocks("docs/guides/properties.md", "text")[0].trim()), "{printed}");
     let at = |sentence| printed.find(sentence).unwrap_or_else(|| panic!("{printed}"));
     assert!(at("Reproduced 5 of 5") < at("Reproduced 0 of 5"));
     let by_chance = [

@@ -6,15 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use tempfile::TempDir;
+pub use tracelode_testkit::repo;
 use walkdir::WalkDir;
 
 use crate::recorder::{Recorder, Screen, View};
 
 pub const APP: &str = "com.example.app";
-
-pub fn repo(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
 
 /// A screen of [`APP`] with a button for each id.
 pub fn screen(activity: &str, buttons: &[&'static str]) -> Screen {

@@ -1,6 +1,7 @@
 //! What all other crates speak of: the vocabulary of a trace, secrets, errors and progress.
 
 mod error;
+pub mod file;
 mod progress;
 pub mod secrets;
 pub mod text;

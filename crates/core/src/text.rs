@@ -1,5 +1,10 @@
 //! Small helpers for text that people read and write.
 
+use std::io::Read;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::de::DeserializeOwned;
+
 /// `1234567` as `1,234,567`.
 pub fn thousands(number: impl ToString) -> String {
     let digits = number.to_string();
@@ -52,6 +57,19 @@ pub fn decode(bytes: &[u8]) -> (String, bool) {
     (text.into_owned(), is_repaired)
 }
 
+/// The same as a stream. Bytes that are not UTF-8 pass through, for the caller to report with their line.
+pub fn decoded(bytes: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+/// Parses TOML that may hold a secret. The parser's own message would quote the line.
+pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    toml::from_str(text).map_err(|error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        format!("line {}: {}", before.matches('\n').count() + 1, error.message())
+    })
+}
+
 /// Cuts a text wherever `second` follows `first`, so that a tool which gives the pair a meaning never sees it.
 pub fn cut_between(text: &str, first: char, second: char) -> Vec<&str> {
     let pair = String::from_iter([first, second]);
@@ -69,8 +87,7 @@ pub fn contains_whole(text: &str, part: &str) -> bool {
 
 /// A text as one word of a shell command.
 pub fn shell_word(text: &str) -> String {
-    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-+:@".contains(c));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    shlex::Quoter::new().allow_nul(true).quote(text).expect("only a NUL can be refused").into_owned()
 }
 
 #[cfg(test)]

@@ -3,9 +3,8 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, PipeWriter};
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -83,17 +82,6 @@ fn shell(script: &str) -> Command {
     let mut command = Command::new("/bin/sh");
     command.args(["-c", script, "tracelode"]).process_group(0);
     command
-}
-
-/// The executable that `name` is the path of, or that has this name on `PATH`.
-pub(crate) fn find_program(name: impl AsRef<Path>) -> Option<PathBuf> {
-    let name = name.as_ref();
-    let runs =
-        |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-    if name.components().count() > 1 {
-        return std::path::absolute(name).ok().filter(runs);
-    }
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(runs)
 }
 
 #[cfg(test)]

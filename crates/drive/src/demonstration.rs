@@ -12,8 +12,8 @@ use tracelode_core::text::count;
 use tracelode_core::{Progress, Result};
 use tracelode_device::{Fault, Watcher};
 
-use super::guard::Guard;
 use super::recorder::Recorder;
+use super::redactor::Redactor;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(150);
 
@@ -28,15 +28,15 @@ pub fn record(
     let mut app = watcher.app().clone();
     app.site.iter_mut().for_each(|site| _ = secrets.conceal_in(&mut site.title));
     let mut recorder = Recorder::create(file, &app, &Value::Null)?;
-    let (mut guard, mut events, mut is_last) = (Guard::new(secrets), 0, false);
+    let (mut redactor, mut events, mut is_last) = (Redactor::new(secrets), 0, false);
     let failure = loop {
         match watcher.watch(is_last) {
             Ok(seen) => {
                 events += seen.len();
                 for (mut screen, input) in seen {
-                    guard.see(&screen);
-                    let input = guard.conceal_input(&input);
-                    guard.conceal_screen(&mut screen);
+                    redactor.see(&screen);
+                    let input = redactor.conceal_input(&input);
+                    redactor.conceal_screen(&mut screen);
                     recorder.screen(&screen, None)?;
                     recorder.event(&input, None)?;
                 }
@@ -52,8 +52,8 @@ pub fn record(
         is_last = stop.load(Relaxed);
     };
     if let Some(mut screen) = watcher.screen().cloned() {
-        guard.see(&screen);
-        guard.conceal_screen(&mut screen);
+        redactor.see(&screen);
+        redactor.conceal_screen(&mut screen);
         recorder.screen(&screen, None)?;
     }
     recorder.flush()?;

@@ -4,13 +4,11 @@ use std::collections::BTreeMap;
 
 use arrow::array::RecordBatch;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracelode_core::trace::{Flags, Id, Input, Layout, Widget};
-use tracelode_core::{Context, Error, Result};
+use tracelode_core::trace::{Id, Input, Layout, Screen};
+use tracelode_core::{Error, Result};
 use tracelode_device::App;
-use tracelode_gui::explore::{Sight, Strategy};
-use tracelode_lake::{Columns, Snapshot, get};
-
-use super::recorder::FLAG_NAMES;
+use tracelode_gui::explore::Strategy;
+use tracelode_lake::{Columns, LayoutBuilder, Snapshot, WidgetRows, get};
 
 pub(crate) struct PastRun {
     pub id: String,
@@ -47,8 +45,10 @@ enum Tables {
 
 impl Tables {
     fn name(self, lake: &Snapshot, table: &'static str) -> &'static str {
-        let is_current = matches!(self, Tables::Modelled) && !lake.manifest.is_stale("pixel_steps");
-        lake.manifest.stand_ins().iter().find(|(it, _)| is_current && *it == table).map_or(table, |(_, name)| name)
+        let stand_ins = lake.manifest.stand_ins();
+        let is_current =
+            matches!(self, Tables::Modelled) && stand_ins.first().is_some_and(|(_, it)| !lake.manifest.is_stale(it));
+        stand_ins.iter().find(|(it, _)| is_current && *it == table).map_or(table, |(_, name)| name)
     }
 }
 
@@ -201,7 +201,7 @@ pub(crate) fn each_screen<'a>(
     lake: &Snapshot,
     app: &str,
     steps: impl Iterator<Item = &'a PastStep>,
-    each: impl FnMut(Id, Sight),
+    each: impl FnMut(Id, Screen),
 ) -> Result<()> {
     each_screen_in(Tables::Modelled, lake, app, steps, each)
 }
@@ -210,7 +210,7 @@ pub(crate) fn each_recorded_screen<'a>(
     lake: &Snapshot,
     app: &str,
     steps: impl Iterator<Item = &'a PastStep>,
-    each: impl FnMut(Id, Sight),
+    each: impl FnMut(Id, Screen),
 ) -> Result<()> {
     each_screen_in(Tables::Recorded, lake, app, steps, each)
 }
@@ -220,7 +220,7 @@ fn each_screen_in<'a>(
     lake: &Snapshot,
     app: &str,
     steps: impl Iterator<Item = &'a PastStep>,
-    mut each: impl FnMut(Id, Sight),
+    mut each: impl FnMut(Id, Screen),
 ) -> Result<()> {
     let shown: FxHashSet<Id> = steps.flat_map(|step| [step.before, step.after, step.later]).flatten().collect();
     if shown.is_empty() {
@@ -232,49 +232,25 @@ fn each_screen_in<'a>(
         for row in rows_of(batch, app)?.filter(|&row| shown.contains(&Id::of(ids.value(row)))) {
             let [package, activity] = ["package", "activity"].map(|it| text(batch, it, row).map(str::to_owned));
             let (package, in_app) = (package.unwrap_or_default(), in_app.value(row));
-            let sight = Sight { package, activity, in_app, layout: Layout::default() };
+            let screen = Screen { package, activity, in_app, layout: Layout::default() };
             match usize::try_from(sizes.value(row)).unwrap_or(0) {
-                0 => each(Id::of(ids.value(row)), sight),
-                size => drop(pending.insert(Id::of(ids.value(row)), (sight, size, Vec::<(i32, Widget)>::new()))),
+                0 => each(Id::of(ids.value(row)), screen),
+                size => drop(pending.insert(Id::of(ids.value(row)), (screen, size, LayoutBuilder::default()))),
             }
         }
         Ok(())
     })?;
     scan(lake, tables.name(lake, "widgets"), |batch| {
-        let (ids, places, widget) = (batch.texts("layout_id")?, batch.ints("idx")?, widget_reader(batch)?);
+        let rows = WidgetRows::new(batch, true)?;
         for row in rows_of(batch, app)? {
-            let id = Id::of(ids.value(row));
-            let Some((_, size, widgets)) = pending.get_mut(&id) else { continue };
-            widgets.push((places.value(row), widget(row)));
-            if widgets.len() == *size
-                && let Some((sight, _, mut widgets)) = pending.remove(&id)
+            let (name, _) = rows.place(row);
+            let id = Id::of(name);
+            if pending.get_mut(&id).is_some_and(|(_, size, layout)| layout.push(&rows, row) == *size)
+                && let Some((screen, _, layout)) = pending.remove(&id)
             {
-                widgets.sort_by_key(|(idx, _)| *idx);
-                let widgets = widgets.into_iter().map(|(_, widget)| widget).collect();
-                let layout = Layout::new(widgets).context(format_args!("layout {}", ids.value(row)))?;
-                each(id, Sight { layout, ..sight });
+                each(id, Screen { layout: layout.finish(name)?, ..screen });
             }
         }
         Ok(())
-    })
-}
-
-fn widget_reader(batch: &RecordBatch) -> Result<impl Fn(usize) -> Widget> {
-    let parents = batch.ints("parent")?;
-    let texts = [batch.texts("class")?, batch.texts("resource_id")?, batch.texts("text")?, batch.texts("description")?];
-    let edges = [batch.ints("x1")?, batch.ints("y1")?, batch.ints("x2")?, batch.ints("y2")?];
-    let flags = FLAG_NAMES.map(|(name, flag, _)| (batch.bools(name).ok(), flag));
-    Ok(move |row| {
-        let [class, resource_id, text, description] = texts.map(|column| get(column, row).map(str::to_owned));
-        let set = flags.iter().map(|&(column, flag)| flag.when(column.and_then(|it| get(it, row)) == Some(true)));
-        Widget {
-            parent: get(parents, row).and_then(|parent| parent.try_into().ok()),
-            class,
-            resource_id,
-            text,
-            description,
-            bounds: edges.map(|column| column.value(row)),
-            flags: set.fold(Flags::default(), |all, flag| all | flag),
-        }
     })
 }

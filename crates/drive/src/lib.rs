@@ -11,12 +11,12 @@ pub mod explore;
 #[cfg(test)]
 mod fake;
 mod folders;
-mod guard;
 mod history;
-mod lens;
 pub mod minimize;
 mod recorded;
 mod recorder;
+mod redactor;
+mod region_model;
 mod replay;
 mod replayer;
 pub mod rerun;
@@ -28,9 +28,9 @@ pub use self::demonstration::record;
 pub use self::folders::default_folder;
 pub use self::history::{apps, has_blind_runs};
 pub use self::recorded::recorded;
-pub use self::session::{Screenshots, Session};
-pub use self::source::Devices;
+pub use self::session::Session;
 use self::source::Source;
+pub use self::source::{Devices, Screenshots};
 
 /// In microseconds since 1970, as the lake has its times.
 fn now() -> i64 {

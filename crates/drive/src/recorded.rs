@@ -15,9 +15,9 @@ pub fn recorded(lake: &Snapshot, app: &str, max_steps: usize) -> Result<Recorded
         steps - run.steps.len() < max_steps
     });
     let (mut screens, mut places) = (Vec::new(), FxHashMap::default());
-    history::each_recorded_screen(lake, app, history::steps(&runs), |id, sight| {
+    history::each_recorded_screen(lake, app, history::steps(&runs), |id, screen| {
         places.insert(id, screens.len());
-        screens.push(sight.layout);
+        screens.push(screen.layout);
     })?;
     let sent = |step: history::PastStep| {
         let [before, after] = [step.before, step.later.or(step.after)].map(|id| places.get(&id?).copied());

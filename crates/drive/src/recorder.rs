@@ -1,8 +1,9 @@
 //! Writes one run in the format of `schemas/trace.schema.json`.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use base64::Engine;
@@ -10,29 +11,19 @@ use base64::prelude::BASE64_STANDARD;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
-use tracelode_core::trace::{Ending, Flags, Input, Widget};
+use tracelode_core::file::write_atomically;
+use tracelode_core::trace::{Ending, Flags, Id, Input, Widget};
 use tracelode_core::{Context, Result};
 use tracelode_device::{App, Observation, Site};
 
-use super::session::Shot;
+/// A screenshot as the device gave it.
+#[derive(Clone)]
+pub struct Shot {
+    pub id: Id,
+    pub png: Arc<[u8]>,
+}
 
-const ALBUM: &str = "screenshots";
-
-/// Each with the value that it has when it is left out.
-pub(crate) const FLAG_NAMES: [(&str, Flags, bool); 12] = [
-    ("visible", Flags::VISIBLE, true),
-    ("enabled", Flags::ENABLED, true),
-    ("clickable", Flags::CLICKABLE, false),
-    ("long_clickable", Flags::LONG_CLICKABLE, false),
-    ("double_clickable", Flags::DOUBLE_CLICKABLE, false),
-    ("scrollable", Flags::SCROLLABLE, false),
-    ("checkable", Flags::CHECKABLE, false),
-    ("editable", Flags::EDITABLE, false),
-    ("checked", Flags::CHECKED, false),
-    ("selected", Flags::SELECTED, false),
-    ("focused", Flags::FOCUSED, false),
-    ("password", Flags::PASSWORD, false),
-];
+const IMAGE_FOLDER: &str = "screenshots";
 
 /// Lines gather until [`Recorder::flush`] hands them to the system in one write, so a kill loses no finished step.
 pub(crate) struct Recorder {
@@ -94,7 +85,7 @@ impl Serialize for Flat<'_> {
             map.serialize_entry(name, text)?;
         }
         map.serialize_entry("bounds", bounds)?;
-        for (name, _, usual) in FLAG_NAMES.into_iter().filter(|&(_, flag, usual)| flags.has(flag) != usual) {
+        for (name, _, usual) in Flags::NAMED.into_iter().filter(|&(_, flag, usual)| flags.has(flag) != usual) {
             map.serialize_entry(name, &!usual)?;
         }
         map.end()
@@ -153,16 +144,13 @@ impl Recorder {
     }
 
     fn keep(&self, shot: &Shot) -> Result<String> {
-        let (album, name) = (self.path.with_file_name(ALBUM), format!("{}.png", shot.id));
-        let path = album.join(&name);
+        let (image_folder, name) = (self.path.with_file_name(IMAGE_FOLDER), format!("{}.png", shot.id));
+        let path = image_folder.join(&name);
         if !path.exists() {
             // Whole or not at all, since later runs take it as it is.
-            fs::create_dir_all(&album).at(&album)?;
-            let mut draft = tempfile::Builder::new().make_in(&album, |path| File::create_new(path)).at(&album)?;
-            draft.write_all(&shot.png).at(&path)?;
-            draft.persist(&path).at(&path)?;
+            write_atomically(&path, &shot.png)?;
         }
-        Ok(format!("{ALBUM}/{name}"))
+        Ok(format!("{IMAGE_FOLDER}/{name}"))
     }
 
     fn add_screen(

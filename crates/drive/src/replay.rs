@@ -21,10 +21,15 @@ pub(crate) fn load(lake: &Snapshot, app: &str, name: Option<&str>) -> Result<Rec
     }
     let package = runs.iter().find_map(|run| run.package.clone()).unwrap_or_else(|| app.to_owned());
     let (mut screens, mut numbers) = (Vec::new(), FxHashMap::default());
-    history::each_screen(lake, app, history::steps(&runs), |id, sight| {
-        let package = if sight.in_app { package.clone() } else { sight.package };
+    history::each_screen(lake, app, history::steps(&runs), |id, screen| {
+        let package = if screen.in_app { package.clone() } else { screen.package };
         numbers.insert(id, screens.len());
-        screens.push(Observation { package, activity: sight.activity, layout: sight.layout, ..Observation::default() });
+        screens.push(Observation {
+            package,
+            activity: screen.activity,
+            layout: screen.layout,
+            ..Observation::default()
+        });
     })?;
 
     let number = |layout: Option<_>| numbers.get(&layout?).copied();

@@ -19,10 +19,10 @@ pub(crate) struct SecondLooks {
 }
 
 /// A step that asks for a second look.
-pub(crate) struct Doubt(Id);
+pub(crate) struct Trigger(Id);
 
 impl SecondLooks {
-    pub fn doubt(&mut self, before: &Observation, input: &Input, after: &Observation) -> Option<Doubt> {
+    pub fn trigger(&mut self, before: &Observation, input: &Input, after: &Observation) -> Option<Trigger> {
         let mut event = Digest::default();
         event.text(before.activity.as_deref()).text(input.kind()).text(input.detail());
         if let Some(widget) = input.target().and_then(|idx| before.layout.widgets().get(idx)) {
@@ -31,21 +31,21 @@ impl SecondLooks {
         if after.layout.widgets().iter().any(is_indicator) {
             // A bar that only shows a value is in vain every time.
             let event = event.text("loading").text(after.activity.as_deref()).finish();
-            return self.is_worth_it(event).then_some(Doubt(event));
+            return self.is_worth_it(event).then_some(Trigger(event));
         }
         let event = event.finish();
         if !looks_the_same(before, after) {
             self.habits.entry(event).or_default().has_had_effect = true;
             return None;
         }
-        self.is_worth_it(event).then_some(Doubt(event))
+        self.is_worth_it(event).then_some(Trigger(event))
     }
 
     fn is_worth_it(&self, event: Id) -> bool {
         self.habits.get(&event).is_none_or(|habit| habit.has_had_effect || habit.looks_in_vain < ENOUGH_LOOKS)
     }
 
-    pub fn settle(&mut self, Doubt(event): Doubt, has_changed: bool) {
+    pub fn settle(&mut self, Trigger(event): Trigger, has_changed: bool) {
         let habit = self.habits.entry(event).or_default();
         habit.has_had_effect |= has_changed;
         habit.looks_in_vain += u32::from(!has_changed);

@@ -8,7 +8,18 @@ use tracelode_device::replay::Replay;
 use tracelode_device::{self as device, Device, Options};
 use tracelode_lake::Lake;
 
-use super::{Screenshots, Session, replay};
+use super::replay;
+
+/// Which screens get a picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Screenshots {
+    /// Each distinct screen, once
+    All,
+    /// The first screen of each page
+    Few,
+    /// No screen
+    None,
+}
 
 /// What every command that drives a device is told about it.
 pub struct Devices {
@@ -36,8 +47,8 @@ pub(crate) struct Source {
 }
 
 impl Devices {
-    /// Opens them all. The lake in `lake` is read only for a `replay:`.
-    pub fn open(&self, lake: &Path) -> Result<Vec<Session>> {
+    /// The lake in `lake` is read only for a `replay:`.
+    pub(crate) fn sources(&self, lake: &Path) -> Result<Vec<Source>> {
         let mut sources = Vec::new();
         for (nth, url) in self.urls.iter().enumerate() {
             let (scheme, address) = url.split_once(':').unwrap_or_default();
@@ -62,6 +73,6 @@ impl Devices {
             let source = Source { url: url.clone(), is_repeatable, build, screenshots, keeps_trees, open };
             sources.extend(std::iter::repeat_n(source, self.copies));
         }
-        sources.into_iter().map(Session::open).collect()
+        Ok(sources)
     }
 }

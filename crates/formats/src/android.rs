@@ -2,14 +2,6 @@
 
 use tracelode_core::text::cut_between;
 
-/// One word for the device's shell. adb joins its arguments with spaces, and that shell splits them again.
-pub fn quoted(word: &str) -> String {
-    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "._-/:,%@+".contains(c)) {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
-}
-
 /// `input text` presses only the keys of a US keyboard.
 pub fn can_type(letter: char) -> bool {
     matches!(letter, ' '..='~')
@@ -18,6 +10,13 @@ pub fn can_type(letter: char) -> bool {
 /// One argument for each `input text` that it takes to type `text`: it reads `%s` as a space, and has no escape for it.
 pub fn text_arguments(text: &str) -> impl Iterator<Item = String> {
     cut_between(text, '%', 's').into_iter().map(|piece| piece.replace(' ', "%s"))
+}
+
+/// `a.b/.Main` as the package `a.b` and the class `a.b.Main`.
+pub fn split_component(component: &str) -> (Option<String>, Option<String>) {
+    let (package, class) = component.trim().split_once('/').unwrap_or(("", component.trim()));
+    let class = if class.starts_with('.') { format!("{package}{class}") } else { class.to_owned() };
+    [package.to_owned(), class].map(|name| Some(name).filter(|name| !name.is_empty())).into()
 }
 
 /// The version in the output of `dumpsys package`.

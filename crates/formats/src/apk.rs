@@ -22,7 +22,7 @@ pub struct Package {
     pub dex_files: usize,
     pub code: Code,
     /// What was left out, and why. The rest holds.
-    pub doubts: Vec<String>,
+    pub diagnostics: Vec<String>,
 }
 
 struct Members<'a> {
@@ -81,7 +81,7 @@ pub fn parse(file: &[u8]) -> Result<Package, String> {
             true => binary_xml::views(&name, &file).map_err(|cause| format!("{name}: {cause}")),
             false => Ok(Vec::new()),
         });
-        views.map_or_else(|doubt| package.doubts.push(doubt), |views| package.code.views.extend(views));
+        views.map_or_else(|diagnostic| package.diagnostics.push(diagnostic), |views| package.code.views.extend(views));
         members.check_total()?;
     }
     Ok(package)
@@ -92,10 +92,10 @@ impl Package {
     fn add(&mut self, classes: Vec<Class>) {
         let mut known: FxHashSet<_> = self.code.classes.iter().map(|class| class.name.clone()).collect();
         let (new, repeated): (Vec<_>, Vec<_>) = classes.into_iter().partition(|class| known.insert(class.name.clone()));
-        let doubt = |class: &Class| {
+        let diagnostic = |class: &Class| {
             format!("{} classes such as {} are defined twice; the first counts", repeated.len(), class.name)
         };
-        self.doubts.extend(repeated.first().map(doubt));
+        self.diagnostics.extend(repeated.first().map(diagnostic));
         self.code.classes.extend(new);
         self.dex_files += 1;
     }

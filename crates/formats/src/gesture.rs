@@ -58,9 +58,11 @@ impl Stroke {
                 ("pinch", Some(if last > first { "out" } else { "in" }))
             }
             _ if self.has_several_fingers => ("multi_touch", None),
-            _ if reach(self.latest_offset) > slop => ("swipe", Some(direction(self.latest_offset))),
+            _ if reach(self.latest_offset) > slop => ("swipe", Some(direction(self.latest_offset.map(|it| it as f64)))),
             // A finger that went away and came back has not clicked.
-            _ if reach(self.farthest_offset) > slop => ("swipe", Some(direction(self.farthest_offset))),
+            _ if reach(self.farthest_offset) > slop => {
+                ("swipe", Some(direction(self.farthest_offset.map(|it| it as f64))))
+            }
             _ if held >= LONG_PRESS => ("long_touch", None),
             _ => ("touch", None),
         };
@@ -73,8 +75,9 @@ fn reach([dx, dy]: [i64; 2]) -> i64 {
     dx.abs().max(dy.abs())
 }
 
-fn direction([dx, dy]: [i64; 2]) -> &'static str {
-    match (dx.abs() > dy.abs(), dx > 0, dy > 0) {
+/// The way that a finger went, by the axis along which it moved further.
+pub(crate) fn direction([dx, dy]: [f64; 2]) -> &'static str {
+    match (dx.abs() > dy.abs(), dx > 0.0, dy > 0.0) {
         (true, true, _) => "right",
         (true, false, _) => "left",
         (false, _, true) => "down",

@@ -2,7 +2,7 @@
 
 use tracelode_core::trace::Event;
 
-use super::{Doubt, Doubts, LoggedEvent};
+use super::{Diagnostic, Diagnostics, LoggedEvent};
 
 /// One invocation of Monkey, one script or one getevent log.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,44 +45,48 @@ impl Collector {
         self.pressed = Some(self.next_event(event, line, time));
     }
 
-    pub fn key_up(&mut self, key: &str, line: u64, doubts: &mut Doubts) {
+    pub fn key_up(&mut self, key: &str, line: u64, diagnostics: &mut Diagnostics) {
         if self.held_keys.remove(key) {
             self.events.extend(self.pressed.take());
         } else {
-            self.lacks_start(line, doubts);
+            self.lacks_start(line, diagnostics);
         }
     }
 
-    pub fn lose(&mut self, doubt: Doubt, doubts: &mut Doubts) {
-        doubts.add(doubt);
+    pub fn lose(&mut self, diagnostic: Diagnostic, diagnostics: &mut Diagnostics) {
+        diagnostics.add(diagnostic);
         self.has_lost = true;
     }
 
-    pub fn damaged(&mut self, line: u64, cause: &str, doubts: &mut Doubts) {
-        self.lose(Doubt::skipped("damaged_line", format!("line {line} {cause}")), doubts);
+    pub fn damaged(&mut self, line: u64, cause: &str, diagnostics: &mut Diagnostics) {
+        self.lose(Diagnostic::skipped("damaged_line", format!("line {line} {cause}")), diagnostics);
     }
 
-    pub fn lacks_start(&mut self, line: u64, doubts: &mut Doubts) {
-        self.lacks_half(format!("line {line} ends a touch or key press that has no start"), doubts);
+    pub fn lacks_start(&mut self, line: u64, diagnostics: &mut Diagnostics) {
+        self.lacks_half(format!("line {line} ends a touch or key press that has no start"), diagnostics);
     }
 
-    pub fn lacks_end(&mut self, line: u64, doubts: &mut Doubts) {
-        self.lacks_half(format!("line {line} starts a touch that has no end"), doubts);
+    pub fn lacks_end(&mut self, line: u64, diagnostics: &mut Diagnostics) {
+        self.lacks_half(format!("line {line} starts a touch that has no end"), diagnostics);
     }
 
     /// `open_touches` are the lines of the touches that are still down.
-    pub fn finish(self, open_touches: impl IntoIterator<Item = u64>, doubts: &mut Doubts) -> Vec<LoggedEvent> {
+    pub fn finish(
+        self,
+        open_touches: impl IntoIterator<Item = u64>,
+        diagnostics: &mut Diagnostics,
+    ) -> Vec<LoggedEvent> {
         for line in open_touches.into_iter().chain(self.pressed.map(|press| press.line)) {
             let message = format!("ends before the touch or key press of line {line} does");
-            doubts.add(Doubt::missing("incomplete_gesture", message));
+            diagnostics.add(Diagnostic::missing("incomplete_gesture", message));
         }
         self.events
     }
 
     /// A loss that was just reported explains the missing half.
-    fn lacks_half(&mut self, message: String, doubts: &mut Doubts) {
+    fn lacks_half(&mut self, message: String, diagnostics: &mut Diagnostics) {
         if !self.has_lost {
-            self.lose(Doubt::missing("incomplete_gesture", message), doubts);
+            self.lose(Diagnostic::missing("incomplete_gesture", message), diagnostics);
         }
     }
 
@@ -119,8 +123,12 @@ pub mod testing {
         logs.iter().flat_map(|log| &log.events).map(|logged| mark(logged).to_owned() + &spell(&logged.event)).collect()
     }
 
-    pub fn messages(doubts: Doubts) -> Vec<String> {
-        doubts.into_vec().into_iter().map(|doubt| format!("{}: {}", doubt.problem, doubt.message)).collect()
+    pub fn messages(diagnostics: Diagnostics) -> Vec<String> {
+        diagnostics
+            .into_vec()
+            .into_iter()
+            .map(|diagnostic| format!("{}: {}", diagnostic.problem, diagnostic.message))
+            .collect()
     }
 
     pub fn assert_every_cut_gives_a_prefix(text: &str, read: fn(&str) -> (Vec<InputLog>, Vec<String>)) {
@@ -139,18 +147,19 @@ mod tests {
 
     #[test]
     fn keys_keep_the_order_of_their_presses_and_an_unreleased_last_one_is_left_out() {
-        let (mut collector, mut doubts) = (Collector::default(), Doubts::default());
+        let (mut collector, mut diagnostics) = (Collector::default(), Diagnostics::default());
         for (line, (name, is_down)) in
             (1..).zip([("ALT", true), ("4", true), ("4", false), ("ALT", false), ("A", true)])
         {
             if is_down {
                 collector.key_down(name.into(), key_event(name), line, None);
             } else {
-                collector.key_up(name, line, &mut doubts);
+                collector.key_up(name, line, &mut diagnostics);
             }
         }
-        let events: Vec<String> = collector.finish([], &mut doubts).iter().map(|logged| spell(&logged.event)).collect();
+        let events: Vec<String> =
+            collector.finish([], &mut diagnostics).iter().map(|logged| spell(&logged.event)).collect();
         assert_eq!(events, ["key ALT", "key KEYCODE_4"]);
-        assert_eq!(messages(doubts), ["incomplete_gesture: ends before the touch or key press of line 5 does"]);
+        assert_eq!(messages(diagnostics), ["incomplete_gesture: ends before the touch or key press of line 5 does"]);
     }
 }

@@ -1,19 +1,22 @@
-//! The parsers, one for each format. They turn text into values and doubts, and know nothing of files or the lake.
+//! The parsers, one for each format. They turn text into values and diagnostics, and know nothing of files or the lake.
 
 pub mod android;
 pub mod apk;
 pub mod binary_xml;
 pub mod blackout;
+pub mod calls;
 pub mod clock;
 pub mod crash;
 pub mod dex;
-mod doubt;
+mod diagnostic;
+pub mod droidbot;
 pub mod dump;
 mod gesture;
 pub mod getevent;
 mod input_log;
 pub mod json;
 pub mod json_lines;
+pub mod lines;
 pub mod logcat;
 pub mod monkey;
 pub mod monkey_script;
@@ -23,7 +26,7 @@ pub mod rico;
 
 use tracelode_core::trace::{Event, Layout};
 
-pub use self::doubt::{Doubt, Doubts, Severity};
+pub use self::diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use self::input_log::InputLog;
 
 /// A screen as a file describes it.

@@ -4,7 +4,7 @@ use super::gesture::Position;
 use super::input_log::{Collector, InputLog, event};
 use super::monkey::actions::{self, gesture, microseconds, position};
 use super::monkey::motion::{Moment, Phase, Touchscreen};
-use super::{Doubt, Doubts, quoting};
+use super::{Diagnostic, Diagnostics, quoting};
 
 const END_OF_HEADER: &str = "start data >>";
 /// Monkey finds these anywhere in a name, as in `captureDispatchPointer`.
@@ -51,13 +51,13 @@ impl Parser {
         self.steps.count()
     }
 
-    pub fn push(&mut self, number: u64, line: &str, doubts: &mut Doubts) {
-        let line = line.trim_start_matches('\u{feff}').trim();
+    pub fn push(&mut self, number: u64, line: &str, diagnostics: &mut Diagnostics) {
+        let line = line.trim();
         let command = command(line);
         if is_comment(line) {
             if let Some(command) = command.filter(|_| self.is_past_header && arguments(line).is_some()) {
                 let message = format!("line {number} has {command} in a comment, which Monkey would run all the same");
-                doubts.add(Doubt::skipped("commented_command", message));
+                diagnostics.add(Diagnostic::skipped("commented_command", message));
             }
         } else if line.starts_with(END_OF_HEADER) {
             self.is_past_header = true;
@@ -65,21 +65,22 @@ impl Parser {
             // The header's count and speed change no step.
         } else if let Some(command) = command {
             if !self.is_past_header {
-                self.steps.damaged(number, &format!("has {command} before `{END_OF_HEADER}`"), doubts);
-            } else if arguments(line).and_then(|arguments| self.run(command, &arguments, number, doubts)).is_none() {
-                self.steps.damaged(number, &format!("has {command} with arguments that it does not take"), doubts);
+                self.steps.damaged(number, &format!("has {command} before `{END_OF_HEADER}`"), diagnostics);
+            } else if arguments(line).and_then(|arguments| self.run(command, &arguments, number, diagnostics)).is_none()
+            {
+                self.steps.damaged(number, &format!("has {command} with arguments that it does not take"), diagnostics);
             }
         } else if self.is_past_header {
             let name: String = line.chars().take_while(|&letter| letter != '(').take(40).collect();
             let message = format!("line {number} has `{}`, which is no Monkey command", name.escape_debug());
-            self.steps.lose(Doubt::skipped("unknown_command", message), doubts);
+            self.steps.lose(Diagnostic::skipped("unknown_command", message), diagnostics);
         }
     }
 
-    pub fn finish(self, doubts: &mut Doubts) -> Vec<InputLog> {
-        let events = self.steps.finish(self.touchscreen.open_line(), doubts);
+    pub fn finish(self, diagnostics: &mut Diagnostics) -> Vec<InputLog> {
+        let events = self.steps.finish(self.touchscreen.open_line(), diagnostics);
         if events.is_empty() {
-            doubts.add(Doubt::missing("no_events", "has no complete command that sends input"));
+            diagnostics.add(Diagnostic::missing("no_events", "has no complete command that sends input"));
         }
         let launched: Vec<&str> = events.iter().filter_map(|logged| actions::launched_package(&logged.event)).collect();
         let package = actions::most_launched(&launched, &launched).map(str::to_owned);
@@ -87,19 +88,19 @@ impl Parser {
     }
 
     /// `None` if the arguments do not fit.
-    fn run(&mut self, command: &str, arguments: &[&str], line: u64, doubts: &mut Doubts) -> Option<()> {
+    fn run(&mut self, command: &str, arguments: &[&str], line: u64, diagnostics: &mut Diagnostics) -> Option<()> {
         let event = match (command, arguments) {
             ("DispatchPointer", &[_, time, action, x, y, _, _, _, _, _, _, _, ref finger @ ..]) if finger.len() < 2 => {
                 let at = Moment { line, time: None, exact_time: Some(microseconds(time)?) };
                 let finger = finger.first().map_or(Some(0), |id| id.parse().ok())?;
-                return self.point(action.parse().ok()?, finger, position(x, y)?, at, doubts);
+                return self.point(action.parse().ok()?, finger, position(x, y)?, at, diagnostics);
             }
             ("DispatchKey", &[_, _, action, code, repeat, _, _, _]) => {
                 let key = actions::key(code)?;
                 match (action, repeat) {
                     ("0", "0") => self.steps.key_down(code.into(), key, line, None),
                     ("0" | "2", _) => {}
-                    ("1", _) => self.steps.key_up(code, line, doubts),
+                    ("1", _) => self.steps.key_up(code, line, diagnostics),
                     _ => return None,
                 }
                 return Some(());
@@ -137,7 +138,14 @@ impl Parser {
         Some(())
     }
 
-    fn point(&mut self, action: u32, finger: usize, to: Position, at: Moment, doubts: &mut Doubts) -> Option<()> {
+    fn point(
+        &mut self,
+        action: u32,
+        finger: usize,
+        to: Position,
+        at: Moment,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<()> {
         // The higher bits say which finger lands or lifts.
         let phase = match action & 0xff {
             0 if finger == 0 => Phase::Down,
@@ -151,7 +159,7 @@ impl Parser {
         }
         self.fingers[finger.min(1)] = Some(to);
         let fingers: Vec<Position> = self.fingers.into_iter().flatten().collect();
-        self.touchscreen.send(phase, &fingers, at, &mut self.steps, doubts);
+        self.touchscreen.send(phase, &fingers, at, &mut self.steps, diagnostics);
         Some(())
     }
 }
@@ -187,30 +195,30 @@ mod tests {
     ];
 
     fn read(text: &str) -> (Vec<InputLog>, Vec<String>) {
-        let (mut parser, mut doubts) = (Parser::default(), Doubts::default());
-        (1..).zip(text.lines()).for_each(|(number, line)| parser.push(number, line, &mut doubts));
-        (parser.finish(&mut doubts), messages(doubts))
+        let (mut parser, mut diagnostics) = (Parser::default(), Diagnostics::default());
+        (1..).zip(text.lines()).for_each(|(number, line)| parser.push(number, line, &mut diagnostics));
+        (parser.finish(&mut diagnostics), messages(diagnostics))
     }
 
     #[test]
     fn commands_become_steps() {
         let script = HEADER.to_owned() + &CASES.map(|(commands, _)| commands).join("\n");
-        let (logs, doubts) = read(&script);
+        let (logs, diagnostics) = read(&script);
         assert_eq!(steps(&logs), CASES.map(|(_, step)| step));
-        assert_eq!((logs[0].package.as_deref(), doubts.len()), (Some("a.b"), 0));
+        assert_eq!((logs[0].package.as_deref(), diagnostics.len()), (Some("a.b"), 0));
         assert_every_cut_gives_a_prefix(&script, read);
     }
 
     #[test]
     fn what_gives_no_step_is_reported() {
-        let (logs, doubts) = read(&format!("{HEADER}Swipe(1,2)\nTap(1)\n# Tap twice\n#Tap(1,2)\nTap(3,4)"));
+        let (logs, diagnostics) = read(&format!("{HEADER}Swipe(1,2)\nTap(1)\n# Tap twice\n#Tap(1,2)\nTap(3,4)"));
         assert_eq!(steps(&logs), ["!touch 3,4"]);
         let expected = [
             "unknown_command: line 6 has `Swipe`, which is no Monkey command",
             "damaged_line: line 7 has Tap with arguments that it does not take",
             "commented_command: line 9 has Tap in a comment, which Monkey would run all the same",
         ];
-        assert_eq!(doubts, expected);
+        assert_eq!(diagnostics, expected);
     }
 
     #[test]

@@ -25,7 +25,7 @@ pub fn without_colours(line: &str) -> Cow<'_, str> {
 
 /// The lines that are not blank, whatever ends them.
 pub fn lines(head: &str) -> impl Iterator<Item = &str> {
-    head.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim_end).filter(|line| !line.is_empty())
+    head.split(['\n', '\r']).map(str::trim_end).filter(|line| !line.is_empty())
 }
 
 /// Whether what stands before a log's words makes them a string, a comment or an item of a list.

@@ -9,3 +9,4 @@ pub mod model;
 pub mod pixels;
 pub mod property;
 pub mod rerun;
+pub mod statistics;

@@ -2,12 +2,10 @@
 
 pub mod cli;
 pub mod ingest;
+mod migration;
 pub mod objects;
+mod open;
 pub mod settings;
 mod storage;
-mod text_file;
 
 pub use self::storage::*;
-pub use self::text_file::read_text;
-
-const BUILD: &str = "x";

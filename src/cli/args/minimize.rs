@@ -61,7 +61,7 @@ pub(in crate::cli) struct Minimize {
 #[derive(Args)]
 #[command(next_help_heading = "Goals for --run")]
 pub(in crate::cli) struct Goal {
-    /// Reach this activity or route, by its full or short name
+    /// Reach this page: a URL route, or an Android activity by its full or short name
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     pub activity: Option<String>,
     /// Crash, with this text in the stack if one is given

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod drive;
+pub(super) mod help;
 mod lake;
 mod minimize;
 mod property;
@@ -26,7 +27,7 @@ pub(super) use self::specs::{Compare, Explain, Export, RecordJvm, SpecsCommand, 
 #[command(
     name = "tracelode",
     version,
-    after_help = "Exit codes: 0 done, 1 findings under --fail-on-findings, 2 usage, 3 failure."
+    after_help = "`tracelode COMMAND --help` explains a command.\nExit codes: 0 done, 1 findings under --fail-on-findings, 2 usage, 3 failure."
 )]
 pub(super) struct Cli {
     #[command(subcommand)]
@@ -37,9 +38,9 @@ pub(super) struct Cli {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// Ingest recordings, run the pipelines for them and write the report
+    /// Read recordings, look for bugs in them, and write the report
     Analyze(Analyze),
-    /// Analyse a real recording that comes with the program, to see what a result looks like
+    /// Analyse a built-in recording of a real app, to see what a result looks like
     Demo,
     /// Write a tracelode.toml, for the settings that a team keeps in its repository
     Init {
@@ -47,11 +48,11 @@ pub(super) enum Command {
         #[arg(long)]
         schema: bool,
     },
-    /// Read GUI recordings, logs, instruction traces, base models and APKs into the lake; formats are detected
+    /// Read recordings, logs, instruction traces and APKs into the lake
     Ingest(Ingest),
-    /// Drive an app in a browser, on a phone or in the simulator, and record its runs into the lake
+    /// Explore an app in a browser, on a phone or in the simulator, and record it
     Explore(Explore),
-    /// Drive an app through the operations of a property file, mixed with random events, and check its data
+    /// Run a property file's operations among random events, and check the app's data
     Fuzz(Fuzz),
     /// Record what you do in a browser, to learn properties from it
     Record(Record),
@@ -60,7 +61,7 @@ pub(super) enum Command {
     Property(PropertyCommand),
     /// Replay the steps of findings on a device, and say how often each reproduces
     Rerun(Rerun),
-    /// Shrink a finding, a run or the lines of a file to the few events that reproduce it, even if it is flaky
+    /// Shrink a finding, a run or a file to the few steps that reproduce a failure
     Minimize(Box<Minimize>),
     /// Run a pipeline's stages that are out of date
     Run(Run),
@@ -72,7 +73,7 @@ pub(super) enum Command {
     RecordJvm(RecordJvm),
     /// Show the chain of instructions behind the flows of a method
     Explain(Explain),
-    /// Write the steps that reproduce a finding, or the flow specifications for a static analyser
+    /// Write a finding as a test script, or flow specifications for an analyser
     Export(Export),
     /// Find where an Android app lets private data out, by static analysis of its APK
     Taint(Taint),
@@ -166,7 +167,7 @@ pub(super) struct Taint {
 
 #[derive(Args)]
 pub(super) struct Run {
-    /// A .toml file, or one of: default, model, calibrate, behaviours, anomalies, health, compare, modelgen
+    /// A .toml file, or a built-in pipeline such as default, compare or properties. An unknown name lists them all
     pub pipeline: String,
     #[command(flatten)]
     pub tuning: Tuning,

@@ -11,7 +11,8 @@ use tracelode_lake::{Columns, TableDef, get, row};
 use super::layouts::{MASKS, PLACED_WIDGETS, SCREEN_TYPES, each_screen};
 use crate::engine::operator::{Algorithm, Call, Group, Input};
 
-pub(super) static DIFF_BEHAVIOURS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "diff_behaviours",
     about: "Fingerprints what each step changed, under every abstraction. Gives the columns of `behaviours`.",
     keys: &["app"],
@@ -45,13 +46,13 @@ pub(super) static DIFF_BEHAVIOURS: Algorithm = Algorithm {
     options: &[],
     output: || TableDef::schema_of("behaviours"),
     run,
-};
+});
 
 /// Comparisons kept for later steps. Past this many the store is emptied, which costs only time.
 const MAX_REMEMBERED: usize = 500_000;
 
 /// A step that can vote.
-struct Ballot {
+struct VotingStep {
     row: usize,
     pair: Pair,
     changed: bool,
@@ -73,12 +74,12 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
     let (app, mut trail) = (group.key(0), Trail::default());
     let (mut known, mut most_known): (FxHashMap<Pair, Behaviour>, usize) = Default::default();
     while let Some(batch) = group.next(3)? {
-        let ballots = ballots(&batch, &layouts, &elsewhere, &mut trail)?;
+        let voting_steps = voting_steps(&batch, &layouts, &elsewhere, &mut trail)?;
         if known.len() > MAX_REMEMBERED {
             known.clear();
         }
         let mut fresh: Vec<Pair> =
-            ballots.iter().map(|ballot| ballot.pair).filter(|pair| !known.contains_key(pair)).collect();
+            voting_steps.iter().map(|voting_step| voting_step.pair).filter(|pair| !known.contains_key(pair)).collect();
         fresh.sort_unstable();
         fresh.dedup();
         known.extend(fresh.iter().copied().zip(screens.compare(&fresh)));
@@ -89,7 +90,7 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
         let (events, labels, targets, texts) =
             (batch.texts("event")?, batch.texts("label")?, batch.ints("target")?, batch.texts("text")?);
         let after_types = batch.texts("after_type")?;
-        for Ballot { row, pair, changed, went_back } in ballots {
+        for VotingStep { row, pair, changed, went_back } in voting_steps {
             let target = get(targets, row).map_or(u64::MAX, |idx| idx.unsigned_abs().into());
             let mut context = Digest::default();
             context
@@ -110,12 +111,12 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
     Ok(())
 }
 
-fn ballots(
+fn voting_steps(
     batch: &RecordBatch,
     layouts: &FxHashMap<Id, Screen>,
     elsewhere: &Screen,
     trail: &mut Trail,
-) -> Result<Vec<Ballot>> {
+) -> Result<Vec<VotingStep>> {
     let (seqs, events, in_app) = (batch.ints("seq")?, batch.texts("event")?, batch.bools("before_in_app")?);
     let (gaps, lifecycles) = (batch.texts("gap")?, batch.texts("lifecycle")?);
     let (kinds, stays_in_app) = (batch.texts("kind")?, batch.bools("after_in_app")?);
@@ -123,7 +124,7 @@ fn ballots(
         (batch.texts("before_layout")?, batch.texts("before_type")?),
         (batch.texts("after_layout")?, batch.texts("after_type")?),
     ];
-    let mut ballots = Vec::new();
+    let mut voting_steps = Vec::new();
     for row in 0..batch.num_rows() {
         if seqs.value(row) == 0 || get(gaps, row).is_some() {
             trail.clear();
@@ -137,7 +138,7 @@ fn ballots(
         let after = if kinds.value(row) == "key" && get(stays_in_app, row) == Some(false) { elsewhere } else { after };
         let went_back = trail.step(from, to);
         if get(events, row).is_some() && get(in_app, row) == Some(true) {
-            ballots.push(Ballot {
+            voting_steps.push(VotingStep {
                 row,
                 pair: (before.key, after.key, from != to),
                 changed: before != after,
@@ -145,5 +146,5 @@ fn ballots(
             });
         }
     }
-    Ok(ballots)
+    Ok(voting_steps)
 }

@@ -8,7 +8,8 @@ use tracelode_lake::{Columns, TableDef, row};
 
 use crate::engine::operator::{Algorithm, Call, Group, Input};
 
-pub(super) static CLUSTER_BEHAVIOURS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "cluster_behaviours",
     about: "Clusters the outcomes of each event on each screen type, in every scope and at every level. Gives the columns of `cluster_members`.",
     keys: &["app", "screen_type", "event"],
@@ -28,7 +29,7 @@ pub(super) static CLUSTER_BEHAVIOURS: Algorithm = Algorithm {
     options: &[],
     output: || TableDef::schema_of("cluster_members"),
     run,
-};
+});
 
 struct Case<'a> {
     label: &'a str,

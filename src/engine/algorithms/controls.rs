@@ -8,7 +8,8 @@ use tracelode_lake::{Columns, TableDef, row};
 use super::layouts::{WIDGETS_OF_ONE, each_layout};
 use crate::engine::operator::{Algorithm, Call, Group, Input};
 
-pub(super) static NAME_CONTROLS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "name_controls",
     about: "Names the events that each layout offers and those that were sent to it. Gives the columns of `controls`.",
     keys: &["layout_id", "app"],
@@ -20,7 +21,7 @@ pub(super) static NAME_CONTROLS: Algorithm = Algorithm {
     options: &[],
     output: || TableDef::schema_of("controls"),
     run,
-};
+});
 
 fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
     let (app, mut sent) = (group.key(1), Vec::new());

@@ -6,10 +6,11 @@ use tracelode_flows::modelgen::draws_to_converge;
 use tracelode_lake::ColumnType::{Float64, Int64, Text};
 use tracelode_lake::{Columns, row};
 
-use super::{Numbering, schema};
+use super::{Interner, schema};
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
 
-pub(super) static SAMPLE_CONVERGENCE: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "sample_convergence",
     about: "Draws invocations of each method at random until they have shown all its flows. `flows` is a list, separated by commas.",
     keys: &["class", "method", "descriptor"],
@@ -30,10 +31,10 @@ pub(super) static SAMPLE_CONVERGENCE: Algorithm = Algorithm {
         ])
     },
     run,
-};
+});
 
 fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
-    let (mut numbers, mut variants) = (Numbering::default(), Vec::new());
+    let (mut numbers, mut variants) = (Interner::default(), Vec::new());
     for batch in group.collect(0)? {
         for (flows, invocations) in batch.texts("flows")?.iter().zip(batch.counts("invocations")?) {
             let flows = flows.unwrap_or_default().split_terminator(',').map(|flow| numbers.number(flow)).collect();

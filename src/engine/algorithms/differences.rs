@@ -11,7 +11,8 @@ use super::layouts::{MASKS, SCREEN_TYPES, WIDGETS, each_screen};
 use super::schema;
 use crate::engine::operator::{Algorithm, Call, Group, Input};
 
-pub(super) static DESCRIBE_FINDINGS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "describe_findings",
     about: "Puts a usual and an odd step into words. Gives `app`, `finding_id`, `usually` and `instead`.",
     keys: &["app"],
@@ -35,9 +36,10 @@ pub(super) static DESCRIBE_FINDINGS: Algorithm = Algorithm {
     options: &[],
     output: || schema(&[("app", Text), ("finding_id", Text), ("usually", Text), ("instead", Text)]),
     run: describe_findings,
-};
+});
 
-pub(super) static DIFF_LAYOUTS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "diff_layouts",
     about: "Lists the visible widgets in which pairs of layouts differ. Gives `app`, the pair, `change` (`added`, `removed` or `altered`), \
             `before_idx`, `after_idx`, `before_widget`, `after_widget`, and `alike`: whether the two are versions of one screen.",
@@ -68,7 +70,7 @@ pub(super) static DIFF_LAYOUTS: Algorithm = Algorithm {
         ])
     },
     run: diff_layouts,
-};
+});
 
 /// A widget with its strings.
 const WIDGET_BYTES: usize = 256;

@@ -9,7 +9,8 @@ use super::programs::{EVENTS, EventReader, PROGRAMS, Programs};
 use super::schema;
 use crate::engine::operator::{Algorithm, Call, Group, Setting};
 
-pub(super) static LIFT_FLOWS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "lift_flows",
     about: "Lifts the flows of every invocation in each thread. Gives the columns of `lifted_invocations`.",
     keys: &["thread_id"],
@@ -18,9 +19,10 @@ pub(super) static LIFT_FLOWS: Algorithm = Algorithm {
     options: &[Setting::Flag("implicit"), Setting::Flag("colour_graph"), Setting::Count("max_events", 1_000_000)],
     output: || TableDef::schema_of("lifted_invocations"),
     run: lift,
-};
+});
 
-pub(super) static EXPLAIN_FLOWS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "explain_flows",
     about: "Given the events of one invocation, gives for each route of each flow the events that moved the data (`role` is `data`), then those by which the sink refers to it (`reference`).",
     keys: &["thread_id"],
@@ -41,7 +43,7 @@ pub(super) static EXPLAIN_FLOWS: Algorithm = Algorithm {
         ])
     },
     run: explain,
-};
+});
 
 fn lift(group: &mut Group<'_>, call: &Call) -> Result<()> {
     let (thread_id, programs) = (group.key(0), group.shared::<Programs>()?);

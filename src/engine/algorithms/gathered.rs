@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tracelode_core::trace::{Id, Layout, Widget};
 use tracelode_core::{Context, Result};
+use tracelode_lake::{WidgetRows, in_order};
 
-use super::layouts::{PLACED_WIDGETS, WidgetRows, lacks_widget};
+use super::layouts::PLACED_WIDGETS;
 use crate::engine::operator::{Group, Input};
 
 pub(super) const UNSORTED_WIDGETS: Input = Input { order: &[], ..PLACED_WIDGETS };
@@ -60,7 +61,8 @@ impl Gathered {
     /// It keeps the widgets that `last` has in the same places, since one screen is much like the one before it.
     pub fn rebuild(&self, id: &str, last: Rebuilt) -> Result<Rebuilt> {
         // A layout without widgets has no rows.
-        let numbers = joined(id, self.layouts.get(&Id::of(id)).map_or(&[], SmallVec::as_slice))?;
+        let stretches = self.layouts.get(&Id::of(id)).into_iter().flatten();
+        let numbers = in_order(id, stretches.map(|(first, numbers)| (*first, numbers.iter().copied())).collect())?;
         let mut widgets = last.layout.into_widgets();
         widgets.resize_with(numbers.len(), Widget::default);
         for (idx, number) in numbers.iter().enumerate().filter(|&(idx, number)| last.numbers.get(idx) != Some(number)) {
@@ -80,27 +82,9 @@ fn overwrite(old: &mut Widget, new: &Widget) {
     old.description.clone_from(description);
 }
 
-fn joined(id: &str, stretches: &[Stretch]) -> Result<Vec<u32>> {
-    let (mut stretches, mut widgets) = (Vec::from_iter(stretches), Vec::new());
-    stretches.sort_unstable_by_key(|(first, _)| *first);
-    for (first, stretch) in stretches {
-        if usize::try_from(*first) != Ok(widgets.len()) {
-            return Err(lacks_widget(id, widgets.len()));
-        }
-        widgets.extend_from_slice(stretch);
-    }
-    Ok(widgets)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn stretches_join_in_any_order_but_leave_no_gap_and_do_not_overlap() {
-        let join = |second| joined("a", &[(second, vec![7]), (0, vec![5, 6])]).ok();
-        assert_eq!([join(2), join(3), join(1)], [Some(vec![5, 6, 7]), None, None]);
-    }
 
     #[test]
     fn a_layout_does_not_depend_on_the_one_before_it() {

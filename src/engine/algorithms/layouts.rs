@@ -1,12 +1,12 @@
 //! Rebuilds layouts from rows of `widgets`, one at a time.
 
-use datafusion::arrow::array::{Array, Int32Array, RecordBatch, StringArray};
+use datafusion::arrow::array::Array;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracelode_core::trace::{Flags, Id, Layout, Widget, selectors};
-use tracelode_core::{Context, Error, Result};
+use tracelode_core::Result;
+use tracelode_core::trace::{Id, Layout, selectors};
 use tracelode_gui::anomaly::Shown;
 use tracelode_lake::ColumnType::{self, Bool, Int32, Text};
-use tracelode_lake::{Columns, get};
+use tracelode_lake::{Columns, LayoutBuilder, WidgetRows};
 
 use crate::engine::operator::{Group, Input};
 
@@ -37,21 +37,6 @@ const ALL_COLUMNS: &[(&str, ColumnType)] = &[
 ];
 const COLUMNS: &[(&str, ColumnType)] = ALL_COLUMNS.split_at(ALL_COLUMNS.len() - 1).0;
 
-const FLAGS: [(&str, Flags); 12] = [
-    ("focused", Flags::FOCUSED),
-    ("visible", Flags::VISIBLE),
-    ("enabled", Flags::ENABLED),
-    ("clickable", Flags::CLICKABLE),
-    ("long_clickable", Flags::LONG_CLICKABLE),
-    ("double_clickable", Flags::DOUBLE_CLICKABLE),
-    ("scrollable", Flags::SCROLLABLE),
-    ("checkable", Flags::CHECKABLE),
-    ("editable", Flags::EDITABLE),
-    ("checked", Flags::CHECKED),
-    ("selected", Flags::SELECTED),
-    ("password", Flags::PASSWORD),
-];
-
 /// The widgets of a group of layouts.
 pub(super) const PLACED_WIDGETS: Input = Input { name: "widgets", columns: COLUMNS, order: &["layout_id", "idx"] };
 /// The same without positions and focus, which are then not sorted along.
@@ -69,101 +54,24 @@ pub(super) const SCREEN_TYPES: Input = Input {
 pub(super) const MASKS: Input =
     Input { name: "masks", columns: &[("selector", Text), ("screen_type", Text)], order: &[] };
 
-/// A batch of any of the inputs of widgets above.
-pub(super) struct WidgetRows<'a> {
-    ids: &'a StringArray,
-    positions: &'a Int32Array,
-    parents: &'a Int32Array,
-    texts: [&'a StringArray; 4],
-    edges: [Option<&'a Int32Array>; 4],
-    flags: Vec<Flags>,
-}
-
-impl<'a> WidgetRows<'a> {
-    pub fn new(batch: &'a RecordBatch, keeps_bounds: bool) -> Result<Self> {
-        let has = |name: &str| batch.column_by_name(name).is_some();
-        let mut flags = vec![Flags::default(); batch.num_rows()];
-        for (name, flag) in FLAGS.into_iter().filter(|(name, _)| has(name)) {
-            let column = batch.bools(name)?;
-            column
-                .values()
-                .set_indices()
-                .filter(|&row| column.is_valid(row))
-                .for_each(|row| flags[row] = flags[row] | flag);
-        }
-        Ok(WidgetRows {
-            ids: batch.texts("layout_id")?,
-            positions: batch.ints("idx")?,
-            parents: batch.ints("parent")?,
-            texts: [
-                batch.texts("class")?,
-                batch.texts("resource_id")?,
-                batch.texts("text")?,
-                batch.texts("description")?,
-            ],
-            edges: ["x1", "y1", "x2", "y2"].map(|name| (keeps_bounds && has(name)).then(|| batch.ints(name).ok())?),
-            flags,
-        })
-    }
-
-    /// Its `layout_id` and `idx`.
-    pub fn place(&self, row: usize) -> (&'a str, i32) {
-        (self.ids.value(row), self.positions.value(row))
-    }
-
-    fn bounds(&self, row: usize) -> [i32; 4] {
-        self.edges.map(|column| column.map_or(0, |column| column.value(row)))
-    }
-
-    pub fn widget(&self, row: usize) -> Widget {
-        let [class, resource_id, text, description] = self.texts.map(|column| get(column, row).map(str::to_owned));
-        let parent = get(self.parents, row).and_then(|parent| parent.try_into().ok());
-        Widget { parent, class, resource_id, text, description, bounds: self.bounds(row), flags: self.flags[row] }
-    }
-
-    /// The same for rows that give the same [`Self::widget`].
-    pub fn hash(&self, row: usize) -> Id {
-        let pair = |high: i32, low: i32| u64::from(high as u32) << 32 | u64::from(low as u32);
-        let [x1, y1, x2, y2] = self.bounds(row);
-        let numbers =
-            [pair(get(self.parents, row).unwrap_or(-1), self.flags[row].0.into()), pair(x1, y1), pair(x2, y2)];
-        let texts = self.texts.map(|column| get(column, row).map_or(0, |text| Id::of(text).0));
-        let mut bytes = [[0; 8]; 7];
-        bytes.iter_mut().zip(numbers.into_iter().chain(texts)).for_each(|(bytes, part)| *bytes = part.to_le_bytes());
-        Id::of(bytes.as_flattened())
-    }
-}
-
-pub(super) fn lacks_widget(layout_id: &str, idx: usize) -> Error {
-    Error::Failed(format!("layout {layout_id} needs each of its widgets once, and has no single widget {idx}"))
-}
-
 /// Calls `each` with every layout in `input`.
 pub(super) fn each_layout(
     group: &mut Group<'_>,
     input: usize,
     mut each: impl FnMut(&mut Group<'_>, &str, Layout) -> Result<()>,
 ) -> Result<()> {
-    let (mut current, mut widgets) = (String::new(), Vec::new());
-    let mut finish = |group: &mut Group<'_>, id: &str, widgets: &mut Vec<Widget>| match std::mem::take(widgets) {
-        widgets if widgets.is_empty() => Ok(()),
-        widgets => each(group, id, Layout::new(widgets).context(format_args!("layout {id}"))?),
-    };
+    let mut current: Option<(String, LayoutBuilder)> = None;
     while let Some(batch) = group.next(input)? {
         let rows = WidgetRows::new(&batch, true)?;
         for row in 0..batch.num_rows() {
-            let (id, idx) = rows.place(row);
-            if id != current {
-                finish(group, &current, &mut widgets)?;
-                id.clone_into(&mut current);
+            let (id, _) = rows.place(row);
+            if let Some((id, layout)) = current.take_if(|(own, _)| own != id) {
+                each(group, &id, layout.finish(&id)?)?;
             }
-            if usize::try_from(idx) != Ok(widgets.len()) {
-                return Err(lacks_widget(id, widgets.len()));
-            }
-            widgets.push(rows.widget(row));
+            current.get_or_insert_with(|| (id.to_owned(), LayoutBuilder::default())).1.push(&rows, row);
         }
     }
-    finish(group, &current, &mut widgets)
+    current.map_or(Ok(()), |(id, layout)| each(group, &id, layout.finish(&id)?))
 }
 
 /// Calls `each` with every layout of the inputs [`SCREEN_TYPES`], [`MASKS`] and widgets, which come first and in that order.

@@ -7,11 +7,12 @@ use tracelode_gui::anomaly::volatile::{Sighting, Texts, learn};
 use tracelode_lake::ColumnType::{Int32, Text};
 use tracelode_lake::{Columns, TableDef, get, row};
 
-use super::Numbering;
+use super::Interner;
 use super::layouts::{WIDGETS, each_layout};
 use crate::engine::operator::{Algorithm, Call, Group, Input};
 
-pub(super) static LEARN_MASKS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "learn_masks",
     about: "Finds the widgets of each app whose text varies on its own. Gives the columns of `masks`.",
     keys: &["app"],
@@ -37,7 +38,7 @@ pub(super) static LEARN_MASKS: Algorithm = Algorithm {
     options: &[],
     output: || TableDef::schema_of("masks"),
     run,
-};
+});
 
 /// A screen's texts and the number of its type.
 type Seen<'a> = (&'a Texts, usize);
@@ -53,7 +54,7 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
 
     // Each sighting goes with its screen type, if it stays on one.
     let mut sightings: Vec<(Option<usize>, Sighting<'_>)> = Vec::new();
-    let mut types = Numbering::default();
+    let mut types = Interner::default();
     let mut last: Option<((Id, i64), Option<Seen<'_>>)> = None;
     while let Some(batch) = group.next(1)? {
         group.reserve(batch.num_rows() * size_of::<(Option<usize>, Sighting<'_>)>())?;

@@ -1,4 +1,4 @@
-//! The algorithms as table functions. Each file only moves rows in and out; the work is in `analysis`.
+//! The algorithms as table functions. Each file only moves rows in and out; the work is in the crates `gui` and `flows`.
 
 mod app_code;
 mod behaviours;
@@ -27,30 +27,6 @@ use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
 use rustc_hash::FxHashMap;
 use tracelode_lake::ColumnType;
 
-use super::operator::Algorithm;
-
-pub(crate) static ALGORITHMS: [&Algorithm; 19] = [
-    &controls::NAME_CONTROLS,
-    &states::MINE_STATES,
-    &walks::PLAN_WALKS,
-    &masks::LEARN_MASKS,
-    &behaviours::DIFF_BEHAVIOURS,
-    &clusters::CLUSTER_BEHAVIOURS,
-    &differences::DESCRIBE_FINDINGS,
-    &differences::DIFF_LAYOUTS,
-    &surprises::FIND_SURPRISES,
-    &properties::CHECK_PROPERTIES,
-    &paths::SHORTEST_PATHS,
-    &pixels::GROUP_SCREENSHOTS,
-    &pixels::REGION_WIDGETS,
-    &pixels::LEARN_RESPONSES,
-    &flows::LIFT_FLOWS,
-    &flows::EXPLAIN_FLOWS,
-    &convergence::SAMPLE_CONVERGENCE,
-    &taint::ANALYSE_TAINT,
-    &witnesses::CONFIRM_FLOWS,
-];
-
 /// The schema of an output that is no table of the lake.
 fn schema(columns: &[(&str, ColumnType)]) -> SchemaRef {
     Arc::new(Schema::new(columns.iter().map(|(name, kind)| Field::new(*name, kind.arrow(), true)).collect::<Vec<_>>()))
@@ -58,12 +34,12 @@ fn schema(columns: &[(&str, ColumnType)]) -> SchemaRef {
 
 /// Numbers texts in the order they are met.
 #[derive(Default)]
-struct Numbering {
+struct Interner {
     numbers: FxHashMap<Arc<str>, usize>,
     texts: Vec<Arc<str>>,
 }
 
-impl Numbering {
+impl Interner {
     /// What an entry with a short text costs.
     const ENTRY_BYTES: usize = 96;
 

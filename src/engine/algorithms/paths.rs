@@ -8,13 +8,14 @@ use tracelode_gui::minimize::Paths;
 use tracelode_lake::ColumnType::{Int32, Text};
 use tracelode_lake::{Columns, TableDef, row};
 
-use super::Numbering;
+use super::Interner;
 use crate::engine::operator::{Algorithm, Call, Group, Input};
 
 /// A step, and its share of the graph.
 const STEP_BYTES: usize = 96;
 
-pub(super) static SHORTEST_PATHS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "shortest_paths",
     about: "Finds the fewest steps from any start to the node of any goal of each finding, and ends them with the goal's own \
             step. Gives the columns of `shortened_steps`.",
@@ -36,11 +37,11 @@ pub(super) static SHORTEST_PATHS: Algorithm = Algorithm {
     options: &[],
     output: || TableDef::schema_of("shortened_steps"),
     run,
-};
+});
 
 fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
     let (app, mut runs, mut places, mut moves, mut starts) =
-        (group.key(0), Numbering::default(), vec![], vec![], vec![]);
+        (group.key(0), Interner::default(), vec![], vec![], vec![]);
     while let Some(batch) = group.next(0)? {
         group.reserve(STEP_BYTES * batch.num_rows())?;
         let (ids, seqs, from, to) =

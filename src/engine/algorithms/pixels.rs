@@ -5,13 +5,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use tracelode_core::trace::{self, Digest};
 use tracelode_core::{Error, Result};
-use tracelode_gui::pixels::{LIKENESS, Lesson, Percept, Region, Seeker, group, layout_of, screen_name, unpack};
+use tracelode_gui::pixels::{
+    Features, LIKENESS, Region, RegionAgent, Transition, group, layout_of, screen_name, unpack,
+};
 use tracelode_lake::ColumnType::{Binary, Bool, Int32, Int64, Text};
 use tracelode_lake::{Columns, TableDef, get, row};
 
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
 
-pub(super) static GROUP_SCREENSHOTS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "group_screenshots",
     about: "Gives each screenshot a layout, and the screen that it shows. Gives the columns of `pixel_screens`.",
     keys: &["app"],
@@ -24,9 +27,10 @@ pub(super) static GROUP_SCREENSHOTS: Algorithm = Algorithm {
     options: &[Setting::Share("likeness", LIKENESS)],
     output: || TableDef::schema_of("pixel_screens"),
     run: group_screenshots,
-};
+});
 
-pub(super) static REGION_WIDGETS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "region_widgets",
     about: "Makes widgets of the regions of each layout. Gives the columns of `widgets`.",
     keys: &["app"],
@@ -35,9 +39,10 @@ pub(super) static REGION_WIDGETS: Algorithm = Algorithm {
     options: &[],
     output: || TableDef::schema_of("pixel_widgets"),
     run: region_widgets,
-};
+});
 
-pub(super) static LEARN_RESPONSES: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "learn_responses",
     about: "Learns from recorded taps which regions respond, as `--strategy pixels` does. Gives the columns of `pixel_responses`.",
     keys: &["app"],
@@ -62,7 +67,7 @@ pub(super) static LEARN_RESPONSES: Algorithm = Algorithm {
     options: &[],
     output: || TableDef::schema_of("pixel_responses"),
     run: learn_responses,
-};
+});
 
 /// The regions themselves, and what an agent or a layout keeps of each.
 const REGION_BYTES: usize = 2 * size_of::<Region>();
@@ -143,19 +148,19 @@ fn learn_responses(rows: &mut Group<'_>, _: &Call) -> Result<()> {
         for row in 0..batch.num_rows() {
             let regions = regions(get(packed, row), ids.value(row))?;
             rows.reserve(regions.len() * REGION_BYTES)?;
-            screenshots.insert(ids.value(row).to_owned(), Arc::new(Percept::of_regions(regions)));
+            screenshots.insert(ids.value(row).to_owned(), Arc::new(Features::of_regions(regions)));
         }
     }
-    let mut agent = Seeker::default();
+    let mut agent = RegionAgent::default();
     while let Some(batch) = rows.next(1)? {
         let (kinds, xs, ys) = (batch.texts("kind")?, batch.ints("picture_x")?, batch.ints("picture_y")?);
         let images = [batch.texts("before_image")?, batch.texts("after_image")?, batch.texts("later_image")?];
-        let lesson = |row: usize| {
+        let transition = |row: usize| {
             let input = trace::Input::at_point(kinds.value(row), (get(xs, row)?, get(ys, row)?), None)?;
             let [before, after, later] = images.map(|ids| screenshots.get(get(ids, row)?).cloned());
-            Some(Lesson { before: before?, input, later: later.or(after.clone())?, after: after?, coverage: None })
+            Some(Transition { before: before?, input, later: later.or(after.clone())?, after: after?, coverage: None })
         };
-        (0..batch.num_rows()).filter_map(lesson).for_each(|lesson| agent.learn(&lesson));
+        (0..batch.num_rows()).filter_map(transition).for_each(|transition| agent.learn(&transition));
     }
     let app = rows.key(0);
     for (image_id, screen) in &screenshots {

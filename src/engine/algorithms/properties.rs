@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tracelode_core::trace::{Gap, Id};
 use tracelode_core::{Error, Result};
-use tracelode_gui::property::{Crash, Event, Follower, Spec, Step, finding_id};
+use tracelode_gui::property::{CheckedStep, Crash, Event, RunChecker, Spec, finding_id};
 use tracelode_lake::ColumnType::{Int32, Text};
 use tracelode_lake::{BatchBuilder, Columns, PropertyFile, TableDef, get, row};
 
@@ -19,7 +19,8 @@ use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
 const BATCHES_PER_THREAD: usize = 4;
 const SHARES_PER_THREAD: usize = 16;
 
-pub(super) static CHECK_PROPERTIES: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "check_properties",
     about: "Recognises the operations of a property file, whose text is `spec`, or of several `files`, and holds the screens against a model \
             of the data. Gives the columns of `property_checks`.",
@@ -52,7 +53,7 @@ pub(super) static CHECK_PROPERTIES: Algorithm = Algorithm {
     options: &[Setting::Text("spec"), Setting::Text("files")],
     output: || TableDef::schema_of("property_checks"),
     run,
-};
+});
 
 /// Of one app against one file.
 struct Checking {
@@ -72,7 +73,7 @@ struct Run {
     /// Whether no more are to come.
     is_whole: bool,
     next_seq: Option<i32>,
-    follower: Follower,
+    checker: RunChecker,
 }
 
 /// The files for an app, each with its path if it has one.
@@ -159,8 +160,8 @@ impl Checking {
                     Some(run) if run.id == id => run.steps.push(steps),
                     last => {
                         last.into_iter().for_each(|run| run.is_whole = true);
-                        let follower = Follower::new(Arc::clone(&self.spec));
-                        runs.push(Run { id: id.into(), steps: vec![steps], is_whole: false, next_seq: None, follower });
+                        let checker = RunChecker::new(Arc::clone(&self.spec));
+                        runs.push(Run { id: id.into(), steps: vec![steps], is_whole: false, next_seq: None, checker });
                     }
                 }
             }
@@ -172,14 +173,14 @@ impl Checking {
     fn check(&self, runs: &mut [Run]) -> Result<Vec<RecordBatch>> {
         let recent = &self.recent[rayon::current_thread_index().map_or(0, |nth| nth + 1) % self.recent.len()];
         let mut recent = recent.lock().unwrap_or_else(PoisonError::into_inner);
-        let (mut rows, mut batches) = (BatchBuilder::new((CHECK_PROPERTIES.output)()), Vec::new());
+        let (mut rows, mut batches) = (BatchBuilder::new(TableDef::schema_of("property_checks")), Vec::new());
         let (spec, app) = (&*self.spec, &self.app);
         for run in runs {
             std::mem::take(&mut run.steps).iter().try_for_each(|steps| self.follow(run, steps, &mut recent))?;
             if run.is_whole {
-                run.follower.finish();
+                run.checker.finish();
             }
-            for check in run.follower.checks() {
+            for check in run.checker.checks() {
                 let finding_id = check.signature(spec).map(|signature| finding_id(app, signature));
                 let (expected, shown) = check.expected_and_shown().unzip();
                 batches.extend(rows.push(row! {
@@ -209,7 +210,7 @@ impl Checking {
             let is_after_loss =
                 run.next_seq.is_some_and(|next| next != seq) || get(gaps, row) == Some(Gap::LostEvent.name());
             let crash = self.crashes.get(&(run_id, seq)).cloned();
-            run.follower.push(Step { seq, event, before: before?, after: after?, is_after_loss, crash });
+            run.checker.push(CheckedStep { seq, event, before: before?, after: after?, is_after_loss, crash });
             run.next_seq = Some(seq.saturating_add(1));
         }
         Ok(())

@@ -6,10 +6,11 @@ use tracelode_gui::model::{Options, Step, mine};
 use tracelode_lake::ColumnType::{Int32, Text};
 use tracelode_lake::{Columns, TableDef, get, row};
 
-use super::Numbering;
+use super::Interner;
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
 
-pub(super) static MINE_STATES: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "mine_states",
     about: "Merges each app's similar layouts into states. Gives the columns of `state_layouts`.",
     keys: &["app"],
@@ -30,14 +31,14 @@ pub(super) static MINE_STATES: Algorithm = Algorithm {
     options: &[Setting::Count("min_repeats", 2), Setting::Share("rare_share", 0.15)],
     output: || TableDef::schema_of("state_layouts"),
     run,
-};
+});
 
 /// A step, its sorted copy and its edge; a layout's name, edges and place in the automaton.
 const STEP_BYTES: usize = 96;
-const LAYOUT_BYTES: usize = Numbering::ENTRY_BYTES + 128;
+const LAYOUT_BYTES: usize = Interner::ENTRY_BYTES + 128;
 
 fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
-    let (mut layouts, mut types, mut events) = (Numbering::default(), Numbering::default(), Numbering::default());
+    let (mut layouts, mut types, mut events) = (Interner::default(), Interner::default(), Interner::default());
     let (mut classes, mut steps) = (Vec::new(), Vec::new());
     while let Some(batch) = group.next(0)? {
         let known = classes.len();

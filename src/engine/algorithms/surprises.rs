@@ -4,16 +4,19 @@ use datafusion::arrow::array::RecordBatch;
 use rustc_hash::FxHashMap;
 use tracelode_core::Result;
 use tracelode_core::trace::{Gap, Id, Lifecycle};
-use tracelode_gui::effect::{About, Accusation, Kind, Name, Options, STEP_BYTES, Step, Surprise, Timeline, surprises};
+use tracelode_gui::effect::{
+    About, Kind, Name, Options, PriorFinding, STEP_BYTES, Step, Surprise, Timeline, surprises,
+};
 use tracelode_lake::ColumnType::{Bool, Int32, Text};
 use tracelode_lake::{Columns, TableDef, get, row};
 
 use super::layouts::{MASKS, SCREEN_TYPES, WIDGETS_AND_SECRETS, each_screen};
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
 
-pub(super) static FIND_SURPRISES: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "find_surprises",
-    about: "Checks what each event does to rows, numbers and typed text, and weighs and merges these and the accused \
+    about: "Checks what each event does to rows, numbers and typed text, and weighs and merges these and the flagged \
             steps. Gives the columns of `surprising_steps`.",
     keys: &["app"],
     inputs: &[
@@ -21,7 +24,7 @@ pub(super) static FIND_SURPRISES: Algorithm = Algorithm {
         MASKS,
         WIDGETS_AND_SECRETS,
         Input {
-            name: "accused",
+            name: "flagged",
             columns: &[("run_id", Text), ("seq", Int32), ("finding_id", Text), ("is_crash", Bool)],
             order: &["run_id", "seq", "is_crash", "finding_id"],
         },
@@ -50,9 +53,9 @@ pub(super) static FIND_SURPRISES: Algorithm = Algorithm {
     options: &[Setting::Count("min_usual", 11), Setting::Share("max_odd_share", 0.15)],
     output: || TableDef::schema_of("surprising_steps"),
     run,
-};
+});
 
-type Accused = FxHashMap<(Name, i32), Accusation>;
+type PriorFindings = FxHashMap<(Name, i32), PriorFinding>;
 
 fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
     let (mut timeline, mut screens) = (Timeline::default(), FxHashMap::default());
@@ -62,21 +65,21 @@ fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
         group.reserve(bytes + size_of::<(Id, u32)>())
     })?;
     // A crash comes last, and takes the step.
-    let mut accused = Accused::default();
+    let mut flagged = PriorFindings::default();
     while let Some(batch) = group.next(3)? {
         let (runs, seqs) = (batch.texts("run_id")?, batch.ints("seq")?);
         let (ids, is_crash) = (batch.texts("finding_id")?, batch.bools("is_crash")?);
         for row in 0..batch.num_rows() {
-            let accusation = if is_crash.value(row) { Accusation::Crash } else { Accusation::Vote };
-            accused.insert(
+            let prior_finding = if is_crash.value(row) { PriorFinding::Crash } else { PriorFinding::Vote };
+            flagged.insert(
                 (timeline.names.of(runs.value(row)), seqs.value(row)),
-                accusation(timeline.names.of(ids.value(row))),
+                prior_finding(timeline.names.of(ids.value(row))),
             );
         }
     }
     while let Some(batch) = group.next(4)? {
         group.reserve(batch.num_rows() * STEP_BYTES)?;
-        add_steps(&batch, &screens, &accused, &mut timeline)?;
+        add_steps(&batch, &screens, &flagged, &mut timeline)?;
     }
     let options = Options { min_usual: call.option("min_usual")?, max_odd_share: call.option("max_odd_share")? };
     let surprises = surprises(&group.key(0), &mut timeline, &options);
@@ -86,7 +89,7 @@ fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
 fn add_steps(
     batch: &RecordBatch,
     screens: &FxHashMap<Id, u32>,
-    accused: &Accused,
+    flagged: &PriorFindings,
     timeline: &mut Timeline,
 ) -> Result<()> {
     let (seqs, targets) = (batch.ints("seq")?, batch.ints("target")?);
@@ -116,7 +119,7 @@ fn add_steps(
             before: before.filter(|_| !is_stop),
             after,
             continues: follows && !is_stop && get(gaps, row) != Some(Gap::LostEvent.name()),
-            accused: accused.get(&(run, seq)).copied(),
+            flagged: flagged.get(&(run, seq)).copied(),
         });
     }
     Ok(())
@@ -125,7 +128,7 @@ fn add_steps(
 fn emit(group: &mut Group<'_>, timeline: &Timeline, surprises: &[Surprise]) -> Result<()> {
     let (app, names) = (group.key(0), &timeline.names);
     let id = |surprise: &Surprise| match surprise.about {
-        About::Accusation(Accusation::Crash(id) | Accusation::Vote(id)) => names[id].to_owned(),
+        About::PriorFinding(PriorFinding::Crash(id) | PriorFinding::Vote(id)) => names[id].to_owned(),
         About::Claim(hash) => format!("effect-{}", Id::of(&app).then(hash.0)),
     };
     for (position, surprise) in surprises.iter().enumerate() {

@@ -13,7 +13,8 @@ use tracelode_lake::{Columns, TableDef, row};
 use super::app_code::{self, CODE};
 use crate::engine::operator::{Algorithm, Call, Group, Input, Lookups, Setting, Shared};
 
-pub(super) static ANALYSE_TAINT: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "analyse_taint",
     about: "Finds the flows from sources to sinks in each APK. Gives the columns of `taint_results`.",
     keys: &["app", "apk_id"],
@@ -37,7 +38,7 @@ pub(super) static ANALYSE_TAINT: Algorithm = Algorithm {
     ],
     output: || TableDef::schema_of("taint_results"),
     run,
-};
+});
 
 const MILLION: u64 = 1_000_000;
 

@@ -25,7 +25,8 @@ const MOVES: Input = Input {
     order: &["from_state", "event", "to_state"],
 };
 
-pub(super) static PLAN_WALKS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "plan_walks",
     about: "Plans random walks to each app's least-visited states, and extends each by every event of its goal. Gives the columns of `plans`.",
     keys: &["app"],
@@ -42,7 +43,7 @@ pub(super) static PLAN_WALKS: Algorithm = Algorithm {
     options: &[Setting::Count("walks", 50), Setting::Count("max_length", 20), Setting::Count("seed", 0)],
     output: || TableDef::schema_of("plans"),
     run,
-};
+});
 
 struct Move<'a> {
     from: &'a str,

@@ -13,7 +13,8 @@ use tracelode_lake::{Columns, get, row};
 use super::schema;
 use crate::engine::operator::{Algorithm, Call, Group, Input, Lookups, Shared};
 
-pub(super) static CONFIRM_FLOWS: Algorithm = Algorithm {
+inventory::submit!(Algorithm {
+    module: module_path!(),
     name: "confirm_flows",
     about: "Gives the flows of `taint_steps` whose data went from the source to the sink in a recorded thread.",
     keys: &["recording_id", "thread_id"],
@@ -53,7 +54,7 @@ pub(super) static CONFIRM_FLOWS: Algorithm = Algorithm {
     options: &[],
     output: || schema(&[("thread_id", Text), ("apk_id", Text), ("flow_id", Text)]),
     run,
-};
+});
 
 const SITE_BYTES: usize = 300;
 

@@ -18,8 +18,9 @@ use url::Url;
 
 use super::codec::Codec;
 use super::tasks::REPEATED_STAGE;
-use super::{Shipped, files, windows};
+use super::{files, windows};
 use crate::engine::joins::MergeJoins;
+use crate::engine::opener::Shipped;
 use crate::engine::table::LakeTable;
 use crate::{Error, Result};
 
@@ -72,6 +73,7 @@ fn is_for_cluster(plan: &LogicalPlan) -> Result<bool> {
 
 impl Cluster {
     /// A job would wait for ever on a scheduler without executors, so that is refused here.
+    /// Upstream, a related fault: <https://github.com/apache/datafusion-ballista/issues/2029>
     pub fn connect(url: &str) -> Result<Self> {
         let (host, port) = host_and_port(url)?;
         let url = format!("http://{host}:{port}");
@@ -96,12 +98,14 @@ impl Cluster {
         let (mut state, plan) = frame.into_parts();
         state.config_mut().set_extension(Arc::new(Shipped(files::url_of)));
         // Ballista cuts a hash join into stages after the planner has come to rely on the order of its rows.
+        // Upstream, a related fault: https://github.com/apache/datafusion-ballista/issues/2065
         let mut rules = PhysicalOptimizer::new().rules;
         rules.insert(0, Arc::new(MergeJoins));
         let state = SessionStateBuilder::new_from_existing(state).with_physical_optimizer_rules(rules).build();
         let (plan, config) = (state.create_physical_plan(&plan).await?, state.config().clone());
         windows::check(&plan)?;
         // With one last task, the scheduler cannot list rows of a lost executor beside those of its stand-in.
+        // No upstream issue is known.
         let plan = match plan.output_partitioning().partition_count() {
             1 => plan,
             _ => Arc::new(CoalescePartitionsExec::new(plan)),

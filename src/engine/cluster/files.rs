@@ -23,7 +23,7 @@ use url::Url;
 
 /// It names the build too: two builds could give an operator's groups different answers, unnoticed.
 pub(super) fn url_of(lake: &Folder) -> String {
-    format!("lake://{}.{}", crate::BUILD, BASE64_URL_SAFE_NO_PAD.encode(lake.to_string()))
+    format!("lake://{}.{}", env!("FINGERPRINT_engine"), BASE64_URL_SAFE_NO_PAD.encode(lake.to_string()))
 }
 
 #[derive(Debug, Default)]
@@ -40,7 +40,7 @@ impl ObjectStoreRegistry for Lakes {
         let Some((build, lake)) = named.and_then(decoded) else {
             return exec_err!("the cluster reads only the tables of a lake, not {url}");
         };
-        if build != crate::BUILD {
+        if build != env!("FINGERPRINT_engine") {
             return exec_err!("the client, the scheduler and the executors must be one build of tracelode");
         }
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -34,6 +34,3 @@ pub(crate) struct Address {
     /// The name by which others reach it, if that is not the address above.
     pub advertise: Option<String>,
 }
-
-/// Marks a session whose plans go to other processes, and says how those are to name a lake's files.
-pub(super) struct Shipped(pub fn(&tracelode_lake::Folder) -> String);

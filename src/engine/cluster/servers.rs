@@ -41,6 +41,7 @@ fn runtime() -> Result<Arc<RuntimeEnv>> {
 
 impl Address {
     /// Ballista's scheduler leaves Nagle's algorithm on, which holds each of its answers back for 40 ms.
+    /// No upstream issue is known.
     fn prompt_listener(&self) -> std::io::Result<tokio::net::TcpListener> {
         let socket = if self.listen.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         socket.set_reuseaddr(true)?;

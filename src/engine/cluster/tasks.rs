@@ -1,4 +1,5 @@
 //! Runs Ballista's tasks, but steers clear of two faults of its scheduler.
+//! No upstream issue is known for either.
 
 use std::fmt;
 use std::sync::Arc;

@@ -9,6 +9,7 @@ use datafusion::physical_plan::{ExecutionPlan, WindowExpr};
 
 /// What DataFusion's encoding of a plan would leave out of this window. It has no accessors for these, so they are read
 /// from the debug text, and a test of each notices if that changes.
+/// Upstream, for logical plans: <https://github.com/apache/datafusion/issues/17417>
 fn lost_part(window: &dyn WindowExpr) -> Option<&'static str> {
     let text = format!("{window:?}");
     let is_aggregate = !text.contains("WindowUDFExpr");

@@ -1,10 +1,9 @@
 //! What an algorithm declares in order to run in the operator, and a call of one.
 
-use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{PoisonError, RwLock};
 
 use datafusion::arrow::datatypes::SchemaRef;
 use serde::{Deserialize, Serialize};
@@ -12,11 +11,12 @@ use tracelode_core::text::suggestion;
 use tracelode_core::{Error, Result};
 use tracelode_lake::ColumnType;
 
-use super::Group;
-use crate::engine::algorithms::ALGORITHMS;
+use super::group::{Group, Shared};
 
 /// An algorithm of the shape "for each group, in order, consume rows and emit rows".
 pub(crate) struct Algorithm {
+    /// Where it is defined, which gives the fingerprint of its code.
+    pub module: &'static str,
     /// Its name as a SQL table function.
     pub name: &'static str,
     pub about: &'static str,
@@ -28,6 +28,11 @@ pub(crate) struct Algorithm {
     pub output: fn() -> SchemaRef,
     pub run: fn(&mut Group<'_>, &Call) -> Result<()>,
 }
+
+inventory::collect!(Algorithm);
+
+/// Those that a program has added.
+static ADDED: RwLock<Vec<&'static Algorithm>> = RwLock::new(Vec::new());
 
 /// One of an algorithm's input tables.
 pub(crate) struct Input {
@@ -45,8 +50,6 @@ pub(crate) struct Lookups {
     pub inputs: &'static [Input],
     pub prepare: fn(&mut Group<'_>) -> Result<Shared>,
 }
-
-pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
 
 /// A named option and its default.
 pub(crate) enum Setting {
@@ -94,8 +97,18 @@ fn unquoted(value: &str) -> Option<&str> {
 }
 
 impl Algorithm {
+    /// In no particular order.
+    pub fn built_in() -> impl Iterator<Item = &'static Algorithm> {
+        inventory::iter::<Algorithm>.into_iter()
+    }
+
     pub fn find(name: &str) -> Option<&'static Algorithm> {
-        ALGORITHMS.iter().copied().find(|algorithm| algorithm.name == name).or_else(|| super::custom::find(name))
+        let added = ADDED.read().unwrap_or_else(PoisonError::into_inner);
+        Algorithm::built_in().chain(added.iter().copied()).find(|algorithm| algorithm.name == name)
+    }
+
+    pub(super) fn add(self) {
+        ADDED.write().unwrap_or_else(PoisonError::into_inner).push(Box::leak(Box::new(self)));
     }
 
     /// The grouped inputs and then the lookups, each with its keys.
@@ -176,7 +189,7 @@ mod tests {
 
     #[test]
     fn a_call_of_any_algorithm_survives_the_codec() {
-        for algorithm in ALGORITHMS {
+        for algorithm in Algorithm::built_in() {
             let call = Call::new(
                 algorithm,
                 algorithm.options.iter().map(|option| (option.name().into(), option.default())).collect(),

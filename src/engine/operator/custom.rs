@@ -1,15 +1,11 @@
 //! Operators that another crate adds.
 
-use std::sync::{PoisonError, RwLock};
-
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
 use tracelode_lake::{ColumnType, is_table_name};
 
 use super::{Algorithm, Group, Input};
 use crate::{Error, Result};
-
-static ADDED: RwLock<Vec<&'static Algorithm>> = RwLock::new(Vec::new());
 
 /// An algorithm of your own, of the shape "for each group, in order, consume rows and emit rows".
 ///
@@ -110,6 +106,7 @@ pub fn add_operator<O: Operator>() -> Result<()> {
         return Err(wrong("it needs a key, and can be ordered only by columns of its input".into()));
     }
     let algorithm = Algorithm {
+        module: "",
         name: O::NAME,
         about: "",
         keys: O::KEYS,
@@ -119,10 +116,6 @@ pub fn add_operator<O: Operator>() -> Result<()> {
         output: O::output,
         run: |group, _| Ok(O::run(&mut Rows(group))?),
     };
-    ADDED.write().unwrap_or_else(PoisonError::into_inner).push(Box::leak(Box::new(algorithm)));
+    algorithm.add();
     Ok(())
-}
-
-pub(super) fn find(name: &str) -> Option<&'static Algorithm> {
-    ADDED.read().unwrap_or_else(PoisonError::into_inner).iter().copied().find(|algorithm| algorithm.name == name)
 }

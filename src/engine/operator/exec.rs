@@ -22,7 +22,8 @@ use tokio::runtime::Handle;
 use tracelode_lake::BatchBuilder;
 
 use super::Call;
-use super::group::{Prepared, Worker};
+use super::group::Worker;
+use super::run::Prepared;
 
 /// Runs an algorithm once for each group of its inputs.
 ///
@@ -45,6 +46,7 @@ pub(in crate::engine) struct GroupwiseExec {
     orders: Vec<Option<OrderingRequirements>>,
     /// Whether the keys are constant. A shuffle would then leave the other partitions empty, and DataFusion
     /// holds back no input while any partition is: it would buffer and spill all rows.
+    /// Upstream: <https://github.com/apache/datafusion/issues/22090>
     has_one_group: bool,
     shared: Arc<Prepared>,
     properties: Arc<PlanProperties>,
@@ -124,6 +126,7 @@ impl ExecutionPlan for GroupwiseExec {
 
     fn input_distribution_requirements(&self) -> InputDistributionRequirements {
         // DataFusion partitions all of a node's inputs alike or none, so several inputs with lookups get one partition.
+        // No upstream issue is known.
         if self.has_one_group || (2..self.keys.len()).contains(&self.grouped()) {
             return InputDistributionRequirements::new(vec![Distribution::SinglePartition; self.keys.len()]);
         }

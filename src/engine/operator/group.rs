@@ -1,33 +1,19 @@
 //! What an algorithm sees: one group's rows from each input, a place for its output, and a memory account.
 
+use std::any::Any;
 use std::cmp::Ordering;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use datafusion::arrow::array::{Array, AsArray, RecordBatch};
 use datafusion::execution::SendableRecordBatchStream;
 use datafusion::execution::memory_pool::MemoryReservation;
-use datafusion::physical_plan::common::spawn_buffered;
 use datafusion::physical_plan::metrics::{BaselineMetrics, Count, Gauge};
 use futures::StreamExt;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::Sender;
-use tracelode_core::{Context, Error, Result};
+use tracelode_core::{Error, Result};
 use tracelode_lake::{BatchBuilder, Row};
-
-use super::{Call, Lookups, Shared};
-
-const READ_AHEAD_BATCHES: usize = 32;
-
-static GROUPS_DONE: AtomicU64 = AtomicU64::new(0);
-
-/// By all operators of this process.
-#[cfg(feature = "cluster")]
-pub(in crate::engine) fn groups_done() -> u64 {
-    GROUPS_DONE.load(Relaxed)
-}
 
 /// A sorted input whose first columns are the keys.
 struct Cursor {
@@ -36,8 +22,7 @@ struct Cursor {
     rest: Option<RecordBatch>,
 }
 
-/// What the first partition to get there made of the lookups, with the memory that it holds.
-pub(super) type Prepared = OnceLock<Result<(Shared, MemoryReservation), String>>;
+pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
 
 /// One partition of the operator, run on a blocking thread so that algorithms can be plain loops.
 pub(super) struct Worker {
@@ -53,55 +38,12 @@ pub(super) struct Worker {
 
 /// The rows of every input that share one key.
 pub(crate) struct Group<'a> {
-    worker: &'a mut Worker,
+    pub(super) worker: &'a mut Worker,
     cursors: Vec<Cursor>,
-    key: Vec<String>,
+    pub(super) key: Vec<String>,
     shared: Option<Shared>,
     /// Time spent on inputs and on the consumer, which is not this operator's own.
-    waited: Duration,
-}
-
-impl Worker {
-    pub fn run(
-        mut self,
-        call: &Call,
-        mut inputs: Vec<SendableRecordBatchStream>,
-        prepared: &Prepared,
-        lookups: impl FnOnce() -> Result<Vec<SendableRecordBatchStream>>,
-    ) -> Result<()> {
-        let (algorithm, started) = (call.algorithm()?, Instant::now());
-        let mut shared = None;
-        if let Some(Lookups { prepare, .. }) = algorithm.lookups {
-            // All partitions but one only wait here.
-            let prepared = prepared.get_or_init(|| {
-                let made = lookups().and_then(|inputs| prepare(&mut Group::new(&mut self, inputs, None)));
-                made.map(|made| (made, self.memory.take())).map_err(|error| error.to_string())
-            });
-            shared = Some(Arc::clone(&prepared.as_ref().map_err(String::as_str).context(algorithm.name)?.0));
-            // No shuffle stands between the files and this thread, so nothing else would decode them meanwhile.
-            inputs = inputs.into_iter().map(|input| spawn_buffered(input, READ_AHEAD_BATCHES)).collect();
-        }
-        let mut group = Group::new(&mut self, inputs, shared);
-        while group.advance(algorithm.keys.len())? {
-            (algorithm.run)(&mut group, call).context(format_args!(
-                "{} on {}",
-                algorithm.name,
-                group.key.join(", ")
-            ))?;
-            for input in 0..algorithm.inputs.len() {
-                while group.next(input)?.is_some() {}
-            }
-            group.worker.groups.add(1);
-            GROUPS_DONE.fetch_add(1, Relaxed);
-            group.worker.memory.free();
-        }
-        if let Some(batch) = group.worker.rows.take()? {
-            group.send(batch)?;
-        }
-        let own_time = started.elapsed().saturating_sub(group.waited);
-        self.baseline.elapsed_compute().add_duration(own_time);
-        Ok(())
-    }
+    pub(super) waited: Duration,
 }
 
 /// A null key counts as the empty text, which sorts next to it.
@@ -112,7 +54,7 @@ fn key_at(batch: &RecordBatch, keys: usize, row: usize) -> impl Iterator<Item = 
 
 impl<'a> Group<'a> {
     /// Until it advances, it has no key and so holds all rows.
-    fn new(worker: &'a mut Worker, inputs: Vec<SendableRecordBatchStream>, shared: Option<Shared>) -> Self {
+    pub(super) fn new(worker: &'a mut Worker, inputs: Vec<SendableRecordBatchStream>, shared: Option<Shared>) -> Self {
         let cursors = inputs.into_iter().map(|stream| Cursor { stream: Some(stream), rest: None }).collect();
         Group { worker, cursors, key: Vec::new(), shared, waited: Duration::ZERO }
     }
@@ -145,7 +87,7 @@ impl<'a> Group<'a> {
     }
 
     /// Moves to the least key that any input still has.
-    fn advance(&mut self, keys: usize) -> Result<bool> {
+    pub(super) fn advance(&mut self, keys: usize) -> Result<bool> {
         let mut least: Option<Vec<String>> = None;
         for input in 0..self.cursors.len() {
             let key = self.peek(input)?.map(|batch| key_at(batch, keys, 0).map(str::to_owned).collect());
@@ -205,7 +147,7 @@ impl<'a> Group<'a> {
         }
     }
 
-    fn send(&mut self, batch: RecordBatch) -> Result<()> {
+    pub(super) fn send(&mut self, batch: RecordBatch) -> Result<()> {
         self.worker.baseline.record_output(batch.num_rows());
         let offered = Instant::now();
         let sent = self.worker.runtime.block_on(self.worker.output.send(Ok(batch)));

@@ -5,10 +5,11 @@ mod custom;
 mod exec;
 mod group;
 mod plan;
+mod run;
 
-pub(crate) use algorithm::{Algorithm, Call, Input, Lookups, Setting, Shared};
+pub(crate) use algorithm::{Algorithm, Call, Input, Lookups, Setting};
 pub use custom::{Operator, Rows, add_operator};
-pub(crate) use group::Group;
+pub(crate) use group::{Group, Shared};
 pub(crate) use plan::Planner;
 #[cfg(feature = "cluster")]
-pub(super) use {exec::GroupwiseExec, group::groups_done};
+pub(super) use {exec::GroupwiseExec, run::groups_done};

@@ -22,7 +22,7 @@ use tracelode_lake::ColumnType;
 
 use super::exec::GroupwiseExec;
 use super::{Algorithm, Call, Input};
-use crate::engine::thread_scan::by_thread;
+use crate::engine::table::by_thread;
 
 /// The logical operator.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -133,7 +133,7 @@ fn written(arg: &FunctionArgExpr) -> String {
 /// Picks the keys and the input's columns from `query`, in the types that the algorithm reads.
 fn conform(query: LogicalPlan, algorithm: &str, input: &Input, keys: &[&'static str]) -> Result<LogicalPlan> {
     let wanted = keys.iter().map(|&key| (key, ColumnType::Text)).chain(input.columns.iter().copied());
-    // Until types are coerced, a union claims those of its first side.
+    // Until types are coerced, a union claims those of its first side: https://github.com/apache/datafusion/issues/14380
     let has_final_types = !query.exists(|plan| Ok(matches!(plan, LogicalPlan::Union(_))))?;
     let mut columns = Vec::new();
     for (name, kind) in wanted.clone() {

@@ -2,47 +2,26 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
+use tracelode_core::file::read_text;
 use tracelode_core::text::suggestion;
 use tracelode_core::{Context, Error, Result};
-use tracelode_lake::{TableDef, is_table_name, read_text};
+use tracelode_lake::{TableDef, is_table_name};
 
+use super::definition::{BUILT_IN, Definition, Definitions, is_built_in};
 use super::oracles::Oracle;
 use super::parameter::{Kept, Parameter};
-
-macro_rules! built_in {
-    ($($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../../../pipelines/", $name, ".toml")))),*]
-    };
-}
-
-pub(super) const BUILT_IN: &[(&str, &str)] = built_in![
-    "default",
-    "builds",
-    "inputs",
-    "model",
-    "calibrate",
-    "behaviours",
-    "anomalies",
-    "plain",
-    "crash_logs",
-    "crashes",
-    "effects",
-    "health",
-    "compare",
-    "properties",
-    "shorten",
-    "pixels",
-    "modelgen",
-    "taint"
-];
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(default)]
     include: Vec<String>,
+    /// For the one built-in pipeline that runs whenever any oracle does.
+    #[serde(default, skip_serializing)]
+    with_every_oracle: bool,
     #[serde(default)]
     parameters: BTreeMap<String, Parameter>,
     /// The stages and oracles of this file that compute each app from that app's rows alone.
@@ -54,35 +33,6 @@ struct File {
     #[serde(default)]
     oracles: BTreeMap<String, Oracle>,
 }
-
-/// A stage's query, or an oracle's queries, and the pipeline that it stands in.
-#[derive(Clone, Debug)]
-pub(super) struct Definition<T = String> {
-    pub origin: String,
-    pub sql: T,
-    /// The pipelines whose definition of this name it takes the place of.
-    pub overrides: Vec<String>,
-    pub is_by_app: bool,
-}
-
-impl<T> Definition<T> {
-    pub fn new(origin: String, sql: T) -> Self {
-        Definition { origin, sql, overrides: Vec::new(), is_by_app: false }
-    }
-
-    /// Whether it takes the place of `other`. Where a user and a built-in pipeline replace the same, the user's counts.
-    pub fn beats(&self, other: &Self) -> bool {
-        let replace_the_same = self.overrides.iter().any(|origin| other.overrides.contains(origin));
-        self.overrides.contains(&other.origin)
-            || replace_the_same && is_built_in(&other.origin) && !is_built_in(&self.origin)
-    }
-}
-
-pub(super) fn is_built_in(origin: &str) -> bool {
-    BUILT_IN.iter().any(|(name, _)| *name == origin)
-}
-
-pub(super) type Definitions<T> = BTreeMap<String, Definition<T>>;
 
 /// A pipeline with all that it includes.
 #[derive(Clone, Debug, Default)]
@@ -113,6 +63,28 @@ impl Resolved {
         file.parameters = self.parameters.clone().into_iter().filter(is_kept).collect();
         toml::to_string(&file).context("the pipeline")
     }
+}
+
+/// The parameters that the runner fills with what the lake keeps.
+pub(super) const PROPERTY_FILES: &str = "property_files";
+pub(super) const COMPARISONS: &str = "comparisons";
+
+/// A built-in pipeline that the runner has a part for, with the names of its own oracles.
+pub(super) struct Role {
+    pub pipeline: &'static str,
+    pub oracles: Vec<String>,
+}
+
+pub(super) static WITH_EVERY_ORACLE: LazyLock<Role> = LazyLock::new(|| role(|file| file.with_every_oracle));
+pub(super) static FOR_PROPERTY_FILES: LazyLock<Role> =
+    LazyLock::new(|| role(|file| file.parameters.contains_key(PROPERTY_FILES)));
+pub(super) static FOR_COMPARISONS: LazyLock<Role> =
+    LazyLock::new(|| role(|file| file.parameters.contains_key(COMPARISONS)));
+
+fn role(has_it: fn(&File) -> bool) -> Role {
+    let mut files = BUILT_IN.iter().filter_map(|&(name, text)| Some((name, toml::from_str(text).ok()?)));
+    let (pipeline, file) = files.find(|(_, file)| has_it(file)).expect("a built-in pipeline has each role");
+    Role { pipeline, oracles: file.oracles.into_keys().collect() }
 }
 
 /// Loads a built-in pipeline by name, or a file by its path from `base`. `including` are the pipelines on the way here.

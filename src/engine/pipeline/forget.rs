@@ -6,7 +6,8 @@ use tracelode_core::text::suggestion;
 use tracelode_core::{Error, Result};
 use tracelode_lake::{KeptPipeline, TableDef, Transaction};
 
-use super::file::is_built_in;
+use super::definition::is_built_in;
+use super::file::{FOR_COMPARISONS, FOR_PROPERTY_FILES};
 use super::oracles::JOINED;
 use super::{Part, Pipeline};
 
@@ -17,19 +18,19 @@ pub(crate) fn forget_analyses(lake: &mut Transaction, oracles: &[String], files:
     let before = tables(lake).unwrap_or_default();
     let analyses = lake.analyses();
     for name in oracles {
-        let of_files = (!analyses.property_files.is_empty()).then_some("property");
+        let of_files = FOR_PROPERTY_FILES.oracles.iter().filter(|_| !analyses.property_files.is_empty());
         let known: BTreeSet<&str> =
-            analyses.pipelines.iter().flat_map(|kept| &kept.oracles).map(String::as_str).chain(of_files).collect();
+            analyses.pipelines.iter().flat_map(|kept| &kept.oracles).chain(of_files).map(String::as_str).collect();
         if !known.contains(name.as_str()) {
             let (hint, all) = (suggestion(name, known.iter().copied()), Vec::from_iter(known).join(", "));
             return Err(Error::Usage(format!("the lake keeps no oracle `{name}`{hint}; it keeps: {all}")));
         }
-        let is_comparison = name == "compare";
+        let is_comparison = name == FOR_COMPARISONS.pipeline;
         for kept in &mut analyses.pipelines {
-            kept.oracles.retain(|own| own != name && !(is_comparison && own == "new_crash"));
+            kept.oracles.retain(|own| own != name && !(is_comparison && FOR_COMPARISONS.oracles.contains(own)));
         }
         analyses.comparisons.retain(|_| !is_comparison);
-        analyses.property_files.retain(|_| name != "property");
+        analyses.property_files.retain(|_| !FOR_PROPERTY_FILES.oracles.contains(name));
     }
     for path in files {
         let kept: Vec<String> = analyses.property_files.iter().map(|file| file.path.clone()).collect();
@@ -39,7 +40,10 @@ pub(crate) fn forget_analyses(lake: &mut Transaction, oracles: &[String], files:
         analyses.property_files.retain(|file| file.path != *path);
     }
     if analyses.property_files.is_empty() && !files.is_empty() {
-        analyses.pipelines.iter_mut().for_each(|kept| _ = kept.oracles.remove("property"));
+        analyses
+            .pipelines
+            .iter_mut()
+            .for_each(|kept| kept.oracles.retain(|own| !FOR_PROPERTY_FILES.oracles.contains(own)));
     }
     // A user's pipeline goes with the last oracle that it defines. What it only included is `analyze`'s to run.
     let defines_any = |kept: &KeptPipeline| {

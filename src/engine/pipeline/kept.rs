@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use tracelode_core::{Context, Error, Result};
-use tracelode_lake::{Analyses, Family, KeptPipeline, Manifest, PropertyFile};
+use tracelode_lake::{Analyses, CATALOG, Family, KeptPipeline, Manifest, PropertyFile};
 
-use super::file::{self, Resolved, is_built_in};
-use super::merge::{OF_ALL_INPUTS, merged};
+use super::definition::is_built_in;
+use super::file::{self, COMPARISONS, FOR_PROPERTY_FILES, PROPERTY_FILES, Resolved, Role, WITH_EVERY_ORACLE};
+use super::merge::merged;
 use super::parameter::{Kept, Parameter};
 use super::{Part, Pipeline, oracles};
 
@@ -57,14 +58,12 @@ impl Pipeline {
             keep(part, &mut analyses)?;
         }
 
+        let mut parts = vec![(Part::built_in(WITH_EVERY_ORACLE.pipeline)?, BTreeSet::new())];
+        let Role { pipeline: checker, oracles: checks } = &*FOR_PROPERTY_FILES;
         if analyses.property_files.is_empty() {
-            analyses.pipelines.retain(|kept| kept.name != "properties");
-        }
-
-        let mut parts = vec![(Part::built_in("inputs")?, BTreeSet::new())];
-        let has_files = !analyses.property_files.is_empty();
-        if has_files && !analyses.has_oracle("property") {
-            parts.push((Part::built_in("properties")?, ["property".into()].into()));
+            analyses.pipelines.retain(|kept| kept.name != *checker);
+        } else if !checks.iter().any(|oracle| analyses.has_oracle(oracle)) {
+            parts.push((Part::built_in(checker)?, checks.iter().cloned().collect()));
         }
         for kept in analyses.pipelines.iter().filter(|kept| asked.iter().all(|part| part.name != kept.name)) {
             parts.push((Part::of_kept(kept)?, kept.oracles.clone()));
@@ -76,7 +75,7 @@ impl Pipeline {
         let mut all = merged(parts, lake)?;
         fill_in(&mut all, &analyses)?;
         if all.oracles.is_empty() {
-            all.stages.retain(|table, _| !OF_ALL_INPUTS.contains(&table.as_str()) || lake.holds(Family::Gui));
+            all.stages.retain(|table, _| !CATALOG.for_all_inputs.contains(table) || lake.holds(Family::Gui));
         } else {
             oracles::add_stages(&all.oracles, &mut all.stages)?;
         }
@@ -88,13 +87,13 @@ impl Pipeline {
 fn keep(part: &Part, analyses: &mut Analyses) -> Result<()> {
     let Resolved { oracles, parameters, stages, built_in } = &part.resolved;
     if let Some((path, spec)) = parameters.get("spec").and_then(|spec| Some((spec.property_file()?, spec)))
-        && stages.get("property_checks").is_some_and(|stage| is_built_in(&stage.origin))
+        && stages.values().any(|stage| is_built_in(&stage.origin) && stage.sql.contains(&format!("${PROPERTY_FILES}")))
     {
         let (path, text) = (path.display().to_string(), spec.to_string());
         analyses.keep_property_file(&PropertyFile { path, app: None, text, is_from_settings: part.is_from_settings });
     }
     let comparison = ["base", "head"].map(|side| part.text_of(side));
-    if parameters.contains_key("comparisons") && comparison.iter().all(|name| !name.is_empty()) {
+    if parameters.contains_key(COMPARISONS) && comparison.iter().all(|name| !name.is_empty()) {
         analyses.comparisons.retain(|earlier| *earlier != comparison);
         analyses.comparisons.push(comparison);
     }
@@ -122,12 +121,13 @@ fn fill_in(all: &mut Resolved, analyses: &Analyses) -> Result<()> {
     let line = |(nth, [base, head]): (usize, &[String; 2])| format!("{nth}\t{base}\t{head}\n");
     let asked = ["base", "head"].map(|side| all.parameters.get(side).map(Parameter::to_string).unwrap_or_default());
     let earlier = analyses.comparisons.iter().enumerate().filter(|(_, comparison)| **comparison != asked);
-    let has_crash_oracle = all.oracles.contains_key("crash") && all.stages.contains_key("property_examples");
-    for (name, text) in [("property_files", files), ("comparisons", earlier.map(line).collect())] {
+    for (name, text) in [(PROPERTY_FILES, files), (COMPARISONS, earlier.map(line).collect())] {
         all.parameters.entry(name.into()).and_modify(|parameter| *parameter = parameter.holding(&text));
     }
-    if let Some(crashes) = all.parameters.get_mut("crashes").filter(|it| has_crash_oracle && !it.is_given) {
-        *crashes = crashes.set_to("false", Path::new("")).map_err(Error::Failed)?;
+    for parameter in all.parameters.values_mut().filter(|it| !it.is_given) {
+        if parameter.off_with_oracle.as_ref().is_some_and(|oracle| all.oracles.contains_key(oracle)) {
+            *parameter = parameter.set_to("false", Path::new("")).map_err(Error::Failed)?;
+        }
     }
     Ok(())
 }

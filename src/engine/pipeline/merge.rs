@@ -4,15 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use datafusion::sql::sqlparser::ast::Value;
 use tracelode_core::{Error, Result};
-use tracelode_lake::{Family, Manifest, TableDef};
+use tracelode_lake::{CATALOG, Family, Manifest, TableDef};
 
 use super::Part;
-use super::file::{Definition, Resolved, is_built_in};
+use super::definition::{Definition, is_built_in};
+use super::file::Resolved;
 use super::parameter::Parameter;
 use crate::engine::sql;
-
-/// Tables that every oracle needs, whichever kind of input it judges.
-pub(super) const OF_ALL_INPUTS: [&str; 3] = ["app_builds", "superseded_runs", "input_warnings"];
 
 /// Each part comes with the oracles that it has a say in, and the later ones count first.
 pub(super) fn merged(mut parts: Vec<(Part, BTreeSet<String>)>, lake: &Manifest) -> Result<Resolved> {
@@ -21,7 +19,7 @@ pub(super) fn merged(mut parts: Vec<(Part, BTreeSet<String>)>, lake: &Manifest) 
         bind_own_values(resolved, &all.parameters)?;
         let has_input = |family: Family| !*is_fitted || lake.holds(family);
         for (table, stage) in std::mem::take(&mut resolved.stages) {
-            let is_needed = |it: &TableDef| has_input(it.family) || OF_ALL_INPUTS.contains(&it.name);
+            let is_needed = |it: &TableDef| has_input(it.family) || CATALOG.for_all_inputs.contains(&table);
             match all.stages.get(&table) {
                 _ if !TableDef::find(&table).is_none_or(is_needed) => {}
                 Some(known) if known.beats(&stage) || !is_built_in(&known.origin) && is_built_in(&stage.origin) => {}
@@ -36,8 +34,7 @@ pub(super) fn merged(mut parts: Vec<(Part, BTreeSet<String>)>, lake: &Manifest) 
             }
         }
         for (name, oracle) in std::mem::take(&mut resolved.oracles) {
-            let family = if name == "taint" { Family::Code } else { Family::Gui };
-            if names.contains(&name) && (has_input(family) || !is_built_in(&oracle.origin)) {
+            if names.contains(&name) && (has_input(oracle.sql.input) || !is_built_in(&oracle.origin)) {
                 all.oracles.insert(name, oracle);
             }
         }

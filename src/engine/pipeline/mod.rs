@@ -2,6 +2,7 @@
 
 mod batches;
 mod compute;
+mod definition;
 mod file;
 mod forget;
 mod job;
@@ -27,7 +28,7 @@ use tracelode_core::{Context, Progress};
 use tracelode_lake::{Attempts, Family, Lake, Manifest, PropertyFile, Snapshot, TableDef, Transaction};
 
 use self::compute::Computer;
-use self::file::Resolved;
+use self::file::{FOR_PROPERTY_FILES, Resolved, WITH_EVERY_ORACLE};
 pub(crate) use self::forget::forget_analyses;
 use self::stage::Stage;
 pub(crate) use self::text_file::{read_properties, read_sources_and_sinks};
@@ -66,12 +67,15 @@ impl Part {
         let mut resolved = file::load(name, folder, &[])?;
         let path = folder.join(name);
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        oracles::adopt_stages(&mut resolved, &stem);
+        oracles::adopt_stages(&mut resolved.stages, &mut resolved.oracles, &stem);
         if resolved.stages.is_empty() && resolved.oracles.is_empty() {
             return Err(Error::Failed(format!("{name}: has no stages; add a [stages] table, or include a pipeline")));
         }
-        let name =
-            if file::is_built_in(name) { name.into() } else { path.canonicalize().at(&path)?.display().to_string() };
+        let name = if definition::is_built_in(name) {
+            name.into()
+        } else {
+            path.canonicalize().at(&path)?.display().to_string()
+        };
         Ok(Part { name, resolved, is_from_settings: false, is_fitted: false })
     }
 }
@@ -116,23 +120,23 @@ impl Pipeline {
 
     /// Only what the lake keeps.
     pub(crate) fn of_lake() -> Self {
-        Pipeline::of_built_in(&["inputs"]).expect("the built-in pipelines load")
+        Pipeline::of_built_in(&[WITH_EVERY_ORACLE.pipeline]).expect("the built-in pipelines load")
     }
 
     /// Whether it computes `findings`.
     pub(crate) fn has_findings(&self) -> bool {
-        self.parts.iter().any(|part| !part.resolved.oracles.is_empty() || part.name == "inputs")
+        self.parts.iter().any(|part| !part.resolved.oracles.is_empty() || part.name == WITH_EVERY_ORACLE.pipeline)
     }
 
     /// Adds the pipelines and property files of a settings file in `folder`.
     pub(crate) fn follow_settings(&mut self, folder: &Path, names: &[String], files: Vec<PropertyFile>) -> Result<()> {
         // One that was asked for by name has the last word.
         let asked = self.parts.iter().filter(|part| !part.is_fitted).count();
-        let of_files = (!files.is_empty()).then_some("properties");
+        let of_files = (!files.is_empty()).then(|| FOR_PROPERTY_FILES.pipeline);
         for name in of_files.into_iter().chain(names.iter().map(String::as_str)) {
             let part = Part { is_from_settings: true, is_fitted: true, ..Part::load(name, folder)? };
             match self.parts.iter_mut().find(|known| known.name == part.name) {
-                Some(known) => known.is_from_settings |= !file::is_built_in(name),
+                Some(known) => known.is_from_settings |= !definition::is_built_in(name),
                 None => self.parts.insert(self.parts.len() - asked, part),
             }
         }
@@ -148,7 +152,7 @@ impl Pipeline {
     /// Whether any built-in pipeline has such a parameter.
     pub(crate) fn is_built_in_parameter(name: &str) -> bool {
         let has = |(pipeline, _): &(&str, &str)| Pipeline::load(pipeline).is_ok_and(|it| it.has_parameter(name));
-        file::BUILT_IN.iter().any(has)
+        definition::BUILT_IN.iter().any(has)
     }
 
     pub(crate) fn has_parameter(&self, name: &str) -> bool {
@@ -157,7 +161,7 @@ impl Pipeline {
 
     /// The text of a built-in pipeline, to copy and change.
     pub fn built_in_source(name: &str) -> Option<&'static str> {
-        file::BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
+        definition::BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
     }
 
     /// The parameters and their values.
@@ -228,7 +232,7 @@ impl Pipeline {
         // A user's stage in place of a built-in one may give a run's rows another app, which later joins do not expect.
         let mut mixed = BTreeSet::new();
         for stage in &mut stages {
-            let is_foreign = stage.origin.split(", ").any(|origin| !file::is_built_in(origin));
+            let is_foreign = stage.origin.split(", ").any(|origin| !definition::is_built_in(origin));
             let replaces = is_foreign && !stage.is_by_app && TableDef::find(&stage.table).is_some();
             if replaces || !stage.inputs.is_disjoint(&mixed) {
                 stage.is_by_app &= is_foreign;
@@ -307,11 +311,12 @@ impl Pipeline {
             let reason = stage.reason_to_run(computer.lake.folder(), computer.lake.manifest());
             if reason.is_some() {
                 let manifest = computer.lake.manifest();
-                // The taint analysis can do without lifted specifications, if there are no traces to lift them from.
+                // A stage can do without the tables of another kind of input, if the lake has no such input.
+                let family = |table: &str| TableDef::find(table).map(|it| it.family);
                 let is_missed = |input: &&String| {
-                    manifest.holds(Family::Calls)
-                        || table != "taint_results"
-                        || TableDef::find(input).is_none_or(|it| it.family != Family::Calls)
+                    family(input)
+                        .zip(family(&table))
+                        .is_none_or(|(other, own)| other == own || other == Family::Gui || manifest.holds(other))
                 };
                 for warning in stage.inputs.iter().filter(is_missed).filter_map(|input| manifest.outdated(input)) {
                     progress.note(&format!("warning: stage {table}: {warning}"));

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
+use tracelode_lake::Family;
 
-use super::file::{Definition, Definitions, Resolved};
+use super::definition::{Definition, Definitions};
 use crate::engine::literal;
 use crate::engine::sql::{parse_query, tables_read, wrap};
 
@@ -30,6 +31,12 @@ pub(super) struct Oracle {
     /// only superseded runs show is left out.
     #[serde(default)]
     scoped: bool,
+    /// The kind of input without which `analyze` leaves a built-in oracle out.
+    #[serde(default)]
+    pub input: Family,
+    /// Whether its findings keep the `build` that it gives, even a null. If not, a null becomes the build that was judged.
+    #[serde(default)]
+    names_build: bool,
     findings: String,
     occurrences: Option<String>,
     examples: Option<String>,
@@ -64,8 +71,10 @@ impl Oracle {
 
     fn of_findings(&self, name: &str, nth: usize) -> Result<String> {
         let (name, query) = (literal(name), parse_query(&self.findings)?);
-        let mut all =
-            format!("SELECT *, {nth} AS nth_oracle, {name} AS own_name, {} AS is_scoped FROM ({query}) f", self.scoped);
+        let mut all = format!(
+            "SELECT *, {nth} AS nth_oracle, {name} AS own_name, {} AS is_scoped, {} AS names_build FROM ({query}) f",
+            self.scoped, self.names_build
+        );
         if let Some(steps) = self.occurrences.as_deref().filter(|_| !self.scoped).map(parse_query).transpose()?
             && !tables_read(&wrap(steps.clone()))?.contains("findings")
         {
@@ -102,12 +111,12 @@ impl Oracle {
 
 /// Makes an oracle of the stages that have the names of joined tables. They stand in for what the pipeline's own
 /// oracles give, and not for those of other pipelines.
-pub(super) fn adopt_stages(pipeline: &mut Resolved, name: &str) {
-    let stages = JOINED.map(|table| pipeline.stages.remove(table));
+pub(super) fn adopt_stages(stages: &mut Definitions<String>, oracles: &mut Definitions<Oracle>, name: &str) {
+    let stages = JOINED.map(|table| stages.remove(table));
     let Some(origin) = stages.iter().flatten().next().map(|stage| stage.origin.clone()) else { return };
     let is_by_app = stages.iter().flatten().all(|stage| stage.is_by_app);
     let [findings, occurrences, examples, coverage] = stages.map(|stage| stage.map(|stage| stage.sql));
-    for Definition { sql: oracle, origin: own_origin, .. } in pipeline.oracles.values_mut() {
+    for Definition { sql: oracle, origin: own_origin, .. } in oracles.values_mut() {
         let before = oracle.clone();
         if findings.is_some() {
             (oracle.findings, oracle.coverage) = (NO_FINDINGS.into(), Some(NO_COVERAGE.into()));
@@ -119,8 +128,17 @@ pub(super) fn adopt_stages(pipeline: &mut Resolved, name: &str) {
         }
     }
     let findings = findings.unwrap_or(NO_FINDINGS.into());
-    let oracle = Oracle { order: after_the_built_in(), scoped: false, findings, occurrences, examples, coverage };
-    pipeline.oracles.insert(name.to_owned(), Definition { is_by_app, ..Definition::new(origin, oracle) });
+    let oracle = Oracle {
+        order: after_the_built_in(),
+        scoped: false,
+        input: Family::Gui,
+        names_build: false,
+        findings,
+        occurrences,
+        examples,
+        coverage,
+    };
+    oracles.insert(name.to_owned(), Definition { is_by_app, ..Definition::new(origin, oracle) });
 }
 
 pub(super) fn add_stages(oracles: &Definitions<Oracle>, stages: &mut Definitions<String>) -> Result<()> {

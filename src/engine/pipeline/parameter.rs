@@ -19,6 +19,8 @@ pub(super) struct Parameter {
     /// If so, it is set to a file's path, and its value is that file's text.
     file: Option<FileKind>,
     pub kept: Kept,
+    /// Unless it is given, it is false in a run that has this oracle.
+    pub off_with_oracle: Option<String>,
     /// Whether a user chose the value, in a pipeline file or for this command.
     pub is_given: bool,
     /// The file that the value was read from.
@@ -47,11 +49,12 @@ struct Written {
     file: Option<FileKind>,
     #[serde(default)]
     kept: Kept,
+    off_with_oracle: Option<String>,
 }
 
 impl From<Parameter> for Written {
-    fn from(Parameter { value, min, max, file, kept, .. }: Parameter) -> Self {
-        Written { default: value, min, max, file, kept }
+    fn from(Parameter { value, min, max, file, kept, off_with_oracle, .. }: Parameter) -> Self {
+        Written { default: value, min, max, file, kept, off_with_oracle }
     }
 }
 
@@ -78,15 +81,17 @@ impl TryFrom<Value> for Parameter {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
-        let Written { default, min, max, file, kept } = match value {
+        let Written { default, min, max, file, kept, off_with_oracle } = match value {
             Value::Table(table) => table.try_into().map_err(|error: toml::de::Error| error.message().to_owned())?,
-            default => Written { default, min: None, max: None, file: None, kept: Kept::default() },
+            default => {
+                Written { default, min: None, max: None, file: None, kept: Kept::default(), off_with_oracle: None }
+            }
         };
         match default {
             Value::Array(_) | Value::Table(_) | Value::Datetime(_) => {
                 Err("a parameter is a number, a text, true or false".into())
             }
-            value => Parameter { value, min, max, file, kept, is_given: false, path: None }.checked(),
+            value => Parameter { value, min, max, file, kept, off_with_oracle, is_given: false, path: None }.checked(),
         }
     }
 }
@@ -129,12 +134,18 @@ impl Parameter {
             _ => (Some(Value::String(text.to_owned())), "a text"),
         };
         let value = value.ok_or_else(|| format!("`{text}` is not {wanted}"))?;
-        Parameter { value, is_given: true, path: None, ..*self }.checked()
+        Parameter { value, is_given: true, path: None, off_with_oracle: self.off_with_oracle.clone(), ..*self }
+            .checked()
     }
 
     /// With this text, which for a file is its content.
     pub fn holding(&self, text: &str) -> Self {
-        Parameter { value: Value::String(text.to_owned()), path: None, ..*self }
+        Parameter {
+            value: Value::String(text.to_owned()),
+            path: None,
+            off_with_oracle: self.off_with_oracle.clone(),
+            ..*self
+        }
     }
 
     /// The path of the property file that it was set to.

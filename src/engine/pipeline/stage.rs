@@ -11,9 +11,9 @@ use tracelode_core::trace::Id;
 use tracelode_core::{Context, Error, Result};
 use tracelode_lake::{AppSet, Folder, Manifest, StageRecord, TableDef};
 
-use super::file::Definition;
+use super::definition::Definition;
 use super::parameter::Parameter;
-use crate::engine::sql;
+use crate::engine::{fingerprint, sql};
 
 pub(super) struct Stage {
     pub table: String,
@@ -22,6 +22,8 @@ pub(super) struct Stage {
     pub statement: Statement,
     /// A hash of the query as parsed, so that comments and spacing do not count.
     query: String,
+    /// A hash of the code that the query runs, and of the columns that its table must have.
+    code: String,
     parameters: BTreeMap<String, String>,
     pub inputs: BTreeSet<String>,
     /// Tables that its query names, and the inputs that it gets in their place.
@@ -34,6 +36,8 @@ impl Stage {
     pub fn compile(table: &str, definition: &Definition, values: &BTreeMap<String, Parameter>) -> Result<Self> {
         let mut statement = sql::parse_query(&definition.sql)?;
         let query = Id::of(statement.to_string()).to_string();
+        let columns = TableDef::find(table).map(|table| table.schema().to_string());
+        let code = Id::of(fingerprint::of_query(&statement.to_string()) + &columns.unwrap_or_default()).to_string();
         let mut parameters = BTreeMap::new();
         sql::bind(&mut statement, |name| {
             let value = values.get(name)?;
@@ -43,7 +47,7 @@ impl Stage {
         let inputs = sql::tables_read(&sql::wrap(statement.clone()))?;
         let (table, origin) = (table.to_owned(), definition.origin.clone());
         let is_by_app = definition.is_by_app;
-        Ok(Stage { table, origin, statement, query, parameters, inputs, stand_ins: Vec::new(), is_by_app })
+        Ok(Stage { table, origin, statement, query, code, parameters, inputs, stand_ins: Vec::new(), is_by_app })
     }
 
     /// A copy of a table in order of app, and then of what the stages sort by.
@@ -83,14 +87,13 @@ impl Stage {
         if !changed.is_empty() {
             return Some(format!("{} changed", changed.join(", ")));
         }
-        (stored.engine != crate::BUILD).then(|| "computed by another build of tracelode".into())
+        (stored.engine != self.code).then(|| "the code that it runs changed".into())
     }
 
     /// The apps whose rows in the inputs have changed, if nothing else has and the rest of the table therefore holds.
     pub fn changed_apps(&self, folder: &Folder, lake: &Manifest) -> Option<AppSet> {
         let stored = lake.stage(&self.table).filter(|_| self.is_by_app)?;
-        let is_same =
-            stored.engine == crate::BUILD && stored.query == self.query && stored.parameters == self.parameters;
+        let is_same = stored.engine == self.code && stored.query == self.query && stored.parameters == self.parameters;
         if !is_same || !stored.inputs.keys().eq(&self.inputs) || !folder.holds(&self.table, lake.files(&self.table)) {
             return None;
         }
@@ -100,7 +103,7 @@ impl Stage {
 
     pub fn record(&self, lake: &Manifest, content: Id) -> StageRecord {
         StageRecord {
-            engine: crate::BUILD.to_owned(),
+            engine: self.code.clone(),
             query: self.query.clone(),
             parameters: self.parameters.clone(),
             inputs: self.inputs.iter().map(|input| (input.clone(), lake.version(input))).collect(),

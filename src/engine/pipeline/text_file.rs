@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use tracelode_core::file::read_text;
 use tracelode_core::{Error, Result};
 use tracelode_flows::specs::flowdroid_sources_and_sinks;
 use tracelode_flows::taint::{Library, Origin};
 use tracelode_gui::property::Spec;
-use tracelode_lake::read_text;
 
 /// Its text and its meaning.
 pub(crate) fn read_properties(path: &Path) -> Result<(String, Spec)> {

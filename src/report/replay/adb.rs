@@ -1,5 +1,6 @@
 //! A replay as a POSIX shell script of `adb shell` commands.
 
+use tracelode_core::text::shell_word;
 use tracelode_formats::android;
 
 use super::Replay;
@@ -98,10 +99,5 @@ fn shell(command: &str) -> String {
 
 /// One word for two shells: adb joins its arguments with spaces, and the device's shell splits them again.
 fn quoted(word: &str) -> String {
-    let for_device = android::quoted(word);
-    if for_device == word {
-        return for_device;
-    }
-    let escaped = for_device.chars().flat_map(|c| "\\\"$`".contains(c).then_some('\\').into_iter().chain([c]));
-    format!("\"{}\"", String::from_iter(escaped))
+    shell_word(&shell_word(word))
 }

@@ -61,12 +61,12 @@ pub(crate) struct Replay {
     pub shortening: Option<String>,
     package: String,
     /// The first is a launch.
-    pub steps: Vec<Step>,
+    pub steps: Vec<ScriptStep>,
     /// The names that stand for passwords.
     pub variables: Vec<String>,
 }
 
-pub(crate) struct Step {
+pub(crate) struct ScriptStep {
     /// `step 12`, or `start` for a launch that was not recorded.
     label: String,
     kind: String,
@@ -75,6 +75,13 @@ pub(crate) struct Step {
     state: Option<String>,
     /// Why no tool may be able to repeat it.
     doubts: Vec<String>,
+}
+
+impl Reporter<'_> {
+    /// The id of the one finding that starts with `prefix`.
+    pub async fn finding_id(&self, prefix: &str) -> Result<String> {
+        finding_id(&self.session, prefix).await
+    }
 }
 
 impl Replay {
@@ -126,7 +133,7 @@ impl Replay {
             });
             let doubts = gap.into_iter().chain(doubt).map(str::to_owned).collect();
             let (label, kind) = (format!("step {}", step.seq), step.kind.clone());
-            steps.push(Step { label, kind, input, state: step.state.clone(), doubts });
+            steps.push(ScriptStep { label, kind, input, state: step.state.clone(), doubts });
         }
         if !steps.first().is_some_and(|step| matches!(step.input, Input::Launch(_))) {
             let doubt = match choice {
@@ -139,7 +146,7 @@ impl Replay {
             };
             let doubts = doubt.into_iter().map(str::to_owned).collect();
             let (label, kind) = ("start".into(), "launch".into());
-            steps.insert(0, Step { label, kind, input: Input::Launch(None), state: None, doubts });
+            steps.insert(0, ScriptStep { label, kind, input: Input::Launch(None), state: None, doubts });
         }
         let Recorded { finding_id, run_id, package, .. } = recorded;
         let shortening = short.map(|trace| trace.heading());

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tracelode_core::{Context, Error, Result};
 
-use super::{Replay, Step};
+use super::{Replay, ScriptStep};
 
 pub(super) const UNKNOWN: &str = "left out, because the event is of an unknown kind or lacks what a replay needs";
 pub(super) const UNFOCUSED: &str = "its field was not saved, so the text goes where the focus is";
@@ -42,7 +42,7 @@ pub(super) fn comment(text: &str) -> String {
     format!("# {}", one_line(text))
 }
 
-impl Step {
+impl ScriptStep {
     /// Its doubts, and those of a tool.
     pub(super) fn warnings<'a>(&'a self, more: impl IntoIterator<Item = &'a str>) -> Vec<String> {
         let doubts = self.doubts.iter().map(String::as_str).chain(more);
@@ -54,7 +54,7 @@ impl Replay {
     /// The lines of every step under their comments, and all the warnings. `write` may add doubts of its own.
     pub(super) fn script(
         &self,
-        write: impl Fn(&Step, &mut Vec<&'static str>) -> Written<Vec<String>>,
+        write: impl Fn(&ScriptStep, &mut Vec<&'static str>) -> Written<Vec<String>>,
     ) -> (Vec<String>, Vec<String>) {
         let (mut lines, mut all_warnings) = (Vec::new(), Vec::new());
         for step in &self.steps {

@@ -1,4 +1,4 @@
-//! The default rules of `docs/modelgen.md`: colours stay with a reference, and references are followed.
+//! The default rules of `docs/guides/flow-specifications.md`: colours stay with a reference, and references are followed.
 
 use std::collections::{BTreeSet, HashMap};
 

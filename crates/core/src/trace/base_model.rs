@@ -1,18 +1,7 @@
 //! Base models: what a call into unrecorded code does, as `data/base.models` spells it.
 
 use super::instruction::{MethodName, unescape};
-
-/// The parameters or the result that one end of a rule stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Port {
-    This,
-    /// Counted from 1.
-    Argument(usize),
-    /// Every argument, without the receiver.
-    Arguments,
-    Last,
-    Return,
-}
+use super::port::{Port, Ports};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
@@ -30,23 +19,14 @@ pub enum Relation {
 pub struct BaseModel {
     /// `*` stands for any text, and `|` in the method's name separates alternatives.
     pattern: MethodName,
-    pub rules: Vec<(Port, Relation, Port)>,
+    pub rules: Vec<(Ports, Relation, Ports)>,
 }
 
-fn port(word: &str) -> Result<Port, String> {
-    Ok(match word {
-        "this" => Port::This,
-        "args" => Port::Arguments,
-        "last" => Port::Last,
-        "return" => Port::Return,
-        _ => match word.strip_prefix("arg#").and_then(|nth| nth.parse().ok()) {
-            Some(nth @ 1..) => Port::Argument(nth),
-            _ => return Err(format!("expected this, arg#1, arg#2, ..., args, last or return, not `{word}`")),
-        },
-    })
+fn ports(word: &str) -> Result<Ports, String> {
+    Ports::parse(word).ok_or_else(|| format!("expected this, arg#1, arg#2, ..., args, last or return, not `{word}`"))
 }
 
-fn rule(text: &str) -> Result<(Port, Relation, Port), String> {
+fn rule(text: &str) -> Result<(Ports, Relation, Ports), String> {
     let (from, relation, to) = match text.split_ascii_whitespace().collect::<Vec<_>>()[..] {
         [from, "->", to] => (from, Relation::Flows, to),
         [from, "=>", to] => (from, Relation::Copies, to),
@@ -59,7 +39,7 @@ fn rule(text: &str) -> Result<(Port, Relation, Port), String> {
     if from == "return" && relation != Relation::Holds {
         return Err("nothing can flow out of `return`".into());
     }
-    Ok((port(from)?, relation, port(to)?))
+    Ok((ports(from)?, relation, ports(to)?))
 }
 
 fn matches(pattern: &str, text: &str) -> bool {
@@ -83,9 +63,8 @@ impl BaseModel {
         })?;
         let rules: Vec<_> =
             if rules == "none" { Vec::new() } else { rules.split(',').map(rule).collect::<Result<_, _>>()? };
-        let is_beyond =
-            |port: &Port| matches!((port, pattern.jvm_arguments()), (Port::Argument(nth), Some(all)) if *nth > all);
-        if let Some(Port::Argument(nth)) = rules.iter().flat_map(|&(from, _, to)| [from, to]).find(is_beyond) {
+        let is_beyond = |end: &Ports| matches!((end, pattern.jvm_arguments()), (Ports::One(Port::Arg(nth)), Some(all)) if usize::from(*nth) > all);
+        if let Some(Ports::One(Port::Arg(nth))) = rules.iter().flat_map(|&(from, _, to)| [from, to]).find(is_beyond) {
             return Err(format!("{pattern} has no arg#{nth}"));
         }
         Ok(BaseModel { pattern, rules })

@@ -2,13 +2,27 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use super::{Id, PackedLayout};
-
 /// The yes-or-no properties of a widget.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Flags(pub u16);
 
 impl Flags {
+    /// Each with its name in the lake and in JSON Lines, and the value that it has when it is left out there.
+    pub const NAMED: [(&str, Flags, bool); 12] = [
+        ("visible", Flags::VISIBLE, true),
+        ("enabled", Flags::ENABLED, true),
+        ("clickable", Flags::CLICKABLE, false),
+        ("long_clickable", Flags::LONG_CLICKABLE, false),
+        ("double_clickable", Flags::DOUBLE_CLICKABLE, false),
+        ("scrollable", Flags::SCROLLABLE, false),
+        ("checkable", Flags::CHECKABLE, false),
+        ("editable", Flags::EDITABLE, false),
+        ("checked", Flags::CHECKED, false),
+        ("selected", Flags::SELECTED, false),
+        ("focused", Flags::FOCUSED, false),
+        ("password", Flags::PASSWORD, false),
+    ];
+
     pub const VISIBLE: Flags = Flags(1);
     pub const ENABLED: Flags = Flags(1 << 1);
     pub const CLICKABLE: Flags = Flags(1 << 2);
@@ -142,10 +156,6 @@ impl Layout {
         let (first, end) = parent.map_or((0, self.widgets.len()), |p| (p + 1, self.ends[p]));
         let within = move |idx: usize| (idx < end).then_some(idx);
         std::iter::successors(within(first), move |&idx| within(self.ends[idx]))
-    }
-
-    pub fn content_hash(&self) -> Id {
-        PackedLayout::from(self).content_hash()
     }
 }
 

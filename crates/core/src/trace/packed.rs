@@ -5,6 +5,12 @@ use std::ops::Range;
 use super::layout::nesting;
 use super::{Digest, Flags, Id, Layout, LayoutError, Widget};
 
+impl Layout {
+    pub fn content_hash(&self) -> Id {
+        PackedLayout::from(self).content_hash()
+    }
+}
+
 /// A [`Widget`] whose texts lie elsewhere.
 #[derive(Clone, Copy)]
 pub struct WidgetRef<'a> {

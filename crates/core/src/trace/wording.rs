@@ -1,6 +1,6 @@
-//! Short names for widgets, as a person would say them.
+//! Short names for widgets and events, as a person would say them.
 
-use super::{Flags, Layout};
+use super::{Flags, Layout, Point};
 
 /// The longest caption quoted in a name, in characters.
 const MAX_QUOTED: usize = 40;
@@ -15,9 +15,63 @@ pub fn short_id(resource_id: &str) -> &str {
     resource_id.split_once(":id/").map_or(resource_id, |(_, name)| name)
 }
 
+/// What an event is aimed at.
+#[derive(Clone, Copy)]
+pub enum Target<'a> {
+    Widget { class: Option<&'a str>, resource_id: Option<&'a str>, caption: Option<&'a str> },
+    Point(Point),
+}
+
+/// An event of this kind in words, such as `tap Button "Save"` or `click link "Add"`.
+pub fn event_text(kind: &str, target: Option<Target<'_>>) -> String {
+    // The class of a web page's element is its tag or role, and those of Android and iOS have a capital letter.
+    let is_on_web =
+        matches!(target, Some(Target::Widget { class: Some(class), .. }) if !class.contains(char::is_uppercase));
+    let verb = match kind {
+        "touch" if is_on_web => "click",
+        "touch" => "tap",
+        "long_touch" => "long-press",
+        "double_touch" => "double-click",
+        "set_text" => "type into",
+        "key" => "press",
+        "intent" | "kill_app" => "run",
+        "unknown" => "an unrecorded event",
+        other => &other.replace('_', " "),
+    };
+    match target {
+        // The key follows.
+        Some(Target::Widget { class, resource_id, caption }) if kind == "key" => {
+            format!("in {}, press", widget_name(class, resource_id, caption))
+        }
+        Some(Target::Widget { class, resource_id, caption }) => {
+            format!("{verb} {}", widget_name(class, resource_id, caption))
+        }
+        Some(Target::Point((x, y))) => format!("{verb} at ({x}, {y})"),
+        None => verb.to_owned(),
+    }
+}
+
+/// The ARIA role of an HTML element whose tag does not say what it is.
+fn role(class: &str) -> &str {
+    match class {
+        "a" => "link",
+        "input" | "textarea" => "textbox",
+        "select" => "combobox",
+        "img" => "image",
+        "ul" | "ol" => "list",
+        "li" => "listitem",
+        "tr" => "row",
+        "td" => "cell",
+        "th" => "columnheader",
+        "p" => "paragraph",
+        "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => "heading",
+        other => other,
+    }
+}
+
 /// `Button "Save"`, or `Button #save` for a widget that says nothing.
 pub fn widget_name(class: Option<&str>, resource_id: Option<&str>, caption: Option<&str>) -> String {
-    let class = class.map_or("View", short_class);
+    let class = class.map_or("View", |class| short_class(role(class)));
     if let Some(caption) = caption.filter(|caption| !caption.trim().is_empty()) {
         return format!("{class} {}", quoted(caption));
     }
@@ -57,6 +111,15 @@ mod tests {
         assert_eq!(name(Some(" ")), "Button #ok");
         assert_eq!(name(Some(&"é".repeat(50))), format!("Button \"{}…\"", "é".repeat(40)));
         assert_eq!(widget_name(None, None, None), "View");
+    }
+
+    #[test]
+    fn a_web_page_is_clicked_and_a_phone_is_tapped() {
+        let touch = |class| {
+            event_text("touch", Some(Target::Widget { class: Some(class), resource_id: None, caption: Some("Add") }))
+        };
+        assert_eq!(["a", "android.widget.Button"].map(touch), ["click link \"Add\"", "tap Button \"Add\""]);
+        assert_eq!(event_text("long_touch", Some(Target::Point((3, 4)))), "long-press at (3, 4)");
     }
 
     #[test]

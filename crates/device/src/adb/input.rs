@@ -1,7 +1,8 @@
 //! Gestures and typing as scripts of `input` commands.
 
+use tracelode_core::text::shell_word;
 use tracelode_core::trace::{Flags, Widget};
-use tracelode_formats::android::{can_type, quoted, text_arguments};
+use tracelode_formats::android::{can_type, text_arguments};
 
 use crate::Fault;
 use crate::phone::{Gesture, LONG_PRESS_MILLIS, SWIPE_MILLIS};
@@ -41,6 +42,6 @@ pub fn typing(field: &Widget, text: &str, sdk: u32) -> Result<String, Fault> {
         1..=MOST_CHARACTERS => Some(format!("input keyevent{}{}", " DEL".repeat(held), " FORWARD_DEL".repeat(held))),
         _ => return refusal(format!("before Android 13, adb erases at most {MOST_CHARACTERS} characters")),
     };
-    let pieces = text_arguments(text).map(|piece| format!("input text {}", quoted(&piece)));
+    let pieces = text_arguments(text).map(|piece| format!("input text {}", shell_word(&piece)));
     Ok(erasing.into_iter().chain(pieces).collect::<Vec<_>>().join(" && "))
 }

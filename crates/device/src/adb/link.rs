@@ -1,7 +1,7 @@
 //! The commands that drive an app on a device.
 
+use tracelode_core::text::shell_word;
 use tracelode_core::trace::{Layout, Widget};
-use tracelode_formats::android::quoted;
 
 use super::log::LogCursor;
 use super::program::Adb;
@@ -36,7 +36,7 @@ impl Link for AdbLink {
 
     fn start(&mut self) -> Result<(), Fault> {
         // An app can change its icon, and with it the activity.
-        let component = quoted(&format!("{}/{}", self.package, launched_by(&self.adb, &self.package)?));
+        let component = shell_word(&format!("{}/{}", self.package, launched_by(&self.adb, &self.package)?));
         let intent = format!("-a android.intent.action.MAIN -c android.intent.category.LAUNCHER -n {component}");
         let job = "starting the app";
         let output = self.adb.run(job, &["shell", &format!("input keyevent WAKEUP && am start -W {intent}")])?;

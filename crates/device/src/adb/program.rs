@@ -1,6 +1,5 @@
 //! Finding the `adb` program, and running it with a time-out.
 
-use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -25,13 +24,15 @@ pub fn find(variable: impl Fn(&str) -> Option<OsString>) -> Result<PathBuf> {
     if let Some(program) = variable("ADB") {
         return Ok(program.into());
     }
-    let path = variable("PATH").unwrap_or_default();
     let kits = ["ANDROID_HOME", "ANDROID_SDK_ROOT"].into_iter().filter_map(variable);
-    let folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
-    let mut programs = folders.chain(kits.map(|kit| Path::new(&kit).join("platform-tools"))).map(|at| at.join("adb"));
-    programs.find(|program| program.is_file()).ok_or_else(|| {
-        Error::Failed("adb is neither on PATH nor in ANDROID_HOME; install Android's platform tools, or set ADB".into())
-    })
+    let mut folders = variable("PATH").into_iter().chain(kits.map(|kit| Path::new(&kit).join("platform-tools").into()));
+    folders
+        .find_map(|folders| which::which_in_global("adb", Some(folders)).ok()?.find(|adb| adb.is_absolute()))
+        .ok_or_else(|| {
+            Error::Failed(
+                "adb is neither on PATH nor in ANDROID_HOME; install Android's platform tools, or set ADB".into(),
+            )
+        })
 }
 
 pub struct Adb {
@@ -139,7 +140,7 @@ mod tests {
         let at = |path: &str| folder.path().join(path);
         for place in ["bin", "kit/platform-tools"] {
             fs::create_dir_all(at(place)).unwrap();
-            fs::write(at(place).join("adb"), "").unwrap();
+            std::os::unix::fs::symlink("/bin/sh", at(place).join("adb")).unwrap();
         }
         let variables = [("ADB", "own"), ("PATH", "bin"), ("ANDROID_HOME", "kit")];
         let found = |skipped: usize| {

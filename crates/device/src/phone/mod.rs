@@ -12,7 +12,7 @@ use std::time::Duration;
 
 pub(crate) use tracelode_core::trace::Point;
 use tracelode_core::trace::{Flags, Input, Layout, Widget};
-use tracelode_formats::{Doubts, ScreenTree, dump};
+use tracelode_formats::{Diagnostics, ScreenTree, dump};
 
 pub(crate) use self::gesture::{Gesture, LONG_PRESS_MILLIS, SWIPE_MILLIS};
 pub(crate) use self::keys::key_code;
@@ -244,7 +244,7 @@ pub(crate) fn pause(options: &Options) -> Duration {
 }
 
 pub(crate) fn read_screen(xml: &str) -> Attempt {
-    let mut dump = dump::parse(xml, &mut Doubts::default()).map_err(|doubt| doubt.message)?;
+    let mut dump = dump::parse(xml, &mut Diagnostics::default()).map_err(|diagnostic| diagnostic.message)?;
     dump.screens.pop().filter(|screen| !screen.layout.widgets().is_empty()).ok_or_else(|| "its tree is empty".into())
 }
 

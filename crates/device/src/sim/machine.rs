@@ -8,9 +8,14 @@ use tracelode_core::Result;
 use tracelode_core::text::thousands;
 
 use super::language::{Expression, MAX_TEXT, Piece, Place, Program, Slot, Template, storable};
-use super::step::Move;
 use super::world::World;
 use crate::LogLine;
+
+pub(super) enum Move {
+    Open { screen: usize, given: Vec<(usize, Value)>, replaces: bool, place: Place },
+    Close(Option<usize>, Place),
+    Load(f64),
+}
 
 /// The most statements, expressions and list items of one step.
 const MAX_WORK: usize = 1_000_000;

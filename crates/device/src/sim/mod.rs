@@ -6,6 +6,7 @@ mod geometry;
 mod language;
 mod machine;
 mod paint;
+mod render;
 mod run;
 mod step;
 #[cfg(test)]

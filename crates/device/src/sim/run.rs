@@ -7,8 +7,7 @@ use tracelode_core::Result;
 use tracelode_core::trace::Id;
 
 use super::language::{Arguments, Effect, Place, Record, Slot, Statement, Target};
-use super::machine::{Bindings, Machine};
-use super::step::Move;
+use super::machine::{Bindings, Machine, Move};
 use crate::LogLine;
 
 pub(super) const MAX_CALLS: usize = 16;

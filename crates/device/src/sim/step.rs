@@ -6,8 +6,8 @@ use minijinja::Value;
 use tracelode_core::Result;
 use tracelode_core::trace::Id;
 
-use super::language::{Place, Program};
-use super::machine::{Bindings, FaultSet, Machine};
+use super::language::Program;
+use super::machine::{Bindings, FaultSet, Machine, Move};
 use super::run::MAX_CALLS;
 use super::view::View;
 use super::world::{Frame, World};
@@ -29,12 +29,6 @@ pub(super) enum Event {
     Ignored,
     /// No input: only a screen that loads moves on.
     Wait,
-}
-
-pub(super) enum Move {
-    Open { screen: usize, given: Vec<(usize, Value)>, replaces: bool, place: Place },
-    Close(Option<usize>, Place),
-    Load(f64),
 }
 
 /// An app after a step.

@@ -10,7 +10,7 @@ use ureq::Agent;
 use url::Url;
 
 use crate::Options;
-use crate::process::{Guarded, find_program};
+use crate::process::Guarded;
 use crate::webdriver::Session;
 
 /// The width and height of the page.
@@ -108,9 +108,10 @@ impl Chromium {
 
 fn find(variable: &str, names: &[&str], package: &str) -> Result<PathBuf> {
     match std::env::var_os(variable).filter(|given| !given.is_empty()) {
-        Some(given) => find_program(&given)
+        Some(given) => which::which(&given)
+            .ok()
             .ok_or_else(|| Error::Failed(format!("{variable} is `{}`, which is no program", given.display()))),
-        None => names.iter().find_map(find_program).ok_or_else(|| {
+        None => names.iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
             Error::Failed(format!("{} is not on PATH; install it (Debian: {package}) or set {variable}", names[0]))
         }),
     }

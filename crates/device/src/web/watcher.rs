@@ -19,14 +19,14 @@ pub struct Watcher {
 }
 
 #[derive(Deserialize)]
-struct Testimony {
-    events: Vec<Witnessed>,
+struct WatchedPage {
+    events: Vec<WatchedEvent>,
     screen: Snapshot,
 }
 
 /// The columns of `steps`, and the screen that the event went to.
 #[derive(Deserialize)]
-struct Witnessed {
+struct WatchedEvent {
     kind: String,
     target: Option<usize>,
     text: Option<String>,
@@ -52,13 +52,13 @@ impl Watcher {
 
     /// The events since the last call, each with its screen. Unless it `is_last`, one that may still go on is kept back.
     pub fn watch(&mut self, is_last: bool) -> Result<Vec<(Observation, Input)>, Fault> {
-        let Testimony { events, screen } = match self.browser.page.call("testify", json!([is_last]), Duration::ZERO) {
+        let WatchedPage { events, screen } = match self.browser.page.call("testify", json!([is_last]), Duration::ZERO) {
             Err(fault) if dialog::is_in_the_way(&fault) || page::was_replaced(&fault) => return Ok(Vec::new()),
             other => other?,
         };
         self.screen = Some(self.observation(screen)?);
         let mut seen = Vec::new();
-        for Witnessed { kind, target, text, detail, screen } in events {
+        for WatchedEvent { kind, target, text, detail, screen } in events {
             let screen = self.observation(screen)?;
             seen.extend(Input::of_step(&kind, target, text.as_deref(), detail.as_deref()).map(|input| (screen, input)));
         }

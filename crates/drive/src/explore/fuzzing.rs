@@ -8,7 +8,7 @@ use tracelode_core::Result;
 use tracelode_core::trace::Input;
 use tracelode_gui::property::{Fuzzer, Interleaving, Spec};
 
-use super::pilot::Pilot;
+use super::policy::Policy;
 use crate::session::{Run, Sent};
 
 /// The tag of those log lines. No analysis reads them.
@@ -32,9 +32,9 @@ impl<'a> FuzzedRun<'a> {
         FuzzedRun { fuzzing, fuzzer: Fuzzer::new(Arc::clone(&fuzzing.spec), fuzzing.interleaving, seed), stop }
     }
 
-    /// The pilot has the random events.
-    pub fn choose(&mut self, run: &Run<'_>, pilot: &mut Pilot) -> Option<Input> {
-        self.fuzzer.choose(&run.screen().layout, &mut || pilot.choose(run))
+    /// The policy has the random events.
+    pub fn choose(&mut self, run: &Run<'_>, policy: &mut Policy) -> Option<Input> {
+        self.fuzzer.choose(&run.observation().layout, &mut || policy.choose(run))
     }
 
     pub fn note(&mut self, run: &mut Run<'_>, input: &Input, sent: &Sent) -> Result<()> {

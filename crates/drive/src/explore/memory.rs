@@ -4,12 +4,12 @@ use rustc_hash::FxHashMap;
 use tracelode_core::trace::Id;
 use tracelode_core::{Progress, Result};
 use tracelode_device::App;
-use tracelode_gui::explore::{Move, Screen, Strategy};
+use tracelode_gui::explore::{Move, ScreenControls, Strategy};
 use tracelode_gui::pixels::Agent;
 use tracelode_lake::Snapshot;
 
-use super::album;
-use super::pilot::Experience;
+use super::image_store;
+use super::pixel_policy::Experience;
 use crate::history::{self, PastRun};
 
 pub(super) struct Memory {
@@ -37,7 +37,9 @@ impl Memory {
                     experience.moves = moves_of(&self.lake, &app.name, &runs)?
                 }
                 None | Some(Agent::Random) => {}
-                Some(agent) => experience.lessons = album::lessons(&self.lake, &app.name, &runs, &agent, progress)?,
+                Some(agent) => {
+                    experience.transitions = image_store::transitions(&self.lake, &app.name, &runs, &agent, progress)?
+                }
             }
             self.apps.push((app.clone(), experience));
         }
@@ -58,8 +60,8 @@ fn moves_of(lake: &Snapshot, app: &str, runs: &[PastRun]) -> Result<Vec<Move>> {
         sent_to.entry(step.before).or_default().push(at);
     }
     let (mut spots, mut aims) = (FxHashMap::default(), vec![None; steps.len()]);
-    history::each_recorded_screen(lake, app, history::steps(runs), |id, sight| {
-        let screen = Screen::new(sight);
+    history::each_recorded_screen(lake, app, history::steps(runs), |id, screen| {
+        let screen = ScreenControls::new(screen);
         spots.insert(id, screen.spot());
         for &at in sent_to.get(&Some(id)).into_iter().flatten() {
             aims[at] = steps[at].1.input.as_ref().and_then(|input| screen.aim(input));

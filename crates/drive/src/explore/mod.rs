@@ -1,15 +1,15 @@
 //! Explores an app on one device or several, and stores the runs in the lake.
 
-mod album;
 mod folder;
 mod fuzzing;
+mod image_store;
 mod memory;
-mod pilot;
+mod pixel_policy;
+mod policy;
 mod schedule;
 #[cfg(test)]
 mod tests;
 mod texts;
-mod watcher;
 mod worker;
 
 use std::collections::HashSet;
@@ -26,9 +26,9 @@ use tracelode_lake::{Lake, Notes, ingest};
 
 use self::folder::Exploration;
 pub use self::fuzzing::Fuzzing;
-use self::pilot::Pilot;
+use self::policy::Policy;
 use self::schedule::Schedule;
-pub use self::schedule::Tally;
+pub use self::schedule::Totals;
 pub use self::texts::{offer_texts, read_texts};
 use self::worker::Worker;
 use super::{Session, Source, history};
@@ -58,7 +58,7 @@ pub struct Request {
 }
 
 pub struct Explored {
-    pub tally: Tally,
+    pub totals: Totals,
     /// This exploration's recordings.
     pub folder: PathBuf,
     /// `None` if there was nothing to store.
@@ -127,25 +127,25 @@ pub fn explore(
     let mut memory = memory::Memory::new(lake.snapshot()?, strategy);
     let mut workers = Vec::new();
     for mut session in sessions {
-        let mut pilot = Pilot::new(strategy, request.texts.clone(), Avoided(plan.avoid.clone()));
-        pilot.learn(memory.experience(session.app(), progress)?);
+        let mut policy = Policy::new(strategy, request.texts.clone(), Avoided(plan.avoid.clone()));
+        policy.learn(memory.experience(session.app(), progress)?);
         if !strategy.reads_trees() {
             session.film();
         }
-        workers.push(Worker::new(session, pilot, request.fuzzing.clone()));
+        workers.push(Worker::new(session, policy, request.fuzzing.clone()));
     }
     // Exploring again must make other choices, whatever the seed.
     let salt = memory.salt();
 
     let name = if request.fuzzing.is_some() { "fuzz".into() } else { strategy.name() };
-    let (tally, failure) = Schedule::new(&plan, name, &exploration, salt, stop, progress).run(workers);
+    let (totals, failure) = Schedule::new(&plan, name, &exploration, salt, stop, progress).run(workers);
     let folder = exploration.path.clone();
     let stored = exploration.close().then(|| store(lake, std::slice::from_ref(&folder), progress)).transpose();
     let stored = stored.map_err(|error| {
         let also = failure.iter().map(|failure| format!("{failure}\n")).collect::<String>();
         Error::Failed(format!("{also}{error}\nThe recordings are kept in {}.", folder.display()))
     })?;
-    Ok(Explored { tally, folder, stored, failure })
+    Ok(Explored { totals, folder, stored, failure })
 }
 
 /// Why a device, as it was asked for, cannot serve a strategy.

@@ -15,7 +15,7 @@ use tracelode_device::App;
 use tracelode_gui::explore::Move;
 
 use super::folder::{Exploration, Stamp, seconds_since_1970};
-use super::pilot::Experience;
+use super::pixel_policy::Experience;
 use super::worker::{Job, Report, Shared, Worker};
 use super::{DEFAULT_RUN_LENGTH, Plan};
 
@@ -23,7 +23,7 @@ const STATUS_INTERVAL: Duration = Duration::from_millis(200);
 
 /// What this call did. Runs from before an interruption do not count.
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct Totals {
     pub runs: u64,
     pub events: u64,
     pub screen_types: usize,
@@ -38,7 +38,7 @@ pub struct Tally {
 }
 
 /// A worker, as the schedule sees it.
-struct Seat {
+struct WorkerState {
     app: App,
     /// `None` once it has failed.
     jobs: Option<Sender<Job>>,
@@ -56,8 +56,8 @@ pub(super) struct Schedule<'a> {
     began: Instant,
     time_origin: Option<f64>,
     last_run: u64,
-    seats: Vec<Seat>,
-    tally: Tally,
+    worker_states: Vec<WorkerState>,
+    totals: Totals,
     screen_types: FxHashSet<Id>,
     screenshots: FxHashSet<Id>,
     failure: Option<Error>,
@@ -83,8 +83,8 @@ impl<'a> Schedule<'a> {
             began,
             time_origin: deadline.map(|_| seconds_since_1970(SystemTime::now()) - exploration.time.as_secs_f64()),
             last_run: exploration.last_run,
-            seats: Vec::new(),
-            tally: Tally::default(),
+            worker_states: Vec::new(),
+            totals: Totals::default(),
             screen_types: FxHashSet::default(),
             screenshots: FxHashSet::default(),
             failure: None,
@@ -92,48 +92,50 @@ impl<'a> Schedule<'a> {
     }
 
     /// Every device is closed when this returns. The error is that of the last device, if all of them failed.
-    pub fn run(mut self, workers: Vec<Worker>) -> (Tally, Option<Error>) {
+    pub fn run(mut self, workers: Vec<Worker>) -> (Totals, Option<Error>) {
         // Devices without a clock move in rounds, so that timing cannot change what a run knows or is granted.
         let in_rounds = workers.iter().all(|worker| worker.session().source().is_repeatable);
         let (reports_tx, reports) = unbounded();
         thread::scope(|scope| {
-            for (seat, mut worker) in workers.into_iter().enumerate() {
+            for (worker_state, mut worker) in workers.into_iter().enumerate() {
                 let ((jobs_tx, jobs), reports) = (unbounded(), reports_tx.clone());
                 let (app, shared) = (worker.session().app().clone(), Arc::clone(&self.shared));
-                self.seats.push(Seat { app, jobs: Some(jobs_tx), granted: 0, news: Vec::new() });
+                self.worker_states.push(WorkerState { app, jobs: Some(jobs_tx), granted: 0, news: Vec::new() });
                 let mut run = move |job: Job| {
                     let report = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| worker.run(&job, &shared)));
                     let failure = || Some(Error::Failed("the thread of a device panicked".into()));
                     report.unwrap_or_else(|_| Report { failure: failure(), ..Report::default() })
                 };
-                scope.spawn(move || jobs.into_iter().try_for_each(|job| reports.send((seat, run(job))).ok()));
+                scope.spawn(move || jobs.into_iter().try_for_each(|job| reports.send((worker_state, run(job))).ok()));
             }
             drop(reports_tx);
             while let busy @ 1.. = self.hand_out() {
                 let mut finished: Vec<_> =
                     (0..if in_rounds { busy } else { 1 }).flat_map(|_| self.wait(&reports)).collect();
-                finished.sort_by_key(|(seat, _)| *seat);
-                finished.into_iter().for_each(|(seat, report)| self.take_in(seat, report));
+                finished.sort_by_key(|(worker_state, _)| *worker_state);
+                finished.into_iter().for_each(|(worker_state, report)| self.take_in(worker_state, report));
             }
-            self.seats.clear();
+            self.worker_states.clear();
         });
         let is_out_of_time = self.shared.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let is_budget_spent = is_out_of_time || self.events_left() == 0;
         let (time, screen_types, screenshots) = (self.began.elapsed(), self.screen_types.len(), self.screenshots.len());
-        (Tally { time, screen_types, screenshots, is_budget_spent, ..self.tally }, self.failure)
+        (Totals { time, screen_types, screenshots, is_budget_spent, ..self.totals }, self.failure)
     }
 
     fn events_left(&self) -> u64 {
-        let granted: u64 = self.seats.iter().map(|seat| seat.granted).sum();
+        let granted: u64 = self.worker_states.iter().map(|worker_state| worker_state.granted).sum();
         let budget = self.plan.event_budget().unwrap_or(u64::MAX);
-        budget.saturating_sub(self.exploration.events + self.tally.events + granted)
+        budget.saturating_sub(self.exploration.events + self.totals.events + granted)
     }
 
     /// Gives each idle device a run, and says how many are busy.
     fn hand_out(&mut self) -> usize {
-        let is_idle = |seat: &usize| self.seats[*seat].granted == 0 && self.seats[*seat].jobs.is_some();
-        let idle: Vec<usize> = (0..self.seats.len()).filter(is_idle).collect();
-        for (nth, &seat) in idle.iter().enumerate() {
+        let is_idle = |worker_state: &usize| {
+            self.worker_states[*worker_state].granted == 0 && self.worker_states[*worker_state].jobs.is_some()
+        };
+        let idle: Vec<usize> = (0..self.worker_states.len()).filter(is_idle).collect();
+        for (nth, &worker_state) in idle.iter().enumerate() {
             let fair_share = self.events_left().div_ceil((idle.len() - nth) as u64);
             let events = fair_share.min(self.plan.run_length.unwrap_or(DEFAULT_RUN_LENGTH) as u64);
             if events == 0 || self.shared.is_over() {
@@ -144,13 +146,14 @@ impl<'a> Schedule<'a> {
                 Id(self.plan.seed.unwrap_or(0)).then(self.salt).then(self.exploration.number).then(self.last_run).0;
             let stamp = Stamp { plan: self.plan.clone(), seed, time_origin: self.time_origin };
             let header = serde_json::json!({ "strategy": self.strategy, "extra": stamp });
-            let (seat, file) = (&mut self.seats[seat], self.exploration.run_file(self.last_run));
-            let job = Job { file, seed, events: events as usize, header, news: std::mem::take(&mut seat.news) };
-            if seat.jobs.as_ref().is_some_and(|jobs| jobs.send(job).is_ok()) {
-                seat.granted = events;
+            let (worker_state, file) =
+                (&mut self.worker_states[worker_state], self.exploration.run_file(self.last_run));
+            let job = Job { file, seed, events: events as usize, header, news: std::mem::take(&mut worker_state.news) };
+            if worker_state.jobs.as_ref().is_some_and(|jobs| jobs.send(job).is_ok()) {
+                worker_state.granted = events;
             }
         }
-        self.seats.iter().filter(|seat| seat.granted > 0).count()
+        self.worker_states.iter().filter(|worker_state| worker_state.granted > 0).count()
     }
 
     fn wait(&self, reports: &Receiver<(usize, Report)>) -> Option<(usize, Report)> {
@@ -169,22 +172,28 @@ impl<'a> Schedule<'a> {
     }
 
     fn take_in(&mut self, from: usize, report: Report) {
-        self.tally.runs += u64::from(report.has_file);
-        self.tally.events += report.events;
-        self.tally.crashes += report.crashes;
-        self.tally.refused += report.refused;
-        self.tally.losses += u64::from(report.was_lost);
+        self.totals.runs += u64::from(report.has_file);
+        self.totals.events += report.events;
+        self.totals.crashes += report.crashes;
+        self.totals.refused += report.refused;
+        self.totals.losses += u64::from(report.was_lost);
         self.screen_types.extend(report.experience.moves.iter().flat_map(Move::screen_types));
         self.screenshots.extend(&report.experience.screenshots);
-        self.seats[from].granted = 0;
+        self.worker_states[from].granted = 0;
 
-        let (experience, app) = (Arc::new(report.experience), self.seats[from].app.clone());
-        let others = self.seats.iter_mut().enumerate().filter(|(nth, seat)| *nth != from && seat.jobs.is_some());
-        others.filter(|(_, seat)| seat.app == app).for_each(|(_, seat)| seat.news.push(Arc::clone(&experience)));
+        let (experience, app) = (Arc::new(report.experience), self.worker_states[from].app.clone());
+        let others = self
+            .worker_states
+            .iter_mut()
+            .enumerate()
+            .filter(|(nth, worker_state)| *nth != from && worker_state.jobs.is_some());
+        others
+            .filter(|(_, worker_state)| worker_state.app == app)
+            .for_each(|(_, worker_state)| worker_state.news.push(Arc::clone(&experience)));
 
         let Some(failure) = report.failure else { return };
-        self.seats[from].jobs = None;
-        if self.seats.iter().any(|seat| seat.jobs.is_some()) {
+        self.worker_states[from].jobs = None;
+        if self.worker_states.iter().any(|worker_state| worker_state.jobs.is_some()) {
             self.shared.progress.note(&printable(&format!("{failure}; the other devices go on")));
         } else {
             self.failure = Some(failure);

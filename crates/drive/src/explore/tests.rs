@@ -28,9 +28,9 @@ fn failure(script: Script) -> (String, u64) {
 #[test]
 fn a_device_that_keeps_dying_is_opened_again_until_the_budget_is_spent() {
     let (session, calls) = Script { input_fails: |nth| (nth % 21 == 0).then(lost), ..Script::default() }.open();
-    let (Explored { tally, failure, .. }, steps) = explored(vec![session], 200);
-    assert!(failure.is_none() && tally.is_budget_spent);
-    assert_eq!((steps, tally.runs, tally.losses, calls.opens.load(SeqCst)), (200, 10, 9, 10));
+    let (Explored { totals, failure, .. }, steps) = explored(vec![session], 200);
+    assert!(failure.is_none() && totals.is_budget_spent);
+    assert_eq!((steps, totals.runs, totals.losses, calls.opens.load(SeqCst)), (200, 10, 9, 10));
 }
 
 #[test]

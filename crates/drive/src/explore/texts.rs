@@ -1,11 +1,12 @@
 //! The file of texts to type.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use serde::Deserialize;
+use tracelode_core::file::read_text;
 use tracelode_core::secrets::Secrets;
+use tracelode_core::text::parse_toml;
 use tracelode_core::{Error, Result};
 use tracelode_gui::explore::Texts;
 
@@ -27,13 +28,9 @@ enum OneOrMore {
 
 pub fn read_texts(path: &Path) -> Result<Texts> {
     let wrong = |cause: String| Error::Usage(format!("{}: {cause}", path.display()));
-    let content = fs::read_to_string(path).map_err(|error| wrong(error.to_string()))?;
-    let written: Written = toml::from_str(&content).map_err(|error| {
-        // The parser's own message quotes the line, which may hold a password.
-        let before = error.span().and_then(|span| content.get(..span.start)).unwrap_or_default();
-        let line = before.matches('\n').count() + 1;
-        wrong(format!("line {line}: {}; it is TOML, with a list `texts` and a table `fields`", error.message()))
-    })?;
+    let content = read_text(path, "a file of texts").map_err(|error| Error::Usage(error.to_string()))?;
+    let written: Written = parse_toml(&content)
+        .map_err(|cause| wrong(format!("{cause}; it is TOML, with a list `texts` and a table `fields`")))?;
     let field = |(name, texts): (String, OneOrMore)| match texts {
         _ if name.trim().is_empty() => Err(wrong("a field has an empty name".into())),
         OneOrMore::More(texts) if texts.is_empty() => Err(wrong(format!("the field `{name}` has no text"))),

@@ -1,4 +1,4 @@
-//! One device and its pilot, run after run.
+//! One device and its policy, run after run.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,7 +12,8 @@ use tracelode_core::{Error, Progress, Result};
 use tracelode_device::Fault;
 
 use super::fuzzing::{FuzzedRun, Fuzzing};
-use super::pilot::{Experience, Pilot};
+use super::pixel_policy::Experience;
+use super::policy::Policy;
 use crate::session::{Sent, Session};
 
 /// A run ends after so many inputs in a row that were not delivered. An unrecorded one costs next to nothing.
@@ -56,7 +57,7 @@ pub(super) struct Report {
 
 pub(super) struct Worker {
     session: Session,
-    pilot: Pilot,
+    policy: Policy,
     fuzzing: Option<Fuzzing>,
     idle_runs: u32,
 }
@@ -68,8 +69,8 @@ impl Shared<'_> {
 }
 
 impl Worker {
-    pub fn new(session: Session, pilot: Pilot, fuzzing: Option<Fuzzing>) -> Self {
-        Worker { session, pilot, fuzzing, idle_runs: 0 }
+    pub fn new(session: Session, policy: Policy, fuzzing: Option<Fuzzing>) -> Self {
+        Worker { session, policy, fuzzing, idle_runs: 0 }
     }
 
     pub fn session(&self) -> &Session {
@@ -77,7 +78,7 @@ impl Worker {
     }
 
     pub fn run(&mut self, job: &Job, shared: &Shared<'_>) -> Report {
-        job.news.iter().for_each(|experience| self.pilot.learn(experience));
+        job.news.iter().for_each(|experience| self.policy.learn(experience));
         let mut report = Report::default();
         match self.drive(job, shared, &mut report) {
             Ok(None) => {}
@@ -90,26 +91,26 @@ impl Worker {
             }
             Err(error) => report.failure = Some(error),
         }
-        Report { experience: self.pilot.take_experience(), ..report }
+        Report { experience: self.policy.take_experience(), ..report }
     }
 
     /// Gives the cause if the device was lost.
     fn drive(&mut self, job: &Job, shared: &Shared<'_>, report: &mut Report) -> Result<Option<String>> {
-        let (app, pilot) = (self.session.app().clone(), &mut self.pilot);
+        let (app, policy) = (self.session.app().clone(), &mut self.policy);
         let mut run = match self.session.start(job.seed, Some(&job.file), &job.header)? {
             Ok(run) => run,
             Err(cause) => return Ok(Some(cause)),
         };
         report.has_file = true;
-        report.crashes += run.screen().crashes.len();
-        pilot.start(Id(job.seed).then(1).0, job.events, &run);
+        report.crashes += run.observation().crashes.len();
+        policy.start(Id(job.seed).then(1).0, job.events, &run);
         let mut fuzzed = self.fuzzing.as_ref().map(|it| FuzzedRun::new(it, Id(job.seed).then(2).0, shared.stop));
         let mut loss = None;
         let (mut refusals, mut last_refusal, mut has_used_app) = (0, None, false);
         while report.events < job.events as u64 && !shared.is_over() && loss.is_none() {
             let chosen = match &mut fuzzed {
-                Some(fuzzed) => fuzzed.choose(&run, pilot),
-                None => pilot.choose(&run),
+                Some(fuzzed) => fuzzed.choose(&run, policy),
+                None => policy.choose(&run),
             };
             let Some(mut input) = chosen else { break };
             if let Input::SetText(field, text) = &mut input
@@ -119,22 +120,23 @@ impl Worker {
             }
             // The lake keeps the text of a property file.
             let is_given = |it: &Fuzzing| input.text().is_some_and(|text| it.spec.types(text));
-            if run.guard().types_unknown_password(&input) && self.fuzzing.as_ref().is_some_and(is_given) {
+            if run.redactor().types_unknown_password(&input) && self.fuzzing.as_ref().is_some_and(is_given) {
                 return Err(Error::Usage(PASSWORD_IN_PROPERTY_FILE.into()));
             }
-            let input = run.guard().replayable(input);
-            let uses_app = run.screen().package == app.package && (input.target().is_some() || input.point().is_some());
+            let input = run.redactor().replayable(input);
+            let uses_app =
+                run.observation().package == app.package && (input.target().is_some() || input.point().is_some());
             let sent = run.send(&input)?;
             fuzzed.iter_mut().try_for_each(|fuzzed| fuzzed.note(&mut run, &input, &sent))?;
             let is_step = match sent {
                 Sent::Done { crashes } => {
-                    pilot.sent(&input, &run, crashes > 0);
+                    policy.sent(&input, &run, crashes > 0);
                     (refusals, has_used_app) = (0, has_used_app || uses_app);
                     report.crashes += crashes;
                     true
                 }
                 Sent::Refused { fault, has_screen_changed } => {
-                    pilot.failed(&input, has_screen_changed.then_some(&run));
+                    policy.failed(&input, has_screen_changed.then_some(&run));
                     (refusals, report.refused) = (refusals + 1, report.refused + 1);
                     let limit = if matches!(fault, Fault::Unrecorded(_)) { MAX_UNRECORDED } else { MAX_UNDELIVERED };
                     last_refusal = Some(fault);
@@ -144,7 +146,7 @@ impl Worker {
                     false
                 }
                 Sent::Lost { cause, was_delivered } => {
-                    pilot.failed(&input, None);
+                    policy.failed(&input, None);
                     loss = Some(cause);
                     was_delivered
                 }
@@ -161,8 +163,8 @@ impl Worker {
         if self.idle_runs < MAX_IDLE_RUNS {
             return Ok(None);
         }
-        let why = match (&run.screen().package, last_refusal.filter(|_| refusals > 0)) {
-            _ if let Some(cause) = pilot.blindness() => cause.to_owned(),
+        let why = match (&run.observation().package, last_refusal.filter(|_| refusals > 0)) {
+            _ if let Some(cause) = policy.blindness() => cause.to_owned(),
             (other, _) if *other != app.package => format!("the screen is that of {other}, not of {}", app.package),
             (_, Some(fault)) => format!("the last input was refused: {fault}"),
             _ => "its screen offers none".to_owned(),

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use tracelode_core::Result;
 use tracelode_core::trace::{Ending, Goal, Id, Judge, Reproduced, short_class};
-use tracelode_gui::property::{Crash, Event, Follower, Scene, Spec, Step, WidgetPattern};
+use tracelode_gui::property::{CheckedStep, Crash, Event, RunChecker, Scene, Spec, WidgetPattern};
 use tracelode_lake::ingest::stack_id;
 
-use crate::session::Told;
+use crate::session::RunEvent;
 
 /// A question about a finished replay.
 pub trait Query: fmt::Display + Send + Sync {
@@ -53,7 +53,7 @@ impl fmt::Display for Aim {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Aim::Finding(_) | Aim::Violation { finding: Some(_), .. } => f.write_str("the finding"),
-            Aim::Activity(name) => write!(f, "the activity {name}"),
+            Aim::Activity(name) => write!(f, "the page {name}"),
             Aim::Crash(text) if text.is_empty() => f.write_str("a crash"),
             Aim::Crash(text) => write!(f, "a crash with {text}"),
             Aim::Widget(pattern) => write!(f, "the widget {pattern}"),
@@ -68,70 +68,77 @@ pub(super) struct Watch<'a> {
     /// Some aims can be judged only at the end.
     pub is_met: bool,
     judge: Option<Judge>,
-    follower: Option<Follower>,
+    run_checker: Option<RunChecker>,
     scene: Option<Arc<Scene>>,
-    /// The latest step, which the follower gets when it is over.
-    step: Option<Step>,
+    /// The latest step, which the checker gets when it is over.
+    step: Option<CheckedStep>,
 }
 
 impl<'a> Watch<'a> {
     pub fn new(aim: &'a Aim) -> Self {
         let judge = if let Aim::Finding(goal @ Goal::Outcome(_)) = aim { Some(Judge::new(goal.clone())) } else { None };
-        let follower = if let Aim::Violation { spec, .. } = aim { Some(Follower::new(Arc::clone(spec))) } else { None };
-        Watch { aim, is_met: false, judge, follower, scene: None, step: None }
+        let run_checker =
+            if let Aim::Violation { spec, .. } = aim { Some(RunChecker::new(Arc::clone(spec))) } else { None };
+        Watch { aim, is_met: false, judge, run_checker, scene: None, step: None }
     }
 
-    pub fn tell(&mut self, told: &Told) {
+    pub fn tell(&mut self, told: &RunEvent) {
         match (self.aim, told) {
-            (Aim::Activity(name), Told::Screen(sight)) => {
+            (Aim::Activity(name), RunEvent::Screen(screen)) => {
                 let is_named = |full: &str| full == name || short_class(full) == name.trim_start_matches('.');
-                self.is_met |= sight.activity.as_deref().is_some_and(is_named);
+                self.is_met |= screen.activity.as_deref().is_some_and(is_named);
             }
-            (Aim::Widget(pattern), Told::Screen(sight)) => self.is_met |= pattern.is_on(&sight.layout),
-            (Aim::Crash(text), Told::Crash(stack)) => self.is_met |= stack.contains(text.as_str()),
-            (Aim::Finding(Goal::Crash(id)), Told::Crash(stack)) => self.is_met |= stack_id(stack).hex().as_str() == id,
+            (Aim::Widget(pattern), RunEvent::Screen(screen)) => self.is_met |= pattern.is_on(&screen.layout),
+            (Aim::Crash(text), RunEvent::Crash(stack)) => self.is_met |= stack.contains(text.as_str()),
+            (Aim::Finding(Goal::Crash(id)), RunEvent::Crash(stack)) => {
+                self.is_met |= stack_id(stack).hex().as_str() == id
+            }
             (Aim::Violation { spec, .. }, told) => self.follow(spec, told),
             _ => {}
         }
         match (&mut self.judge, told) {
-            (Some(judge), Told::Screen(sight)) => judge.screen(sight.in_app, sight.activity.as_deref(), &sight.layout),
-            (Some(judge), Told::Event(_)) => judge.event(),
+            (Some(judge), RunEvent::Screen(screen)) => {
+                judge.screen(screen.in_app, screen.activity.as_deref(), &screen.layout)
+            }
+            (Some(judge), RunEvent::Event(_)) => judge.event(),
             _ => {}
         }
     }
 
-    fn follow(&mut self, spec: &Spec, told: &Told) {
+    fn follow(&mut self, spec: &Spec, told: &RunEvent) {
         match told {
-            Told::Screen(sight) => {
-                let scene = self.scene.insert(Arc::new(Scene::new(spec, &sight.layout, "")));
+            RunEvent::Screen(screen) => {
+                let scene = self.scene.insert(Arc::new(Scene::new(spec, &screen.layout, "")));
                 if let Some(step) = &mut self.step {
                     step.after.get_or_insert_with(|| Arc::clone(scene));
                 }
             }
-            Told::Crash(stack) => {
+            RunEvent::Crash(stack) => {
                 let crash = || Crash { stack_id: stack_id(stack).to_string(), exception: String::new() };
                 if let Some(step) = &mut self.step {
                     step.crash.get_or_insert_with(crash);
                 }
             }
-            Told::Event(input) => {
+            RunEvent::Event(input) => {
                 let (seq, before) = (self.step.as_ref().map_or(0, |step| step.seq + 1), self.scene.clone());
                 let event = Event::new(input.kind(), input.target(), input.text(), input.detail());
-                self.check(Some(Step { seq, event, before, after: None, is_after_loss: false, crash: None }));
+                self.check(Some(CheckedStep { seq, event, before, after: None, is_after_loss: false, crash: None }));
             }
         }
     }
 
     /// Hands over the step that has ended. With no `next`, so has the replay.
-    fn check(&mut self, next: Option<Step>) {
-        let (Aim::Violation { spec, finding, .. }, Some(follower)) = (self.aim, &mut self.follower) else { return };
-        std::mem::replace(&mut self.step, next).into_iter().for_each(|step| follower.push(step));
+    fn check(&mut self, next: Option<CheckedStep>) {
+        let (Aim::Violation { spec, finding, .. }, Some(run_checker)) = (self.aim, &mut self.run_checker) else {
+            return;
+        };
+        std::mem::replace(&mut self.step, next).into_iter().for_each(|step| run_checker.push(step));
         if self.step.is_none() {
-            follower.finish();
+            run_checker.finish();
         }
         let is_wanted =
             |(app, id): &(String, String), found: Id| tracelode_gui::property::finding_id(app, found) == *id;
-        for signature in follower.checks().filter_map(|check| check.signature(spec)) {
+        for signature in run_checker.checks().filter_map(|check| check.signature(spec)) {
             self.is_met |= finding.as_ref().is_none_or(|finding| is_wanted(finding, signature));
         }
     }

@@ -5,20 +5,19 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tracelode_core::text::suggestion;
-use tracelode_core::trace::{Flags, Goal, Id, selectors, short_class};
+use tracelode_core::trace::{Flags, Goal, Id, Screen, selectors, short_class};
 use tracelode_core::{Error, Result};
-use tracelode_gui::explore::Sight;
-use tracelode_gui::minimize::{Clue, Problem};
-use tracelode_gui::rerun::{Landmarks, Step, outline};
+use tracelode_gui::minimize::{EventPrior, Problem};
+use tracelode_gui::rerun::{Landmarks, ReplayStep, outline};
 use tracelode_lake::{Columns, Snapshot};
 
 use super::aim::Watch;
 use super::shortcuts::{self, Place, States};
 use super::{Aim, ranges};
 use crate::history::{self, PastRun, PastStep};
-use crate::lens::Lens;
+use crate::region_model::RegionModel;
 use crate::rerun;
-use crate::session::Told;
+use crate::session::RunEvent;
 
 /// The checker may need so many more steps to be sure of a violation.
 const STEPS_AFTER_VIOLATION: i32 = 2;
@@ -39,19 +38,18 @@ pub struct Case {
     /// The run's first screen.
     pub(super) start: Option<Landmarks>,
     pub problem: Problem,
-    pub(super) lens: Option<Arc<Lens>>,
+    pub(super) region_model: Option<Arc<RegionModel>>,
 }
 
 pub(super) struct Event {
     pub run_id: String,
-    pub step: Step,
-    pub after: Option<Landmarks>,
+    pub step: ReplayStep,
 }
 
-type Screens = FxHashMap<Id, Sight>;
+type Screens = FxHashMap<Id, Screen>;
 
-pub(super) fn filled_fields(sight: &Sight) -> BTreeSet<String> {
-    let named = sight.layout.widgets().iter().zip(selectors(&sight.layout));
+pub(super) fn filled_fields(screen: &Screen) -> BTreeSet<String> {
+    let named = screen.layout.widgets().iter().zip(selectors(&screen.layout));
     let filled = named
         .filter(|(it, _)| it.flags.has(Flags::EDITABLE) && it.text.as_ref().is_some_and(|it| !it.trim().is_empty()));
     filled.map(|(_, selector)| selector).collect()
@@ -110,8 +108,8 @@ impl Case {
             .position(|run| run.id == run_id)
             .ok_or_else(|| Error::Failed(format!("the lake has no run {run_id}")))?;
         let steps = || runs[own].steps.range(..=known.map_or(i32::MAX, |(_, end)| end));
-        history::each_screen(lake, &app, steps().map(|(_, step)| step), |id, sight| drop(screens.insert(id, sight)))?;
-        let lens = Lens::for_screens(lake, &app, screens.values())?;
+        history::each_screen(lake, &app, steps().map(|(_, step)| step), |id, screen| drop(screens.insert(id, screen)))?;
+        let region_model = RegionModel::for_screens(lake, &app, screens.values())?;
         let mut places: Vec<Place> =
             steps().filter(|(_, step)| step.input.is_some()).map(|(&seq, _)| (own, seq)).collect();
         let unplayable = steps().filter(|(_, step)| step.input.is_none() && !step.is_lifecycle).count();
@@ -137,18 +135,21 @@ impl Case {
         );
         let shortcuts =
             ways.into_iter().map(|way| way.into_iter().map(&mut number).chain(ending.clone()).collect()).collect();
-        history::each_screen(lake, &app, places[length..].iter().map(|&it| step(it)), |id, sight| {
-            drop(screens.insert(id, sight))
+        history::each_screen(lake, &app, places[length..].iter().map(|&it| step(it)), |id, screen| {
+            drop(screens.insert(id, screen))
         })?;
 
         let event = |place: Place| Event::new(&runs[place.0].id, place.1, step(place), &screens);
         let events: Vec<Event> = places.iter().map(|&place| event(place)).collect();
-        let clue = |nth: usize| {
+        let event_prior = |nth: usize| {
             let chance = if nth < length { chance(nth, goal, length, events[nth].step.had_effect) } else { 0.5 };
-            Clue { chance, states: states.around(step(places[nth])) }
+            EventPrior { chance, states: states.around(step(places[nth])) }
         };
-        let problem =
-            Problem { whole: (0..length as u32).collect(), clues: (0..events.len()).map(clue).collect(), shortcuts };
+        let problem = Problem {
+            whole: (0..length as u32).collect(),
+            event_priors: (0..events.len()).map(event_prior).collect(),
+            shortcuts,
+        };
         let filled = last.and_then(|place| screens.get(&step(place).before?)).map(filled_fields).unwrap_or_default();
         let start = events.iter().find_map(|event| event.step.screen.clone());
         Ok(Case {
@@ -162,7 +163,7 @@ impl Case {
             filled,
             start,
             problem,
-            lens,
+            region_model,
         })
     }
 
@@ -179,13 +180,11 @@ impl Case {
 impl Event {
     fn new(run_id: &str, seq: i32, step: &PastStep, screens: &Screens) -> Self {
         let [before, after] = [step.before, step.later.or(step.after)].map(|id| screens.get(&id?));
-        let look = |sight| outline(sight, &BTreeSet::new());
+        let look = |screen| outline(screen, &BTreeSet::new());
         let had_effect = before.zip(after).is_some_and(|(old, new)| look(old).differs_from(&look(new)));
-        Event {
-            run_id: run_id.to_owned(),
-            step: Step::new(seq, step.input.clone(), before, had_effect),
-            after: after.map(Landmarks::of),
-        }
+        let mut step = ReplayStep::new(seq, step.input.clone(), before, had_effect);
+        step.leads_to = after.map(Landmarks::of);
+        Event { run_id: run_id.to_owned(), step }
     }
 }
 
@@ -204,16 +203,16 @@ fn first_showing(run: &PastRun, screens: &Screens, aim: &Aim) -> Result<Option<i
     let mut watch = Watch::new(aim);
     for (&seq, step) in &run.steps {
         let [before, after, later] =
-            [step.before, step.after, step.later].map(|id| screens.get(&id?).cloned().map(Told::Screen));
-        let told = [before, step.input.clone().map(Told::Event), after, later].into_iter().flatten();
-        told.chain(step.crashes.iter().cloned().map(Told::Crash)).for_each(|told| watch.tell(&told));
+            [step.before, step.after, step.later].map(|id| screens.get(&id?).cloned().map(RunEvent::Screen));
+        let told = [before, step.input.clone().map(RunEvent::Event), after, later].into_iter().flatten();
+        told.chain(step.crashes.iter().cloned().map(RunEvent::Crash)).for_each(|told| watch.tell(&told));
         if watch.is_met {
             return Ok(Some(seq));
         }
     }
     let hint = match aim {
         Aim::Activity(name) => {
-            let activities = screens.values().filter_map(|sight| sight.activity.as_deref());
+            let activities = screens.values().filter_map(|screen| screen.activity.as_deref());
             suggestion(name, BTreeSet::from_iter(activities.flat_map(|full| [full, short_class(full)])))
         }
         Aim::Widget(_) => String::new(),

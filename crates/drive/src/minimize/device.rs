@@ -1,7 +1,4 @@
-//! Plays a candidate on a device. A step whose screen or widget is not there is left out.
-//!
-//! Unlike a rerun, it does not find its own way back from a screen that a step has rightly led to. Otherwise the steps
-//! that do so would seem unnecessary, and the result would reproduce in no other tool.
+//! Plays a candidate on a device, and says whether it met the aim.
 
 use std::fs;
 use std::path::Path;
@@ -10,61 +7,46 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serde_json::json;
 use tracelode_core::text::printable;
-use tracelode_core::trace::{Id, Input};
-use tracelode_core::{Context, Error, Progress, Result};
-use tracelode_gui::explore::Sight;
-use tracelode_gui::rerun::Landmarks;
+use tracelode_core::trace::{Id, Input, Screen, is_indicator};
+use tracelode_core::{Context, Progress, Result};
 
 use super::aim::Watch;
 use super::case::{Event, filled_fields};
-use super::pool::{Outcome, Player};
-use super::{Aim, Case, Manner};
+use super::pool::{Outcome, Player, Sent};
+use super::{Aim, Case, ReplayOptions};
 use crate::Session;
-use crate::session::{self, Run, Told};
+use crate::replayer::{Abort, Observer, Recovery, Replayer};
+use crate::session::RunEvent;
 
 /// A candidate that loses the device so often is taken to be the cause.
 const MAX_LOSSES: usize = 3;
-/// A screen is no pop-up if one of so many next steps is meant for it.
-const LOOKAHEAD: usize = 2;
-
-/// An input that reached the app.
-pub struct Sent {
-    /// The run and the step that it was; `None` if it closed a pop-up.
-    pub origin: Option<(String, i32)>,
-    pub input: Input,
-    pub sight: Sight,
-}
-
 pub struct DevicePlayer<'a> {
     pub session: Session,
     pub case: &'a Case,
-    pub manner: &'a Manner,
+    pub replay_options: &'a ReplayOptions,
     pub progress: &'a dyn Progress,
 }
 
-enum Break {
-    Stopped,
-    Lost(String),
-    Failed(Error),
-}
-
-impl From<Error> for Break {
-    fn from(error: Error) -> Self {
-        Break::Failed(error)
-    }
-}
-
-struct Replay<'a> {
-    run: Run<'a>,
+/// Judges a replay, and keeps what it sent.
+struct ReplayLog<'a> {
     watch: Watch<'a>,
-    is_literal: bool,
-    sight: Sight,
-    landmarks: Landmarks,
+    events: &'a [&'a Event],
     sent: Vec<Sent>,
-    /// Where the last step led when it was recorded.
-    expected: Option<&'a Landmarks>,
-    /// Whether the app has had its moment, and a pop-up its dismissal, since the last step.
-    has_waited: bool,
+}
+
+impl Observer for ReplayLog<'_> {
+    fn tell(&mut self, told: &RunEvent) {
+        self.watch.tell(told);
+    }
+
+    fn sent(&mut self, step: Option<usize>, input: Input, screen: Screen) {
+        let origin = step.map(|place| (self.events[place].run_id.clone(), self.events[place].step.seq));
+        self.sent.push(Sent { origin, input, screen });
+    }
+
+    fn is_done(&self) -> bool {
+        self.watch.is_met
+    }
 }
 
 impl Player for DevicePlayer<'_> {
@@ -74,10 +56,10 @@ impl Player for DevicePlayer<'_> {
             match self.try_once(trace, seed, stop) {
                 Ok(outcome) => return Ok(Some(outcome)),
                 // Ctrl-C also reaches the programs that a device runs.
-                Err(Break::Lost(_)) if stop.load(Relaxed) => return Ok(None),
-                Err(Break::Stopped) => return Ok(None),
-                Err(Break::Failed(error)) => return Err(error),
-                Err(Break::Lost(cause)) => {
+                Err(Abort::Lost(_)) if stop.load(Relaxed) => return Ok(None),
+                Err(Abort::Stopped) => return Ok(None),
+                Err(Abort::Failed(error)) => return Err(error),
+                Err(Abort::Lost(cause)) => {
                     let url = &self.session.source().url;
                     self.progress.note(&printable(&format!("{url} was lost, and is opened again: {cause}")));
                     losses += 1;
@@ -92,41 +74,30 @@ impl Player for DevicePlayer<'_> {
 }
 
 impl DevicePlayer<'_> {
-    fn try_once(&mut self, trace: &[u32], seed: u64, stop: &AtomicBool) -> Result<Outcome, Break> {
+    fn try_once(&mut self, trace: &[u32], seed: u64, stop: &AtomicBool) -> Result<Outcome, Abort> {
         let case = self.case;
         let query = if let Aim::Query(query) = &case.aim { Some(query) } else { None };
         let scratch = query.map(|_| tempfile::tempdir().context("cannot make a temporary folder")).transpose()?;
         let scratch = scratch.as_ref().map(|folder| folder.path());
-        let file = self.manner.out.as_deref().or(scratch).map(|folder| new_file(folder, seed)).transpose()?;
+        let file = self.replay_options.out.as_deref().or(scratch).map(|folder| new_file(folder, seed)).transpose()?;
         // Replays are copies, and must not vote with the app's own runs.
         let header = json!({ "app": format!("{}-minimize", case.app) });
-        let mut run = self.session.start(seed, file.as_deref(), &header)?.map_err(Break::Lost)?;
-        run.listen();
-        let (watch, is_literal, (sight, landmarks, sent)) =
-            (Watch::new(&case.aim), self.manner.is_literal, Default::default());
-        let mut replay =
-            Replay { run, watch, is_literal, sight, landmarks, sent, expected: case.start.as_ref(), has_waited: false };
-        replay.take_news();
-
+        let run = self.session.start(seed, file.as_deref(), &header)?.map_err(Abort::Lost)?;
         let events: Vec<&Event> = trace.iter().map(|&it| &case.events[it as usize]).chain(&case.last).collect();
-        let (mut played, mut is_at_end) = (Vec::new(), false);
-        for (place, event) in events.iter().enumerate() {
-            if stop.load(Relaxed) {
-                return Err(Break::Stopped);
-            } else if replay.watch.is_met {
-                break;
-            } else if place < trace.len() {
-                played.extend(replay.play(event, &events[place + 1..], true)?.then_some(place as u32));
-            } else if replay.play(event, &[], false)? {
-                // A button that rightly does nothing for an empty form must not pass for one that is dead.
-                is_at_end = replay.sent.last().is_some_and(|sent| case.filled.is_subset(&filled_fields(&sent.sight)));
-            }
+        let steps = Vec::from_iter(events.iter().map(|event| &event.step));
+        let recovery = if self.replay_options.is_literal { Recovery::None } else { Recovery::PopUps };
+        let log = ReplayLog { watch: Watch::new(&case.aim), events: &events, sent: Vec::new() };
+        let mut replayer = Replayer::new(run, &steps, case.start.as_ref(), recovery, log);
+        replayer.play_all(case.last.is_some(), stop)?;
+        if !replayer.observer.is_done() && replayer.run.observation().layout.widgets().iter().any(is_indicator) {
+            replayer.wait()?;
         }
-        if !replay.watch.is_met && replay.run.screen().layout.widgets().iter().any(tracelode_core::trace::is_indicator)
-        {
-            replay.wait()?;
-        }
-        let Replay { watch, sent, .. } = replay;
+        let has_played_trial = case.last.is_some() && replayer.has_played_last();
+        let Replayer { observer: ReplayLog { watch, sent, .. }, played, .. } = replayer;
+        let played = played.into_iter().filter(|&place| place < trace.len()).map(|place| place as u32).collect();
+        // A button that rightly does nothing for an empty form must not pass for one that is dead.
+        let is_at_end =
+            has_played_trial && sent.last().is_some_and(|sent| case.filled.is_subset(&filled_fields(&sent.screen)));
         let is_met = match query.zip(file.as_deref()).zip(scratch) {
             Some(((query, file), scratch)) => query.holds(file, scratch)?,
             None => watch.finish(is_at_end),
@@ -148,76 +119,4 @@ fn new_file(folder: &Path, seed: u64) -> Result<std::path::PathBuf> {
     // It is there if the same replay was broken off.
     let _ = fs::remove_file(&file);
     Ok(file)
-}
-
-impl<'a> Replay<'a> {
-    fn take_news(&mut self) {
-        for told in self.run.news() {
-            self.watch.tell(&told);
-            if let Told::Screen(sight) = told {
-                (self.landmarks, self.sight) = (Landmarks::of(&sight), sight);
-            }
-        }
-    }
-
-    fn wait(&mut self) -> Result<(), Break> {
-        if !self.is_literal {
-            self.run.wait()?.map_err(Break::Lost)?;
-            self.take_news();
-        }
-        Ok(())
-    }
-
-    fn send(&mut self, input: Input, event: Option<&Event>) -> Result<bool, Break> {
-        let (sight, outcome) = (self.sight.clone(), self.run.send(&input)?);
-        self.take_news();
-        match outcome {
-            // The crash that is looked for may be what took the device with it.
-            session::Sent::Lost { cause, .. } if !self.watch.is_met => return Err(Break::Lost(cause)),
-            session::Sent::Refused { .. } => return Ok(false),
-            _ => {}
-        }
-        self.sent.push(Sent { origin: event.map(|event| (event.run_id.clone(), event.step.seq)), input, sight });
-        Ok(true)
-    }
-
-    fn try_step(&mut self, event: &Event) -> Result<bool, Break> {
-        match event.step.aim_on(&self.sight, &self.landmarks) {
-            Ok(input) if !self.watch.is_met => self.send(input, Some(event)),
-            _ => Ok(false),
-        }
-    }
-
-    /// Whether it was played.
-    fn play(&mut self, event: &'a Event, later: &[&Event], may_repeat: bool) -> Result<bool, Break> {
-        let mut is_played = self.try_step(event)?;
-        if !is_played && !self.is_literal && !std::mem::replace(&mut self.has_waited, true) {
-            self.wait()?;
-            is_played = self.try_step(event)? || self.close_pop_up(event, later)? && self.try_step(event)?;
-        }
-        if is_played {
-            let did_nothing = self.sent.last().is_some_and(|sent| sent.sight.layout == self.sight.layout);
-            // The app may not have noticed the event.
-            if did_nothing && event.step.had_effect && may_repeat && !self.is_literal {
-                self.try_step(event)?;
-            }
-            (self.expected, self.has_waited) = (event.after.as_ref(), false);
-        }
-        Ok(is_played)
-    }
-
-    /// Presses BACK if the last step should have led to this one's screen, and another came.
-    fn close_pop_up(&mut self, event: &Event, later: &[&Event]) -> Result<bool, Break> {
-        let is_wanted = |event: &&Event| event.step.screen.is_some() && event.step.is_meant_for(&self.landmarks);
-        let is_in_the_way = self
-            .expected
-            .is_some_and(|expected| event.step.is_meant_for(expected) && !expected.is_like(&self.landmarks))
-            && !event.step.is_meant_for(&self.landmarks)
-            && !later.iter().take(LOOKAHEAD).any(is_wanted);
-        if is_in_the_way && self.landmarks.is_in_app() && !self.watch.is_met {
-            self.send(Input::Key("BACK".into(), None), None)
-        } else {
-            Ok(false)
-        }
-    }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use tracelode_core::text::{path_text, thousands};
 use tracelode_core::{Context, Error, Result};
-use tracelode_gui::minimize::{Clue, Problem};
+use tracelode_gui::minimize::{EventPrior, Problem};
 
 use super::ranges;
 
@@ -57,10 +57,10 @@ impl Lines {
 
     pub(super) fn problem(&self) -> Problem {
         // About two are expected to matter, until the replays say otherwise.
-        let clue = Clue { chance: 2.0 / (self.spans.len() + 4) as f64, states: None };
+        let event_prior = EventPrior { chance: 2.0 / (self.spans.len() + 4) as f64, states: None };
         Problem {
             whole: (0..self.spans.len() as u32).collect(),
-            clues: vec![clue; self.spans.len()],
+            event_priors: vec![event_prior; self.spans.len()],
             shortcuts: Vec::new(),
         }
     }

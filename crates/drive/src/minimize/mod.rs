@@ -4,13 +4,13 @@
 //! case (a run and its aim) ──► device players ─┐
 //! lines of a file ───────────► shell players ──┴─► pool ◄──► analysis::minimize
 //!                                                   │
-//!                                                 ledger ──► lake ◄── result
+//!                                                 journal ──► lake ◄── result
 //! ```
 
 mod aim;
 mod case;
 mod device;
-mod ledger;
+mod journal;
 mod lines;
 mod pool;
 mod ranges;
@@ -31,7 +31,7 @@ use tracelode_lake::Lake;
 pub use self::aim::{Aim, Query};
 pub use self::case::Case;
 pub use self::device::DevicePlayer;
-use self::ledger::{Job, Ledger};
+use self::journal::{Job, Journal};
 pub use self::lines::Lines;
 use self::pool::Pool;
 pub use self::pool::{Outcome, Player};
@@ -51,7 +51,7 @@ pub struct Request<'a> {
 
 /// How steps are sent to a device.
 #[derive(Clone, Default)]
-pub struct Manner {
+pub struct ReplayOptions {
     /// Without waiting, repeating or closing pop-ups, as a script would.
     pub is_literal: bool,
     /// The folder for a recording of each replay.
@@ -69,7 +69,12 @@ pub struct Shrunk {
     pub reused: usize,
 }
 
-pub fn shrink_run(case: &Case, mut sessions: Vec<Session>, manner: &Manner, request: &Request<'_>) -> Result<Shrunk> {
+pub fn shrink_run(
+    case: &Case,
+    mut sessions: Vec<Session>,
+    replay_options: &ReplayOptions,
+    request: &Request<'_>,
+) -> Result<Shrunk> {
     let mut id = Digest::default();
     id.text(case.run_id.as_str()).text(case.finding_id.as_deref()).text(case.aim.identity().as_str());
     // No URL, since a server's port may change and the app stay the same. In the simulator it chooses the faults.
@@ -80,7 +85,7 @@ pub fn shrink_run(case: &Case, mut sessions: Vec<Session>, manner: &Manner, requ
         id.text(url).text(name.as_str()).text(build.as_deref());
     }
     let job = Job {
-        id: id.number(manner.is_literal.into()).number(request.seed).finish(),
+        id: id.number(replay_options.is_literal.into()).number(request.seed).finish(),
         app: Some(case.app.clone()),
         finding_id: case.finding_id.clone(),
         run_id: Some(case.run_id.clone()),
@@ -89,13 +94,14 @@ pub fn shrink_run(case: &Case, mut sessions: Vec<Session>, manner: &Manner, requ
         build: sessions.first().and_then(|session| session.app().build.clone()),
         fixed_events: case.last.iter().count(),
     };
-    let ledger = Ledger::open(request, job)?;
-    sessions.iter_mut().for_each(|session| session.see_through(case.lens.as_ref()));
-    let player =
-        |session| Box::new(DevicePlayer { session, case, manner, progress: request.progress }) as Box<dyn Player>;
+    let journal = Journal::open(request, job)?;
+    sessions.iter_mut().for_each(|session| session.see_through(case.region_model.as_ref()));
+    let player = |session| {
+        Box::new(DevicePlayer { session, case, replay_options, progress: request.progress }) as Box<dyn Player>
+    };
     search(
         &case.problem,
-        Pool::new(sessions.into_iter().map(player).collect(), ledger, &|trace| case.spell(trace), request),
+        Pool::new(sessions.into_iter().map(player).collect(), journal, &|trace| case.spell(trace), request),
     )
 }
 
@@ -110,21 +116,21 @@ pub fn shrink_lines(
     let id =
         Digest::default().number(Id::of(&lines.content).0).text(command).number(limit).number(request.seed).finish();
     let job = Job { id, goal: command.to_owned(), source: Some(lines.source.clone()), ..Job::default() };
-    let ledger = Ledger::open(request, job)?;
-    let shell = Shell::new(lines, command, timeout, ledger.slowest_success());
+    let journal = Journal::open(request, job)?;
+    let shell = Shell::new(lines, command, timeout, journal.slowest_success());
     let players = (0..copies).map(|_| Box::new(&shell) as Box<dyn Player>).collect();
-    search(&lines.problem(), Pool::new(players, ledger, &Lines::spell, request))
+    search(&lines.problem(), Pool::new(players, journal, &Lines::spell, request))
 }
 
 fn search(problem: &Problem, mut pool: Pool<'_>) -> Result<Shrunk> {
     let outcome = match minimize(problem, pool.request.method, &mut pool) {
         Ok(Minimized::Found(found)) => result::store(&mut pool, problem, found),
-        Ok(Minimized::TooRare(tally)) => {
-            let verdict = match tally.successes {
-                0 => format!("does not reproduce: it failed all {}", count(tally.runs(), "replay")),
+        Ok(Minimized::TooRare(sample)) => {
+            let verdict = match sample.successes {
+                0 => format!("does not reproduce: it failed all {}", count(sample.runs(), "replay")),
                 some => format!(
                     "reproduced in only {some} of {} replays, and this method asks for three quarters; the default does not",
-                    tally.runs()
+                    sample.runs()
                 ),
             };
             let last =
@@ -138,5 +144,5 @@ fn search(problem: &Problem, mut pool: Pool<'_>) -> Result<Shrunk> {
             )))
         }
     };
-    pool.ledger.close().and(outcome)
+    pool.journal.close().and(outcome)
 }

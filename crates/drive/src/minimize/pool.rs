@@ -1,4 +1,4 @@
-//! Answers a search's questions: from the ledger if it can, and else on several players at once.
+//! Answers a search's questions: from the journal if it can, and else on several players at once.
 
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
@@ -7,13 +7,20 @@ use std::thread;
 use std::time::Instant;
 
 use tracelode_core::text::{count, printable, thousands};
-use tracelode_core::trace::Id;
+use tracelode_core::trace::{Id, Input, Screen};
 use tracelode_core::{Error, Result};
 use tracelode_gui::minimize::{self, Halt, Oracle, Trace};
 
-use super::device::Sent;
-use super::ledger::{Entry, Ledger};
+use super::journal::{Entry, Journal};
 use super::{Request, ranges};
+
+/// An input that reached the app.
+pub struct Sent {
+    /// The run and the step that it was; `None` if it closed a pop-up.
+    pub origin: Option<(String, i32)>,
+    pub input: Input,
+    pub screen: Screen,
+}
 
 /// So many replays may run out of time before any has reproduced.
 const MAX_FIRST_TIMEOUTS: usize = 2;
@@ -38,7 +45,7 @@ pub trait Player: Send {
 
 pub(super) struct Pool<'a> {
     pub request: &'a Request<'a>,
-    pub ledger: Ledger<'a>,
+    pub journal: Journal<'a>,
     pub spell: &'a (dyn Fn(&[u32]) -> String + Sync),
     players: Vec<Box<dyn Player + 'a>>,
     /// It stays when a player drops out, since it steers the search.
@@ -65,14 +72,14 @@ type Finished<'a> = (Task<'a>, Result<Option<Outcome>>, f64);
 impl<'a> Pool<'a> {
     pub fn new(
         players: Vec<Box<dyn Player + 'a>>,
-        ledger: Ledger<'a>,
+        journal: Journal<'a>,
         spell: &'a (dyn Fn(&[u32]) -> String + Sync),
         request: &'a Request<'a>,
     ) -> Self {
         let (width, (shortest, witness, last_failure, failure)) = (players.len(), Default::default());
         Pool {
             request,
-            ledger,
+            journal,
             spell,
             players,
             width,
@@ -166,8 +173,8 @@ impl<'a> Pool<'a> {
         }
         let (candidate, attempt) = (task.candidate.clone(), task.request.attempt);
         let (events, answer) =
-            (task.request.trace.len() + self.ledger.job.fixed_events, self.answer(task, played.as_deref()));
-        self.ledger.add(Entry { candidate, events, attempt, outcome: name.into(), played, detail, seconds })?;
+            (task.request.trace.len() + self.journal.job.fixed_events, self.answer(task, played.as_deref()));
+        self.journal.add(Entry { candidate, events, attempt, outcome: name.into(), played, detail, seconds })?;
         Ok(answer)
     }
 
@@ -180,7 +187,7 @@ impl<'a> Pool<'a> {
     }
 
     fn show_progress(&self) {
-        let shortest = self.shortest.map(|length| count(length + self.ledger.job.fixed_events, "event"));
+        let shortest = self.shortest.map(|length| count(length + self.journal.job.fixed_events, "event"));
         let best = shortest.map_or("not reproduced yet".into(), |length| format!("reproduced with {length}"));
         self.request.progress.status(&format!("replay {}: {best}", thousands(self.replays + 1)));
     }
@@ -195,7 +202,7 @@ impl Oracle for Pool<'_> {
         let (mut answers, mut tasks) = (vec![None; requests.len()], Vec::new());
         for (nth, &request) in requests.iter().enumerate() {
             let task = Task { nth, request, candidate: (self.spell)(request.trace) };
-            match self.ledger.find(&task.candidate, request.attempt).map(|played| played.map(str::to_owned)) {
+            match self.journal.find(&task.candidate, request.attempt).map(|played| played.map(str::to_owned)) {
                 Some(played) => (answers[nth], self.reused) = (self.answer(&task, played.as_deref()), self.reused + 1),
                 None => tasks.push(task),
             }

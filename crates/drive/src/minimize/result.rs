@@ -1,15 +1,14 @@
 //! Stores the trace that a search has found, with the inputs and screens of one replay of it.
 
 use serde_json::json;
-use tracelode_core::trace::{Flags, Id, Input, Layout, short_class};
+use tracelode_core::trace::{Flags, Id, Input, Layout, Target, event_text, short_class};
 use tracelode_core::{Error, Result};
 use tracelode_gui::minimize::{self, Found, Method, Oracle, Policy, Problem};
 use tracelode_gui::model::controls;
 use tracelode_lake::{Columns, Lake, Transaction, row};
 
 use super::Shrunk;
-use super::device::Sent;
-use super::pool::Pool;
+use super::pool::{Pool, Sent};
 use crate::now;
 
 /// Replays to get the screens of a result whose confirmation came from the lake.
@@ -36,19 +35,20 @@ fn is_stored(lake: &Lake, trace_id: &str) -> Result<bool> {
 }
 
 pub(super) fn store(pool: &mut Pool<'_>, problem: &Problem, found: Found) -> Result<Shrunk> {
-    let (request, candidate, fixed) = (pool.request, (pool.spell)(&found.trace), pool.ledger.job.fixed_events);
+    let (request, candidate, fixed) = (pool.request, (pool.spell)(&found.trace), pool.journal.job.fixed_events);
     let id = pool
-        .ledger
+        .journal
         .job
         .id
-        .then(pool.ledger.started.cast_unsigned())
+        .then(pool.journal.started.cast_unsigned())
         .then(Id::of(format!("{:?} {candidate}", request.method)).0);
     let (trace_id, events_before, events) =
         (format!("trace-{id}"), problem.whole.len() + fixed, found.trace.len() + fixed);
     if !is_stored(request.lake, &trace_id)? {
-        let sent = if pool.ledger.job.run_id.is_some() { witness(pool, &found.trace, &candidate)? } else { Vec::new() };
+        let sent =
+            if pool.journal.job.run_id.is_some() { witness(pool, &found.trace, &candidate)? } else { Vec::new() };
         let (mut lake, job, (low, high)) =
-            (request.lake.begin(request.progress)?, &pool.ledger.job, found.check.interval());
+            (request.lake.begin(request.progress)?, &pool.journal.job, found.check.interval());
         lake.insert("minimized_traces", |push| {
             push(row! {
                 trace_id: &trace_id, job_id: job.id, app: &job.app, finding_id: &job.finding_id, run_id: &job.run_id,
@@ -69,7 +69,7 @@ fn witness(pool: &mut Pool<'_>, trace: &[u32], candidate: &str) -> Result<Vec<Se
         if let Some((_, sent)) = pool.witness.take().filter(|(witnessed, _)| witnessed == candidate) {
             return Ok(sent);
         }
-        let attempt = (1..).find(|&attempt| pool.ledger.find(candidate, attempt).is_none()).unwrap_or_default();
+        let attempt = (1..).find(|&attempt| pool.journal.find(candidate, attempt).is_none()).unwrap_or_default();
         pool.replay(&[minimize::Request { trace, attempt }]).map_err(|_| Error::Failed(pool.cause_of_halt()))?;
     }
     Err(Error::Failed(format!("the shortest trace found ({candidate}) no longer reproduces; start again with --fresh")))
@@ -77,15 +77,15 @@ fn witness(pool: &mut Pool<'_>, trace: &[u32], candidate: &str) -> Result<Vec<Se
 
 fn add_steps(lake: &mut Transaction, trace_id: &str, run_id: Option<&str>, sent: &[Sent]) -> Result<()> {
     lake.insert("minimized_steps", |push| {
-        sent.iter().enumerate().try_for_each(|(position, Sent { origin, input, sight })| {
-            let widget = input.target().and_then(|idx| sight.layout.widgets().get(idx));
+        sent.iter().enumerate().try_for_each(|(position, Sent { origin, input, screen })| {
+            let widget = input.target().and_then(|idx| screen.layout.widgets().get(idx));
             push(row! {
                 trace_id: trace_id, run_id: run_id, position: position, source_run_id: origin.as_ref().map(|it| &it.0),
                 source_seq: origin.as_ref().map(|it| it.1), kind: input.kind(), text: input.text(), detail: input.detail(),
-                action: &in_words(input, &sight.layout), screen: sight.activity.as_deref().map(short_class), target: input.target(),
+                action: &in_words(input, &screen.layout), screen: screen.activity.as_deref().map(short_class), target: input.target(),
                 target_class: widget.map(|it| &it.class), target_resource_id: widget.map(|it| &it.resource_id),
                 target_text: widget.and_then(|it| it.caption()), is_password: widget.is_some_and(|it| it.flags.has(Flags::PASSWORD)),
-                widgets: &widgets(&sight.layout), x: input.point().map(|it| it.0), y: input.point().map(|it| it.1),
+                widgets: &widgets(&screen.layout), x: input.point().map(|it| it.0), y: input.point().map(|it| it.1),
             })
         })
     })
@@ -93,15 +93,14 @@ fn add_steps(lake: &mut Transaction, trace_id: &str, run_id: Option<&str>, sent:
 
 fn in_words(input: &Input, layout: &Layout) -> String {
     let aimed = Vec::from_iter(input.target().map(|idx| (idx, input.kind().to_owned())));
-    match (input, controls(layout, &aimed).0.into_iter().find(|control| !control.offered)) {
-        (Input::Key(key, _), _) => format!("press {key}"),
-        (Input::Type(_), _) => "type".into(),
-        (Input::Tap((x, y)), _) => format!("tap at ({x}, {y})"),
-        (Input::Swipe((x, y), direction), _) => format!("scroll at ({x}, {y}) {}", direction.name()),
-        (Input::Scroll(_, direction), Some(control)) => format!("{} {}", control.action_text, direction.name()),
-        (_, Some(control)) => control.action_text,
-        (_, None) => "start the app again".into(),
-    }
+    let control = controls(layout, &aimed).0.into_iter().find(|control| !control.offered);
+    let event = match input {
+        Input::Launch => return "start the app again".into(),
+        Input::Type(_) => return "type".into(),
+        Input::Key(..) => event_text(input.kind(), None),
+        _ => control.map_or_else(|| event_text(input.kind(), input.point().map(Target::Point)), |it| it.action_text),
+    };
+    input.detail().map_or_else(|| event.clone(), |detail| format!("{event} {detail}"))
 }
 
 fn widgets(layout: &Layout) -> String {

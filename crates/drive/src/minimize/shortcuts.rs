@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tracelode_core::Result;
-use tracelode_core::trace::{Digest, Id};
-use tracelode_gui::explore::Sight;
+use tracelode_core::trace::{Digest, Id, Screen};
 use tracelode_gui::minimize::{Paths, without_loops};
 use tracelode_gui::model::controls;
 use tracelode_lake::{Columns, Snapshot};
@@ -19,7 +18,7 @@ pub(super) struct States(FxHashMap<Id, Id>);
 
 impl States {
     /// Those of the mined model. If that lacks one of the `screens`, their controls stand in for it.
-    pub fn load(lake: &Snapshot, app: &str, screens: &FxHashMap<Id, Sight>) -> Result<Self> {
+    pub fn load(lake: &Snapshot, app: &str, screens: &FxHashMap<Id, Screen>) -> Result<Self> {
         const TABLE: &str = "state_layouts";
         let mut states = FxHashMap::default();
         lake.folder.scan(TABLE, lake.manifest.files(TABLE), &[], |batch| {
@@ -29,10 +28,10 @@ impl States {
             Ok(())
         })?;
         if screens.keys().any(|layout| !states.contains_key(layout)) {
-            let kind = |it: &Sight| {
+            let kind = |it: &Screen| {
                 Digest::default().text(it.activity.as_deref()).number(controls(&it.layout, &[]).1.0).finish()
             };
-            states = screens.iter().map(|(&layout, sight)| (layout, kind(sight))).collect();
+            states = screens.iter().map(|(&layout, screen)| (layout, kind(screen))).collect();
         }
         Ok(States(states))
     }

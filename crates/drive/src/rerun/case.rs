@@ -6,14 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use tracelode_core::Result;
-use tracelode_core::trace::{Goal, Id, Outcome};
-use tracelode_gui::explore::Sight;
+use tracelode_core::trace::{Goal, Id, Outcome, Screen};
 use tracelode_gui::pixels::is_inferred;
-use tracelode_gui::rerun::{Step, outcome, outline};
+use tracelode_gui::rerun::{ReplayStep, outcome, outline};
 use tracelode_lake::Snapshot;
 
 use crate::history::{self, PastRun, PastStep};
-use crate::lens::Lens;
+use crate::region_model::RegionModel;
 
 pub struct Case {
     pub app: String,
@@ -22,9 +21,9 @@ pub struct Case {
     pub run_id: String,
     pub seq: i32,
     /// From the start of that run, since what came before a launch may have left data behind.
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<ReplayStep>,
     pub goal: Goal,
-    pub(super) lens: Option<Arc<Lens>>,
+    pub(super) region_model: Option<Arc<RegionModel>>,
 }
 
 /// A step that shows a finding, and the crash or the usual step that it is told by.
@@ -42,8 +41,8 @@ pub struct Example {
 /// The runs of one app that the examples are in.
 struct Recorded {
     runs: Vec<PastRun>,
-    screens: FxHashMap<Id, Sight>,
-    lens: Option<Arc<Lens>>,
+    screens: FxHashMap<Id, Screen>,
+    region_model: Option<Arc<RegionModel>>,
 }
 
 /// The cases of the examples that can be replayed, by app and then in the order given.
@@ -69,15 +68,15 @@ impl Recorded {
         let mut runs = history::runs(lake, app)?;
         runs.retain(|run| examples.iter().any(|it| it.run_id == run.id || it.usual_run_id.as_ref() == Some(&run.id)));
         let mut screens = FxHashMap::default();
-        history::each_screen(lake, app, history::steps(&runs), |id, sight| drop(screens.insert(id, sight)))?;
-        Ok(Recorded { runs, lens: Lens::for_screens(lake, app, screens.values())?, screens })
+        history::each_screen(lake, app, history::steps(&runs), |id, screen| drop(screens.insert(id, screen)))?;
+        Ok(Recorded { runs, region_model: RegionModel::for_screens(lake, app, screens.values())?, screens })
     }
 
     fn run(&self, id: &str) -> Option<&PastRun> {
         self.runs.iter().find(|run| run.id == id)
     }
 
-    fn screen(&self, layout: Option<Id>) -> Option<&Sight> {
+    fn screen(&self, layout: Option<Id>) -> Option<&Screen> {
         self.screens.get(&layout?)
     }
 
@@ -101,19 +100,19 @@ impl Recorded {
         let is_inferred = history::steps(std::slice::from_ref(run))
             .filter_map(|step| self.screen(step.before))
             .any(|it| is_inferred(&it.layout));
-        let lens = self.lens.clone().filter(|_| is_inferred);
-        Some(Case { app, finding_id, run_id: run.id.clone(), seq: example.seq, steps, goal, lens })
+        let region_model = self.region_model.clone().filter(|_| is_inferred);
+        Some(Case { app, finding_id, run_id: run.id.clone(), seq: example.seq, steps, goal, region_model })
     }
 
-    fn step(&self, seq: i32, step: &PastStep, masked: &BTreeSet<String>) -> Step {
+    fn step(&self, seq: i32, step: &PastStep, masked: &BTreeSet<String>) -> ReplayStep {
         let (before, after) = (self.screen(step.before), self.screen(step.after));
         let had_effect =
             before.zip(after).is_some_and(|(old, new)| outline(old, masked).differs_from(&outline(new, masked)));
-        Step::new(seq, step.input.clone(), before, had_effect)
+        ReplayStep::new(seq, step.input.clone(), before, had_effect)
     }
 
     /// Those that got an event, and the one after this step. `None` if the step lacks one of its own two.
-    fn screens_up_to(&self, run: &PastRun, seq: i32) -> Option<Vec<&Sight>> {
+    fn screens_up_to(&self, run: &PastRun, seq: i32) -> Option<Vec<&Screen>> {
         let last = run.steps.get(&seq)?;
         let earlier = run.steps.range(..seq).filter_map(|(_, step)| self.screen(step.before));
         Some(earlier.chain([self.screen(last.before)?, self.screen(last.after)?]).collect())

@@ -9,14 +9,14 @@ use std::{fs, thread};
 
 use serde_json::json;
 use tracelode_core::text::{printable, thousands};
-use tracelode_core::trace::{Id, Rerun};
+use tracelode_core::trace::{Ending, Id, Rerun};
 use tracelode_core::{Error, Progress, Result};
 use tracelode_lake::{Lake, ingest};
 
 pub use self::case::{Case, Example, load_cases};
 use super::Session;
 use super::folders::{create_next, run_file};
-use super::replayer::replay;
+use super::replayer::{Abort, Recovery, Replayer};
 
 const FOLDER: [&str; 2] = ["rerun-", ""];
 
@@ -105,15 +105,24 @@ impl Queue<'_> {
             goal: case.goal.clone(),
         };
         let (header, url) = (json!({ "rerun": rerun }), session.source().url.clone());
-        session.see_through(case.lens.as_ref());
+        session.see_through(case.region_model.as_ref());
         // The session gives up on a device that is lost again and again.
         while !self.stop.load(Relaxed) {
             match session.start(seed, Some(file), &header)? {
-                Ok(mut run) => {
-                    if let Some(ending) = replay(&mut run, &case.steps, self.stop)? {
-                        run.end_rerun(&ending)?;
-                        self.finished.fetch_add(1, Relaxed);
-                    }
+                Ok(run) => {
+                    let steps = Vec::from_iter(&case.steps);
+                    let mut replayer = Replayer::new(run, &steps, None, Recovery::Navigation, ());
+                    let obstacle = match replayer.play_all(true, self.stop) {
+                        Ok(()) => replayer.obstacle.take(),
+                        Err(Abort::Lost(cause)) => {
+                            Some(format!("at step {}, the device was lost: {cause}", steps[replayer.at].seq))
+                        }
+                        Err(Abort::Stopped) => break,
+                        Err(Abort::Failed(error)) => return Err(error),
+                    };
+                    let ending = Ending { is_at_end: replayer.has_played_last(), obstacle };
+                    replayer.run.end_rerun(&ending)?;
+                    self.finished.fetch_add(1, Relaxed);
                     break;
                 }
                 Err(cause) => self.progress.note(&printable(&format!("{url} was lost, and is opened again: {cause}"))),

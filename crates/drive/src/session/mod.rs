@@ -12,36 +12,25 @@ use std::time::{Duration, SystemTime};
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 use tracelode_core::secrets::Secrets;
-use tracelode_core::trace::{Digest, Ending, Id, Input, Layout};
+use tracelode_core::trace::{Digest, Ending, Id, Input, Layout, Screen};
 use tracelode_core::{Error, Result};
 use tracelode_device::{App, Device, Fault, Observation};
-use tracelode_gui::explore::Sight;
 use tracelode_gui::model::controls;
 
 use self::camera::Camera;
-pub(crate) use self::camera::Shot;
-use super::Source;
-use super::guard::Guard;
-use super::lens::Lens;
 use super::recorder::Recorder;
+use super::redactor::Redactor;
+use super::region_model::RegionModel;
 use super::second_look::SecondLooks;
+use super::source::Screenshots;
+use super::{Devices, Source};
+pub(crate) use crate::recorder::Shot;
 
 /// Losses of the device with no step between them.
 const MAX_LOSSES: u32 = 4;
 /// Before the device is opened again, for each loss in a row.
 const RECOVERY_PAUSE: Duration = Duration::from_millis(300);
 const PAUSE_BEFORE_SECOND_LOOK: Duration = Duration::from_millis(150);
-
-/// Which screens get a picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Screenshots {
-    /// Each distinct screen, once
-    All,
-    /// The first screen of each type
-    Few,
-    /// No screen
-    None,
-}
 
 /// What came of an input.
 #[derive(Debug, PartialEq)]
@@ -62,7 +51,7 @@ pub struct Session {
     second_looks: SecondLooks,
     pictured: FxHashSet<Id>,
     camera: Option<Camera>,
-    guard: Guard,
+    redactor: Redactor,
 }
 
 /// A run in progress: from one reset to the next.
@@ -72,12 +61,12 @@ pub(crate) struct Run<'a> {
     screen: Observation,
     outcome: Outcome,
     /// `None` unless somebody listens.
-    news: Option<Vec<Told>>,
+    news: Option<Vec<RunEvent>>,
 }
 
 /// What a recording has, in its order.
-pub(crate) enum Told {
-    Screen(Sight),
+pub(crate) enum RunEvent {
+    Screen(Screen),
     Event(Input),
     Crash(String),
 }
@@ -93,18 +82,23 @@ pub(crate) struct Outcome {
 }
 
 impl Session {
+    /// One on each device. The lake in `lake` is read only for a `replay:`.
+    pub fn open_all(devices: &Devices, lake: &Path) -> Result<Vec<Self>> {
+        devices.sources(lake)?.into_iter().map(Session::open).collect()
+    }
+
     pub(crate) fn open(source: Source) -> Result<Self> {
         let device = (source.open)()?;
         let mut app = device.app();
         app.build = source.build.clone().or(app.build).filter(|build| !build.is_empty());
-        let (second_looks, pictured, guard) = Default::default();
-        Ok(Session { source, app, device: Some(device), losses: 0, second_looks, pictured, camera: None, guard })
+        let (second_looks, pictured, redactor) = Default::default();
+        Ok(Session { source, app, device: Some(device), losses: 0, second_looks, pictured, camera: None, redactor })
     }
 
     /// Gives it the values of tokens, and secrets to conceal beside what goes into password fields.
     pub fn keep(&mut self, secrets: Secrets) {
         self.app.site.iter_mut().for_each(|site| _ = secrets.conceal_in(&mut site.title));
-        self.guard = Guard::new(secrets);
+        self.redactor = Redactor::new(secrets);
     }
 
     /// From now on every screen is seen with its picture, and seen again a moment later.
@@ -113,9 +107,10 @@ impl Session {
     }
 
     /// Gives screens in the form in which the steps to replay have them. A replayed recording has that already.
-    pub(crate) fn see_through(&mut self, lens: Option<&Arc<Lens>>) {
-        self.camera =
-            lens.filter(|_| !self.source.url.starts_with("replay:")).map(|lens| Camera::new(Some(Arc::clone(lens))));
+    pub(crate) fn see_through(&mut self, region_model: Option<&Arc<RegionModel>>) {
+        self.camera = region_model
+            .filter(|_| !self.source.url.starts_with("replay:"))
+            .map(|region_model| Camera::new(Some(Arc::clone(region_model))));
     }
 
     pub fn app(&self) -> &App {
@@ -161,31 +156,31 @@ impl Session {
 
     fn observe(&mut self) -> Result<Observation, Fault> {
         let mut screen = self.device()?.observe()?;
-        self.guard.see(&screen);
-        self.guard.conceal_screen(&mut screen);
+        self.redactor.see(&screen);
+        self.redactor.conceal_screen(&mut screen);
         if self.camera.is_some() {
             let png = self.screenshot()?;
             if let Some(camera) = &mut self.camera {
                 camera.shoot(png, &mut screen);
             }
         }
-        if !self.source.keeps_trees && !self.camera.as_ref().is_some_and(Camera::has_lens) {
+        if !self.source.keeps_trees && !self.camera.as_ref().is_some_and(Camera::has_region_model) {
             screen.layout = Layout::default();
         }
         Ok(screen)
     }
 
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>, Fault> {
-        Ok(self.device()?.screenshot()?.and_then(|png| self.guard.conceal_picture(png)))
+        Ok(self.device()?.screenshot()?.and_then(|png| self.redactor.conceal_picture(png)))
     }
 
     /// A device's message may quote what it was sent.
     fn perform(&mut self, input: &Input) -> Result<Result<(), Fault>> {
         // A replayed recording has tokens itself.
         let revealed =
-            if self.source.url.starts_with("replay:") { input.clone() } else { self.guard.reveal_input(input)? };
+            if self.source.url.starts_with("replay:") { input.clone() } else { self.redactor.reveal_input(input)? };
         let performed = self.device().and_then(|device| device.perform(&revealed));
-        Ok(performed.map_err(|fault| fault.reworded(|cause| self.guard.conceal(cause))))
+        Ok(performed.map_err(|fault| fault.reworded(|cause| self.redactor.conceal(cause))))
     }
 
     fn record(&mut self, recorder: &mut Recorder, screen: &Observation) -> Result<()> {
@@ -212,7 +207,8 @@ impl Session {
     /// Closes the device and gives the cause. It is an error if opening it again is of no use.
     fn lose(&mut self, fault: Fault) -> Result<String> {
         (self.device, self.losses) = (None, self.losses + 1);
-        let (url, fault) = (self.guard.conceal(&self.source.url), fault.reworded(|cause| self.guard.conceal(cause)));
+        let (url, fault) =
+            (self.redactor.conceal(&self.source.url), fault.reworded(|cause| self.redactor.conceal(cause)));
         match fault {
             Fault::Fatal(cause) => Err(Error::Failed(format!("{url}: {cause}"))),
             _ if self.losses >= MAX_LOSSES => {
@@ -237,7 +233,7 @@ impl Session {
 
 impl Run<'_> {
     /// What the next input goes to.
-    pub fn screen(&self) -> &Observation {
+    pub fn observation(&self) -> &Observation {
         &self.screen
     }
 
@@ -261,9 +257,14 @@ impl Run<'_> {
         self.recorder.flush()
     }
 
-    pub fn sight(&self) -> Sight {
+    pub fn screen(&self) -> Screen {
         let Observation { package, activity, layout, .. } = &self.screen;
-        Sight { package: package.clone(), activity: activity.clone(), in_app: self.is_in_app(), layout: layout.clone() }
+        Screen {
+            package: package.clone(),
+            activity: activity.clone(),
+            in_app: self.is_in_app(),
+            layout: layout.clone(),
+        }
     }
 
     pub fn is_in_app(&self) -> bool {
@@ -276,15 +277,15 @@ impl Run<'_> {
         self.tell(true);
     }
 
-    pub fn news(&mut self) -> Vec<Told> {
+    pub fn news(&mut self) -> Vec<RunEvent> {
         self.news.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     fn tell(&mut self, is_new_screen: bool) {
-        let screen = (is_new_screen && self.news.is_some()).then(|| Told::Screen(self.sight()));
+        let screen = (is_new_screen && self.news.is_some()).then(|| RunEvent::Screen(self.screen()));
         let crashes = self.screen.crashes.iter().filter(|stack| !stack.trim().is_empty());
         if let Some(news) = &mut self.news {
-            news.extend(screen.into_iter().chain(crashes.cloned().map(Told::Crash)));
+            news.extend(screen.into_iter().chain(crashes.cloned().map(RunEvent::Crash)));
         }
     }
 
@@ -292,19 +293,19 @@ impl Run<'_> {
         self.session.device.as_mut()?.known_text(field)
     }
 
-    pub fn guard(&mut self) -> &mut Guard {
-        &mut self.session.guard
+    pub fn redactor(&mut self) -> &mut Redactor {
+        &mut self.session.redactor
     }
 
     /// When this returns, the step is in the file. An error ends the session.
     pub fn send(&mut self, input: &Input) -> Result<Sent> {
         let time = (!self.session.source.is_repeatable).then(SystemTime::now);
-        let input = &self.session.guard.conceal_input(input);
+        let input = &self.session.redactor.conceal_input(input);
         match self.session.perform(input)? {
             Ok(()) => {
                 self.outcome = Outcome::default();
                 self.recorder.event(input, time)?;
-                self.news.iter_mut().for_each(|news| news.push(Told::Event(input.clone())));
+                self.news.iter_mut().for_each(|news| news.push(RunEvent::Event(input.clone())));
             }
             // The widget may be gone because the screen has moved on.
             Err(fault @ (Fault::Undelivered(_) | Fault::Unrecorded(_))) => {
@@ -319,7 +320,7 @@ impl Run<'_> {
             Ok(after) => after,
             Err(fault) => return self.lost(fault, true),
         };
-        let doubt = self.session.second_looks.doubt(&self.screen, input, &after);
+        let trigger = self.session.second_looks.trigger(&self.screen, input, &after);
         let crashes = after.crashes.len();
         self.outcome.layout = Some(after.layout.clone());
         self.outcome.shot = self.shot().cloned();
@@ -327,13 +328,13 @@ impl Run<'_> {
         self.session.losses = 0;
         // Only a device with a clock has animations.
         let may_move = self.session.camera.is_some() && !self.session.source.is_repeatable;
-        if doubt.is_none() && !may_move {
+        if trigger.is_none() && !may_move {
             return Ok(Sent::Done { crashes });
         }
         self.session.pause(PAUSE_BEFORE_SECOND_LOOK);
         match self.look_again()? {
             Ok(has_changed) => {
-                doubt.into_iter().for_each(|doubt| self.session.second_looks.settle(doubt, has_changed));
+                trigger.into_iter().for_each(|trigger| self.session.second_looks.settle(trigger, has_changed));
                 Ok(Sent::Done { crashes: crashes + self.screen.crashes.len() })
             }
             Err(fault) => self.lost(fault, true),

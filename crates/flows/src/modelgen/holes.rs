@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use tracelode_core::trace::{BaseModel, MethodName, Port, Relation};
+use tracelode_core::trace::{BaseModel, MethodName, Port, Ports, Relation};
 
 /// A call's operand by its place, or its result.
 pub(super) type End = Option<usize>;
@@ -63,20 +63,20 @@ impl BaseModels {
     /// `arguments` are the places of the call's operands after its receiver, if it has one.
     pub(super) fn effect(&self, callee: &MethodName, arguments: Range<usize>) -> Effect {
         let Some(model) = self.find(callee) else { return Effect::WorstCase };
-        let ends = |port: Port| -> Vec<End> {
-            match port {
-                Port::This => (0..arguments.start).map(Some).collect(),
-                Port::Argument(nth) => arguments.clone().skip(nth - 1).take(1).map(Some).collect(),
-                Port::Arguments => arguments.clone().map(Some).collect(),
-                Port::Last => arguments.clone().rev().take(1).map(Some).collect(),
-                Port::Return => vec![None],
+        let ends = |ports: Ports| -> Vec<End> {
+            match ports {
+                Ports::One(Port::This) => (0..arguments.start).map(Some).collect(),
+                Ports::One(Port::Arg(nth)) => arguments.clone().skip(usize::from(nth - 1)).take(1).map(Some).collect(),
+                Ports::Arguments => arguments.clone().map(Some).collect(),
+                Ports::Last => arguments.clone().rev().take(1).map(Some).collect(),
+                Ports::One(Port::Return) => vec![None],
             }
         };
         let (mut flows, mut links) = (Vec::new(), Vec::new());
         for &(from, relation, to) in &model.rules {
             let mut sinks = ends(to);
             // The constructor of a value gives it as its result.
-            if to == Port::This && callee.method == "<init>" {
+            if to == Ports::One(Port::This) && callee.method == "<init>" {
                 sinks.push(None);
             }
             for (from, &to) in ends(from).into_iter().flat_map(|from| sinks.iter().map(move |to| (from, to))) {

@@ -3,13 +3,13 @@
 use rayon::Scope;
 use tracelode_core::trace::Execution;
 
+use super::aggregator::{Aggregator, Outcome, Variant};
 use super::bits::Bits;
 use super::colour_graph::ColourGraph;
 use super::colouring::{Flows, MAX_PARAMETERS};
 use super::heap::Heap;
 use super::machine::{Ended, Machine};
 use super::program::Program;
-use super::tally::{Outcome, Tally, Variant};
 use super::witness::replay;
 
 /// Events are interpreted in runs that end at multiples of this, so that nothing depends on how they arrive.
@@ -56,7 +56,7 @@ pub struct Lifter<'s, 'p> {
     program: &'p Program,
     rules: Rules,
     machine: Machine<'p, Heap<Bits>>,
-    tally: Tally<'s, 'p>,
+    aggregator: Aggregator<'s, 'p>,
     window: Window,
     /// The events before this one have been interpreted.
     done_seq: u64,
@@ -66,9 +66,9 @@ pub struct Lifter<'s, 'p> {
 impl<'s, 'p> Lifter<'s, 'p> {
     /// Work that can be done aside goes to `scope`, which must end before the variants' routes are read.
     pub fn new(program: &'p Program, rules: Rules, scope: &'s Scope<'p>) -> Self {
-        let (machine, tally) =
-            (Machine::new(program, Heap::new(Bits), rules.implicit), Tally::new(program, rules.implicit, scope));
-        Lifter { program, rules, machine, tally, window: Window::default(), done_seq: 0, replayed: 0 }
+        let (machine, aggregator) =
+            (Machine::new(program, Heap::new(Bits), rules.implicit), Aggregator::new(program, rules.implicit, scope));
+        Lifter { program, rules, machine, aggregator, window: Window::default(), done_seq: 0, replayed: 0 }
     }
 
     /// Where to append the thread's next events, before [`Lifter::advance`]. Filling it directly saves a copy.
@@ -100,20 +100,22 @@ impl<'s, 'p> Lifter<'s, 'p> {
         self.run_to(self.window.end_seq())?;
         for (method, first_seq) in self.machine.open() {
             let open = Ended { method, first_seq, last_seq: self.done_seq - 1, touched: 0, ending: () };
-            self.tally.skipped(&open, Outcome::Unfinished);
+            self.aggregator.skipped(&open, Outcome::Unfinished);
         }
-        Ok(self.tally.finish())
+        Ok(self.aggregator.finish())
     }
 
     fn run_to(&mut self, seq: u64) -> Result<(), u64> {
-        let Lifter { program, rules, machine, tally, window, .. } = self;
+        let Lifter { program, rules, machine, aggregator, window, .. } = self;
         let mut left = Vec::new();
         machine.run(window.between(self.done_seq, seq), self.done_seq, |ended| {
             match (program.methods[ended.method as usize].parameters, &ended.ending) {
-                (0, _) => tally.lifted(&ended, &Flows::new(), &[]),
-                (parameters, _) if parameters > MAX_PARAMETERS => tally.skipped(&ended, Outcome::TooManyParameters),
-                _ if ended.events() > rules.max_events => tally.skipped(&ended, Outcome::TooLong),
-                (_, Some(flows)) if !rules.colour_graph => tally.lifted(&ended, flows, window.of(&ended)),
+                (0, _) => aggregator.lifted(&ended, &Flows::new(), &[]),
+                (parameters, _) if parameters > MAX_PARAMETERS => {
+                    aggregator.skipped(&ended, Outcome::TooManyParameters)
+                }
+                _ if ended.events() > rules.max_events => aggregator.skipped(&ended, Outcome::TooLong),
+                (_, Some(flows)) if !rules.colour_graph => aggregator.lifted(&ended, flows, window.of(&ended)),
                 _ => left.push(ended),
             }
         })?;
@@ -143,7 +145,7 @@ impl<'s, 'p> Lifter<'s, 'p> {
                 self.replayed += outermost.events();
                 machine.run(self.window.of(outermost), outermost.first_seq, |ended| {
                     match (wanted.next_if_eq(&ended.last_seq), &ended.ending) {
-                        (Some(_), Some(flows)) => self.tally.lifted(&ended, flows, self.window.of(&ended)),
+                        (Some(_), Some(flows)) => self.aggregator.lifted(&ended, flows, self.window.of(&ended)),
                         (Some(_), None) => still_left.push(ended),
                         (None, _) => {}
                     }
@@ -156,20 +158,20 @@ impl<'s, 'p> Lifter<'s, 'p> {
             }
             left = still_left;
         }
-        left.iter().for_each(|ended| self.tally.skipped(ended, Outcome::TooDeep));
+        left.iter().for_each(|ended| self.aggregator.skipped(ended, Outcome::TooDeep));
         Ok(())
     }
 
     fn lift_by_graph(&mut self, ended: &Ended<Option<Flows>>) {
         if !self.can_replay(GRAPH_REPLAYS_PER_EVENT) {
-            return self.tally.skipped(ended, Outcome::TooDeep);
+            return self.aggregator.skipped(ended, Outcome::TooDeep);
         }
         let events = self.window.of(ended);
         let alone = replay(self.program, events, ColourGraph::new(), self.rules.implicit);
         self.replayed += ended.events() + alone.as_ref().map_or(0, |(graph, _)| graph.work / 8);
         match alone.and_then(|(_, alone)| alone.ending) {
-            Some(flows) => self.tally.lifted(ended, &flows, events),
-            None => self.tally.skipped(ended, Outcome::TooManyColours),
+            Some(flows) => self.aggregator.lifted(ended, &flows, events),
+            None => self.aggregator.skipped(ended, Outcome::TooManyColours),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Lifts data-flow specifications from instruction traces (Clapp's Modelgen). `docs/modelgen.md` has the rules.
+//! Lifts data-flow specifications from instruction traces (Clapp's Modelgen). `docs/guides/flow-specifications.md` has the rules.
 //!
 //! ```text
 //! lifter ──events──► machine (frames, variables, holes) ──loads, stores──► colouring
@@ -8,6 +8,7 @@
 //!              colour_graph     one invocation, by the thesis's figure 2.7 to the letter
 //! ```
 
+mod aggregator;
 mod bits;
 mod colour_graph;
 mod colouring;
@@ -19,12 +20,11 @@ mod machine;
 mod origins;
 mod palette;
 mod program;
-mod tally;
 mod witness;
 
+pub use aggregator::Variant;
 pub use convergence::draws_to_converge;
 pub use holes::BaseModels;
 pub use lifter::{Lifter, Rules};
 pub use program::{Program, ProgramBuilder};
-pub use tally::Variant;
 pub use witness::routes;

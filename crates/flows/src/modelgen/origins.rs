@@ -39,7 +39,7 @@ pub(super) struct Trail {
 
 /// An instruction that colours passed, or with no `seq` a place where two trails met.
 #[derive(Clone, Copy, Default)]
-struct Step {
+struct TrailNode {
     seq: Option<u64>,
     from: [Trail; 2],
 }
@@ -75,7 +75,7 @@ pub(super) struct Origins {
     sets: Table<Vec<u32>>,
     changes: FxHashMap<(u32, Change), u32>,
     /// Empty if steps are not kept.
-    steps: Vec<Step>,
+    steps: Vec<TrailNode>,
     seq: u64,
     /// What was stored in each object, and which objects it was seen to refer to, by which event.
     pub stores: FxHashMap<u64, Vec<(Slot, Trail)>>,
@@ -87,7 +87,7 @@ impl Origins {
         let mut sets = Table::new();
         sets.number(Vec::new());
         let (changes, stores, links) = Default::default();
-        let steps = vec![Step::default(); keep_steps.into()];
+        let steps = vec![TrailNode::default(); keep_steps.into()];
         Origins { origins: Table::new(), sets, changes, steps, seq: 0, stores, links }
     }
 
@@ -141,7 +141,7 @@ impl Origins {
         changed
     }
 
-    fn trail(&mut self, set: u32, step: Step) -> Trail {
+    fn trail(&mut self, set: u32, step: TrailNode) -> Trail {
         if self.steps.is_empty() {
             return Trail { set, step: 0 };
         }
@@ -163,7 +163,7 @@ impl Palette for Origins {
         let parameter = bit.trailing_zeros() as usize;
         let origin = self.origins.number(Origin { parameter, path: Path::default(), basis: Basis::Observed });
         let set = self.sets.number(vec![origin]);
-        self.trail(set, Step::default())
+        self.trail(set, TrailNode::default())
     }
 
     fn join(&mut self, a: Trail, b: Trail) -> Trail {
@@ -172,7 +172,7 @@ impl Palette for Origins {
         }
         match self.changed(a.set, Change::Join(b.set)) {
             set if set == a.set => a,
-            set => self.trail(set, Step { seq: None, from: [a, b] }),
+            set => self.trail(set, TrailNode { seq: None, from: [a, b] }),
         }
     }
 
@@ -191,7 +191,7 @@ impl Palette for Origins {
             return dye;
         }
         let set = if basis == Basis::Observed { dye.set } else { self.changed(dye.set, Change::Weaken(basis)) };
-        self.trail(set, Step { seq: Some(self.seq), from: [dye, Trail::default()] })
+        self.trail(set, TrailNode { seq: Some(self.seq), from: [dye, Trail::default()] })
     }
 
     fn follow(&mut self, holder: Trail, slot: Slot) -> Trail {
@@ -199,7 +199,7 @@ impl Palette for Origins {
             return holder;
         }
         let set = self.changed(holder.set, Change::Follow(slot.without_index()));
-        self.trail(set, Step { seq: None, from: [holder, Trail::default()] })
+        self.trail(set, TrailNode { seq: None, from: [holder, Trail::default()] })
     }
 
     fn stored(&mut self, holder: u64, slot: Slot, dye: Trail) {

@@ -1,10 +1,11 @@
 //! Tracelode's own base models: `java.util.ArrayList.add(Ljava/lang/Object;)Z  arg#1 -> this, this -> return`.
 
 use tracelode_core::Result;
+use tracelode_core::trace::{BaseModel, Ports, Relation};
 
 use super::Method;
 use super::models::{Claim, ModelFile, Parameters, Selector};
-use super::port::{Lifted, Port};
+use super::port::Lifted;
 
 /// In a base model `*` and `|` make a pattern, even when escaped, and the line would speak for other methods too.
 pub(super) fn can_name(Method { class, method, descriptor, .. }: &Method) -> bool {
@@ -36,52 +37,37 @@ fn escape(name: &str, separators: &str) -> String {
     escaped
 }
 
-fn unescape(name: &str) -> Option<String> {
-    let mut parts = name.split('%');
-    let mut bytes = parts.next()?.as_bytes().to_vec();
-    for part in parts {
-        let (digits, rest) = part.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(digits, 16).ok()?);
-        bytes.extend(rest.bytes());
-    }
-    String::from_utf8(bytes).ok()
-}
-
 pub(super) fn read(text: &str, file: &mut ModelFile) -> Result<bool> {
     let (mut understood, mut first_odd) = (false, None);
-    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
-        if line.is_empty() || line.starts_with("//") {
-            continue;
+    for (number, (method, rules)) in
+        (1..).zip(text.lines()).filter_map(|(nth, line)| Some((nth, BaseModel::split(line)?)))
+    {
+        match BaseModel::parse(method, rules) {
+            _ if method.contains(['*', '|']) => file.leave_out("base model for a pattern of methods"),
+            Ok(model) => list(&model, file),
+            Err(cause) => {
+                first_odd.get_or_insert_with(|| file.error(number, &cause));
+                file.warn(number, cause);
+                continue;
+            }
         }
-        if line.contains(['*', '|']) {
-            file.leave_out("base model for a pattern of methods");
-            understood = true;
-        } else if let Some((selector, claims)) = parse_line(line) {
-            file.list(selector, claims);
-            understood = true;
-        } else {
-            let cause = format!("expected `class.method(descriptor)  source -> sink, ...` or `none`, found `{line}`");
-            first_odd.get_or_insert_with(|| file.error(number, &cause));
-            file.warn(number, cause);
-        }
+        understood = true;
     }
     first_odd.filter(|_| !understood).map_or(Ok(understood), Err)
 }
 
-fn parse_line(line: &str) -> Option<(Selector, Vec<Claim>)> {
-    let (name, flows) = line.split_once(char::is_whitespace)?;
-    let (name, descriptor) = name.split_at(name.find('(')?);
-    let (class, method) = name.rsplit_once('.')?;
-    let selector = Selector::new(&unescape(class)?, &unescape(method)?, Parameters::Descriptor(unescape(descriptor)?));
-    let flow = |text: &str| {
-        let (source, sink) = text.split_once("->")?;
-        Some(Claim::Flow(Port::parse(source.trim())?, Port::parse(sink.trim())?))
+fn list(model: &BaseModel, file: &mut ModelFile) {
+    let flow = |rule: &_| match *rule {
+        (Ports::One(source), Relation::Flows, Ports::One(sink)) => Some(Claim::Flow(source, sink)),
+        _ => None,
     };
-    let claims = match flows.trim() {
-        "none" => Vec::new(),
-        flows => flows.split(',').map(flow).collect::<Option<_>>()?,
-    };
-    Some((selector, claims))
+    let parameters = Parameters::Descriptor(model.descriptor_pattern().into());
+    match model.rules.iter().map(flow).collect::<Option<Vec<_>>>() {
+        Some(claims) => {
+            file.list(Selector::new(model.class().unwrap_or_default(), model.method_pattern(), parameters), claims)
+        }
+        None => file.leave_out("base model with a rule that is no plain flow"),
+    }
 }
 
 #[cfg(test)]
@@ -100,6 +86,8 @@ mod tests {
 
     #[test]
     fn a_file_without_one_good_line_is_an_error() {
-        assert!(failure("a.models", "// note\na.B.c()V  arg#0 -> this").starts_with("a.models:2: expected `class."));
+        assert!(
+            failure("a.models", "// note\na.B.c()V  arg#0 -> this").starts_with("a.models:2: expected this, arg#1")
+        );
     }
 }

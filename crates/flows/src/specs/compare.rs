@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::hierarchy::Hierarchy;
 use super::matching::{Match, MatchedBy, implementations, is_virtual, overloads, parameter_part};
 use super::models::{Model, Models, Parameters};
+use super::omissions::Omissions;
 use super::port::{self, Port, Transfer};
 use super::signature::Signature;
-use super::tally::Tally;
 use super::{Method, MethodKey, Specs};
 
 /// What to compare.
@@ -99,7 +99,7 @@ type Targets<'a> = BTreeMap<MethodKey<'a>, Target<'a>>;
 
 pub fn compare(specs: &Specs, models: &Models, options: &CompareOptions) -> Comparison {
     let hierarchy = Hierarchy::new(specs);
-    let lifted = port::lifted(specs, &mut Tally::default());
+    let lifted = port::lifted(specs, &mut Omissions::default());
     let mut comparison = Comparison::default();
     let targets = targets(&hierarchy, models, options, &mut comparison.totals);
     for (key @ (class, ..), target) in targets.iter().filter(|((class, ..), _)| options.includes(class)) {
@@ -151,8 +151,7 @@ fn targets<'a>(
             let empty = Model { origin: model.origin.clone(), flows: BTreeMap::new(), is_partial: false };
             let target = targets.entry(key).or_insert(Target { overload, model: empty, for_subtypes: None });
             // A model for all overloads may name an argument that only some have.
-            let applies =
-                |(source, sink): &Transfer| !is_for_all || (source.exists_in(overload) && sink.exists_in(overload));
+            let applies = |(source, sink): &Transfer| !is_for_all || (overload.has(*source) && overload.has(*sink));
             let flows = model.flows.iter().filter(|(flow, _)| applies(flow)).map(|(flow, file)| (*flow, file.clone()));
             target.model.flows.extend(flows.clone());
             target.model.is_partial |= model.is_partial;

@@ -8,9 +8,9 @@ use tracelode_core::{Error, Result};
 
 use super::hierarchy::Hierarchy;
 use super::matching::{Match, MatchedBy, implementations};
-use super::port::{self, Lifted, Transfer};
+use super::omissions::Omissions;
+use super::port::{self, Entry, Lifted, Transfer};
 use super::signature::Signature;
-use super::tally::Tally;
 use super::{Method, MethodKey, Specs, base_models, codeql, flowdroid, stamp};
 
 /// A format that specifications are exported in.
@@ -68,14 +68,7 @@ pub struct Export {
     pub methods: usize,
     /// Flows written.
     pub flows: usize,
-    pub left_out: Tally,
-}
-
-/// A method of the JVM that a format can name.
-pub(super) struct Entry<'a> {
-    pub method: &'a Method,
-    pub signature: Signature,
-    pub flows: BTreeSet<Transfer>,
+    pub left_out: Omissions,
 }
 
 const UNSPELLABLE: &str = "method with a name that the format cannot spell";
@@ -264,7 +257,7 @@ mod tests {
                 assert!(Path::new(name).components().all(|part| matches!(part, Component::Normal(_))), "{name}");
             }
             let models = read_files(&written.files).unwrap();
-            assert_eq!(models.left_out, Tally::default(), "{format:?}: {:?}", models.warnings);
+            assert_eq!(models.left_out, Omissions::default(), "{format:?}: {:?}", models.warnings);
             let totals = compare(specs, &models, &CompareOptions::default()).totals;
             assert_eq!((totals.methods_in_both, totals.methods_only_theirs), (written.methods, 0), "{format:?}");
             assert_eq!((totals.both, totals.only_ours, totals.only_theirs), (written.flows, 0, 0), "{format:?}");

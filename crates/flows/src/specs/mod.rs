@@ -14,12 +14,12 @@ mod flowdroid;
 mod hierarchy;
 mod matching;
 mod models;
+mod omissions;
 mod port;
 mod read;
 mod signature;
 mod stamp;
 mod taint_lines;
-mod tally;
 #[cfg(test)]
 mod testing;
 

@@ -8,8 +8,8 @@ use tracelode_core::Error;
 use tracelode_core::text::printable;
 
 use super::CONSTRUCTOR;
+use super::omissions::Omissions;
 use super::port::{Port, TO_ITSELF, Transfer};
-use super::tally::Tally;
 
 /// What a set of model files says.
 #[derive(Debug, Default)]
@@ -18,7 +18,7 @@ pub struct Models {
     /// Files that held models.
     pub files: usize,
     /// What cannot be compared or was not understood.
-    pub left_out: Tally,
+    pub left_out: Omissions,
     /// The first few entries that were not understood, each as `file:line: cause`.
     pub warnings: Vec<String>,
 }

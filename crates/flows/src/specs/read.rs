@@ -1,9 +1,8 @@
 //! Finds model files, tells their formats apart and hands each to its reader.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use tracelode_core::file::read_bytes;
 use tracelode_core::text::{decode, path_text, printable};
 use tracelode_core::{Context, Error, Result};
 use walkdir::WalkDir;
@@ -53,7 +52,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Models> {
 
 fn read_file(path: &Path, root: &Path, models: &mut Models) -> Result<()> {
     let name = path_text(path);
-    let text = load(path).context(printable(&name))?;
+    let (text, _) = decode(&read_bytes(path, "a model file", LARGEST_FILE_MIB)?);
     let file = &mut ModelFile { name: name.into(), models };
     let held_models = match syntax_by_name(path).or_else(|| syntax_by_content(&text)) {
         Some(Syntax::Java) => stamp::read_source(&text, path, root, file)?,
@@ -69,16 +68,6 @@ fn read_file(path: &Path, root: &Path, models: &mut Models) -> Result<()> {
         models.left_out.add("file without models");
     }
     Ok(())
-}
-
-fn load(path: &Path) -> std::io::Result<String> {
-    let limit = LARGEST_FILE_MIB << 20;
-    let mut bytes = Vec::new();
-    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit {
-        return Err(std::io::Error::other(format!("a model file may have at most {LARGEST_FILE_MIB} MiB")));
-    }
-    Ok(decode(&bytes).0)
 }
 
 fn syntax_by_name(path: &Path) -> Option<Syntax> {
@@ -151,7 +140,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let paths = [folder.path().join("big.xml")];
         assert!(read(&paths).unwrap_err().to_string().contains("big.xml: "));
-        File::create(&paths[0]).unwrap().set_len((LARGEST_FILE_MIB << 20) + 1).unwrap();
+        std::fs::File::create(&paths[0]).unwrap().set_len((LARGEST_FILE_MIB << 20) + 1).unwrap();
         assert!(read(&paths).unwrap_err().to_string().ends_with("big.xml: a model file may have at most 64 MiB"));
     }
 

@@ -1,16 +1,11 @@
 //! The lines that say what a platform method does, as `data/android.models` explains them.
 
 use tracelode_core::trace::code::Name;
-use tracelode_core::trace::{self, BaseModel};
+use tracelode_core::trace::{BaseModel, Port, Ports};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Root {
-    This,
-    /// Counted from 1.
-    Argument(usize),
-    Arguments,
-    Last,
-    Return,
+    Call(Ports),
     /// Something that the whole app shares.
     Global(Name),
 }
@@ -26,20 +21,20 @@ pub(super) enum Part {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Port(pub Root, pub Part);
+pub(super) struct AccessPath(pub Root, pub Part);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rule {
-    Flows(Port, Port),
-    Into(Port, Port),
-    Wraps(Port, Port),
+    Flows(AccessPath, AccessPath),
+    Into(AccessPath, AccessPath),
+    Wraps(AccessPath, AccessPath),
     Keyed(usize),
-    Source(Name, Port),
-    Sink(Port, Name),
-    Sends(Port),
-    Receives(Port, Port),
-    Instantiates(Port, Port),
-    Names(Port, Port),
+    Source(Name, AccessPath),
+    Sink(AccessPath, Name),
+    Sends(AccessPath),
+    Receives(AccessPath, AccessPath),
+    Instantiates(AccessPath, AccessPath),
+    Names(AccessPath, AccessPath),
 }
 
 pub(super) enum Line {
@@ -49,32 +44,18 @@ pub(super) enum Line {
     Class(String, Vec<String>),
 }
 
-impl From<trace::Port> for Port {
-    fn from(port: trace::Port) -> Self {
-        let root = match port {
-            trace::Port::This => Root::This,
-            trace::Port::Argument(nth) => Root::Argument(nth),
-            trace::Port::Arguments => Root::Arguments,
-            trace::Port::Last => Root::Last,
-            trace::Port::Return => Root::Return,
-        };
-        Port(root, Part::Whole)
-    }
+impl Root {
+    pub const THIS: Root = Root::Call(Ports::One(Port::This));
+    pub const RETURN: Root = Root::Call(Ports::One(Port::Return));
 }
 
 fn argument(word: &str) -> Option<usize> {
-    word.strip_prefix("arg#")?.parse().ok().filter(|nth| *nth > 0)
+    if let Port::Arg(nth) = Port::parse(word)? { Some(nth.into()) } else { None }
 }
 
-fn port(word: &str) -> Result<Port, String> {
+fn path(word: &str) -> Result<AccessPath, String> {
     let (root, part) = word.split_at(word.find(['.', '[']).unwrap_or(word.len()));
-    let root = match root {
-        "this" => Some(Root::This),
-        "args" => Some(Root::Arguments),
-        "last" => Some(Root::Last),
-        "return" => Some(Root::Return),
-        _ => root.strip_prefix('@').map(|name| Root::Global(name.into())).or(argument(root).map(Root::Argument)),
-    };
+    let root = root.strip_prefix('@').map(|name| Root::Global(name.into())).or(Ports::parse(root).map(Root::Call));
     let part = match part {
         "" => Some(Part::Whole),
         ".toString()" => Some(Part::Text),
@@ -84,22 +65,24 @@ fn port(word: &str) -> Result<Port, String> {
         },
     };
     let expected = "this, arg#N, args, last, return or @name, and then perhaps .field or [arg#N]";
-    root.zip(part).map(|(root, part)| Port(root, part)).ok_or_else(|| format!("expected {expected}, not `{word}`"))
+    root.zip(part)
+        .map(|(root, part)| AccessPath(root, part))
+        .ok_or_else(|| format!("expected {expected}, not `{word}`"))
 }
 
 fn rule(text: &str) -> Result<Option<Rule>, String> {
     Ok(Some(match text.split_ascii_whitespace().collect::<Vec<_>>()[..] {
         // A `.models` file for the lifter serves here too. A look-up is no explicit flow, and a flow comes with `holds`.
         ["none"] | [_, "~>" | "holds", _] => return Ok(None),
-        [kind, "->", to] if kind.starts_with('$') => Rule::Source(kind[1..].into(), port(to)?),
-        [from, "->", kind] if kind.starts_with('!') => Rule::Sink(port(from)?, kind[1..].into()),
-        [from, "->" | "=>", to] => Rule::Flows(port(from)?, port(to)?),
-        [from, "into", to] => Rule::Into(port(from)?, port(to)?),
-        [outer, "wraps", inner] => Rule::Wraps(port(outer)?, port(inner)?),
-        [receiver, "receives", filter] => Rule::Receives(port(receiver)?, port(filter)?),
-        [name, "instantiates", to] => Rule::Instantiates(port(name)?, port(to)?),
-        [object, "names", to] => Rule::Names(port(object)?, port(to)?),
-        ["sends", intent] => Rule::Sends(port(intent)?),
+        [kind, "->", to] if kind.starts_with('$') => Rule::Source(kind[1..].into(), path(to)?),
+        [from, "->", kind] if kind.starts_with('!') => Rule::Sink(path(from)?, kind[1..].into()),
+        [from, "->" | "=>", to] => Rule::Flows(path(from)?, path(to)?),
+        [from, "into", to] => Rule::Into(path(from)?, path(to)?),
+        [outer, "wraps", inner] => Rule::Wraps(path(outer)?, path(inner)?),
+        [receiver, "receives", filter] => Rule::Receives(path(receiver)?, path(filter)?),
+        [name, "instantiates", to] => Rule::Instantiates(path(name)?, path(to)?),
+        [object, "names", to] => Rule::Names(path(object)?, path(to)?),
+        ["sends", intent] => Rule::Sends(path(intent)?),
         ["keyed", key] if let Some(nth) = argument(key) => Rule::Keyed(nth),
         _ => {
             return Err(format!(

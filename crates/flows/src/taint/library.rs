@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use tracelode_core::trace::code::signature;
-use tracelode_core::trace::{BaseModel, MethodName};
+use tracelode_core::trace::{BaseModel, MethodName, Port, Ports};
 
-use super::language::{Line, Part, Port, Root, Rule};
+use super::language::{AccessPath, Line, Part, Root, Rule};
 
 /// Where a line comes from. Of the specifications of one method, only those of the first origin that has any count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -200,10 +200,10 @@ fn by_signature<'a>(entries: impl Iterator<Item = &'a Entry>, descriptor: &str) 
 
 fn by_convention(method: &str, descriptor: &str) -> Option<Rule> {
     let ((verb, property), (parameters, result)) = (method.split_at_checked(3)?, signature(descriptor)?);
-    let property = Port(Root::This, Part::Field(property.into()));
+    let property = AccessPath(Root::THIS, Part::Field(property.into()));
     match (verb, parameters.len(), result) {
-        ("set", 1, _) => Some(Rule::Into(Port(Root::Argument(1), Part::Whole), property)),
-        ("get", 0, _) if result != "V" => Some(Rule::Into(property, Port(Root::Return, Part::Whole))),
+        ("set", 1, _) => Some(Rule::Into(AccessPath(Root::Call(Ports::One(Port::Arg(1))), Part::Whole), property)),
+        ("get", 0, _) if result != "V" => Some(Rule::Into(property, AccessPath(Root::RETURN, Part::Whole))),
         _ => None,
     }
 }

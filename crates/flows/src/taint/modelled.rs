@@ -1,9 +1,10 @@
 //! Turns the model of a platform method into facts at one call, as the thesis's simplified implementations are.
 
 use tracelode_core::trace::code::Name;
+use tracelode_core::trace::{Port, Ports};
 
 use super::facts::{Body, Call, Callee, Facts, INNER, Note, Place, Slot, Variable};
-use super::language::{Part, Port, Root, Rule};
+use super::language::{AccessPath, Part, Root, Rule};
 use super::library::{Model, Origin};
 
 /// Immutable, so that their taint is that of the variable that has them.
@@ -54,13 +55,13 @@ impl<'a> Site<'a, '_> {
     pub fn apply(&mut self, model: &Model) {
         self.add_rules(model);
         let rules = || model.rules.iter().map(|(rule, _)| rule);
-        let whole = |root: Root| Port(root, Part::Whole);
+        let whole = |root: Root| AccessPath(root, Part::Whole);
         // A builder takes something in, and gives itself back.
         let is_builder = [self.this.descriptor, "Ljava/lang/Appendable;"].contains(&self.result.descriptor)
-            && rules().any(|rule| matches!(rule, Rule::Flows(_, to) if *to == whole(Root::This)));
+            && rules().any(|rule| matches!(rule, Rule::Flows(_, to) if *to == whole(Root::THIS)));
         let is_given = |rule: &Rule| match rule {
             Rule::Into(from, to) => {
-                *to == whole(Root::Return) && (*from == whole(Root::This) || matches!(from.0, Root::Global(_)))
+                *to == whole(Root::RETURN) && (*from == whole(Root::THIS) || matches!(from.0, Root::Global(_)))
             }
             _ => false,
         };
@@ -139,14 +140,16 @@ impl<'a> Site<'a, '_> {
         Slot::Content(name.map(|name| self.facts.field(&name)))
     }
 
-    /// What a port stands for before its part is taken.
-    fn roots(&mut self, Port(root, part): &Port) -> Vec<End<'a>> {
+    /// What a path stands for before its part is taken.
+    fn roots(&mut self, AccessPath(root, part): &AccessPath) -> Vec<End<'a>> {
         let ends = match root {
-            Root::This => vec![self.this.clone()],
-            Root::Argument(nth) => self.arguments.get(nth - 1).into_iter().cloned().collect(),
-            Root::Arguments => self.arguments.clone(),
-            Root::Last => self.arguments.last().into_iter().cloned().collect(),
-            Root::Return => vec![self.result.clone()],
+            Root::Call(Ports::One(Port::This)) => vec![self.this.clone()],
+            Root::Call(Ports::One(Port::Arg(nth))) => {
+                self.arguments.get(usize::from(nth - 1)).into_iter().cloned().collect()
+            }
+            Root::Call(Ports::Arguments) => self.arguments.clone(),
+            Root::Call(Ports::Last) => self.arguments.last().into_iter().cloned().collect(),
+            Root::Call(Ports::One(Port::Return)) => vec![self.result.clone()],
             Root::Global(name) => {
                 let name = match part {
                     // With an unknown key, it is one of its own.
@@ -161,7 +164,7 @@ impl<'a> Site<'a, '_> {
         ends.into_iter().filter(|end| end.variable.is_some()).collect()
     }
 
-    fn slot(&mut self, Port(root, part): &Port) -> Option<Slot> {
+    fn slot(&mut self, AccessPath(root, part): &AccessPath) -> Option<Slot> {
         match part {
             Part::Field(name) => Some(Slot::Field(self.facts.field(name))),
             Part::Keyed(nth) if !matches!(root, Root::Global(_)) => Some(self.keyed(Some(*nth))),
@@ -169,9 +172,9 @@ impl<'a> Site<'a, '_> {
         }
     }
 
-    fn read(&mut self, port: &Port) -> Vec<End<'a>> {
-        let (roots, slot) = (self.roots(port), self.slot(port));
-        if roots.is_empty() || slot.is_none() && port.1 != Part::Text {
+    fn read(&mut self, path: &AccessPath) -> Vec<End<'a>> {
+        let (roots, slot) = (self.roots(path), self.slot(path));
+        if roots.is_empty() || slot.is_none() && path.1 != Part::Text {
             return roots;
         }
         let part = self.variable(Note::Plain);
@@ -191,21 +194,21 @@ impl<'a> Site<'a, '_> {
         vec![End { variable: Some(part), descriptor: ANY_OBJECT, key: None }]
     }
 
-    fn variables(&mut self, port: &Port) -> Vec<Variable> {
-        self.read(port).into_iter().filter_map(|end| end.variable).collect()
+    fn variables(&mut self, path: &AccessPath) -> Vec<Variable> {
+        self.read(path).into_iter().filter_map(|end| end.variable).collect()
     }
 
-    fn pairs(&mut self, one: &Port, other: &Port) -> Vec<(Variable, Variable)> {
+    fn pairs(&mut self, one: &AccessPath, other: &AccessPath) -> Vec<(Variable, Variable)> {
         let (ones, others) = (self.variables(one), self.variables(other));
         ones.iter().flat_map(|one| others.iter().map(move |other| (*one, *other))).collect()
     }
 
     /// A callee can change what its arguments hold, but not the arguments themselves.
-    fn write(&mut self, value: Variable, port: &Port) {
+    fn write(&mut self, value: Variable, path: &AccessPath) {
         let is_set =
-            matches!(port.0, Root::Global(_)) || (port.0 == Root::Return) != self.is_callback && port.0 != Root::This;
-        let slot = self.slot(port).or((!is_set).then_some(Slot::Content(None)));
-        for to in self.roots(port).into_iter().filter_map(|end| end.variable) {
+            matches!(path.0, Root::Global(_)) || (path.0 == Root::RETURN) != self.is_callback && path.0 != Root::THIS;
+        let slot = self.slot(path).or((!is_set).then_some(Slot::Content(None)));
+        for to in self.roots(path).into_iter().filter_map(|end| end.variable) {
             match slot {
                 Some(slot) => self.body.store(value, to, slot),
                 None => self.body.assigns.push((value, to)),
@@ -214,9 +217,9 @@ impl<'a> Site<'a, '_> {
     }
 
     /// An element itself, or else what a container holds.
-    fn carry(&mut self, port: &Port, content: Slot, carried: Variable) {
-        let is_receiver = *port == Port(Root::This, Part::Whole);
-        for End { variable, descriptor, .. } in self.read(port) {
+    fn carry(&mut self, path: &AccessPath, content: Slot, carried: Variable) {
+        let is_receiver = *path == AccessPath(Root::THIS, Part::Whole);
+        for End { variable, descriptor, .. } in self.read(path) {
             let Some(from) = variable else { continue };
             if !is_receiver && (is_value(descriptor) || ELEMENT_TYPES.contains(&descriptor)) {
                 self.body.assigns.push((from, carried));
@@ -227,13 +230,13 @@ impl<'a> Site<'a, '_> {
         }
     }
 
-    fn deliver(&mut self, carried: Variable, port: &Port, content: Slot) {
-        if self.slot(port).is_some() {
-            return self.write(carried, port);
+    fn deliver(&mut self, carried: Variable, path: &AccessPath, content: Slot) {
+        if self.slot(path).is_some() {
+            return self.write(carried, path);
         }
-        for End { variable, descriptor, .. } in self.roots(port) {
+        for End { variable, descriptor, .. } in self.roots(path) {
             let Some(to) = variable else { continue };
-            let is_result = port.0 == Root::Return;
+            let is_result = path.0 == Root::RETURN;
             if is_result && is_value(descriptor) {
                 self.body.extracts.push((carried, to));
                 continue;
@@ -247,7 +250,7 @@ impl<'a> Site<'a, '_> {
                 self.body.allocations.push((allocation, view));
                 self.body.assigns.extend([(carried, to), (view, to)]);
             } else {
-                self.body.store(carried, to, if port.0 == Root::This { content } else { Slot::Content(None) });
+                self.body.store(carried, to, if path.0 == Root::THIS { content } else { Slot::Content(None) });
             }
         }
     }
@@ -259,7 +262,7 @@ impl<'a> Site<'a, '_> {
         if has_outlet || self.arguments.iter().any(|end| !is_value(end.descriptor)) {
             let gap = self.variable(Note::Gap(self.api.clone()));
             self.body.extracts.extend(self.arguments.iter().filter_map(|end| Some((end.variable?, gap))));
-            self.carry(&Port(Root::This, Part::Whole), Slot::Content(None), gap);
+            self.carry(&AccessPath(Root::THIS, Part::Whole), Slot::Content(None), gap);
         }
     }
 }

@@ -18,11 +18,11 @@ pub struct Flow {
     pub source: (Name, Name),
     pub sink: (Name, Name),
     /// From the source to the sink.
-    pub steps: Vec<Step>,
+    pub steps: Vec<PathStep>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Step {
+pub struct PathStep {
     pub method: MethodId,
     /// `None` at the method's start.
     pub pc: Option<u32>,
@@ -71,7 +71,7 @@ pub(super) fn follow(program: &Program<'_>, facts: &Facts<'_>, solution: Solutio
                 Some((to, Note::Sink(sink_kind, sink_api))) => {
                     _ = flows.entry((*from, *to)).or_insert_with(|| {
                         let way: Vec<Node> = std::iter::successors(Some(node), |node| before[node]).collect();
-                        let mut steps: Vec<Step> =
+                        let mut steps: Vec<PathStep> =
                             way.into_iter().rev().filter_map(|node| step(program, note(node)?)).collect();
                         steps.dedup();
                         Flow { source: (kind.clone(), api.clone()), sink: (sink_kind.clone(), sink_api.clone()), steps }
@@ -102,7 +102,7 @@ pub(super) fn follow(program: &Program<'_>, facts: &Facts<'_>, solution: Solutio
     (flows.into_values().collect(), gaps.into_iter().map(gap).collect())
 }
 
-fn step(program: &Program<'_>, (place, note): &(Place, Note<'_>)) -> Option<Step> {
+fn step(program: &Program<'_>, (place, note): &(Place, Note<'_>)) -> Option<PathStep> {
     let (kind, name) = match note {
         Note::Plain | Note::Gap(_) => return None,
         Note::Source(_, api) => (StepKind::Source, Some(api.clone())),
@@ -119,7 +119,7 @@ fn step(program: &Program<'_>, (place, note): &(Place, Note<'_>)) -> Option<Step
     };
     let code = &program.method(place.method).instructions;
     let line = code.get(place.instruction.unwrap_or(0) as usize).and_then(|instruction| instruction.line);
-    Some(Step {
+    Some(PathStep {
         method: place.method,
         pc: place.instruction.map(|idx| code[idx as usize].pc),
         line,

@@ -46,11 +46,11 @@ impl Node {
     }
 }
 
-struct Numbering<T>(Vec<T>, FxHashMap<T, u32>);
+struct Interner<T>(Vec<T>, FxHashMap<T, u32>);
 
-impl<T: Clone + Eq + std::hash::Hash> Numbering<T> {
+impl<T: Clone + Eq + std::hash::Hash> Interner<T> {
     fn new() -> RefCell<Self> {
-        RefCell::new(Numbering(Vec::new(), FxHashMap::default()))
+        RefCell::new(Interner(Vec::new(), FxHashMap::default()))
     }
 
     fn number(&mut self, thing: T) -> u32 {
@@ -65,8 +65,8 @@ pub(super) struct World<'a, 'p> {
     pub program: &'p Program<'a>,
     pub facts: &'p Facts<'a>,
     depth: usize,
-    contexts: RefCell<Numbering<SmallVec<[u32; 4]>>>,
-    objects: RefCell<Numbering<(AllocationId, Context)>>,
+    contexts: RefCell<Interner<SmallVec<[u32; 4]>>>,
+    objects: RefCell<Interner<(AllocationId, Context)>>,
     dispatched: RefCell<FxHashMap<(CallId, u32), Option<MethodId>>>,
     /// Derivations left. Counting them instead of seconds keeps a partial result the same on every machine.
     budget: Cell<u64>,
@@ -74,7 +74,7 @@ pub(super) struct World<'a, 'p> {
 
 impl<'a, 'p> World<'a, 'p> {
     pub fn new(program: &'p Program<'a>, facts: &'p Facts<'a>, depth: usize, budget: u64) -> Self {
-        let (contexts, objects) = (Numbering::new(), Numbering::new());
+        let (contexts, objects) = (Interner::new(), Interner::new());
         contexts.borrow_mut().number(SmallVec::new());
         World { program, facts, depth, contexts, objects, dispatched: RefCell::default(), budget: Cell::new(budget) }
     }

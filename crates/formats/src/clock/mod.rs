@@ -7,7 +7,7 @@ mod tests;
 
 use self::calendar::Calendar;
 use self::evidence::{Evidence, Placement, Run};
-use super::Doubt;
+use super::Diagnostic;
 use super::logcat::{Record, Stamp};
 
 const SECOND: i64 = 1_000_000;
@@ -96,11 +96,11 @@ impl Clock {
         self.placement.is_some()
     }
 
-    pub fn doubt(&self) -> Option<Doubt> {
+    pub fn diagnostic(&self) -> Option<Diagnostic> {
         let Some(Placement { shift, evidence }) = &self.placement else {
             let cause = if self.has_stamps { "has times that do not fit the run's steps" } else { "has no times" };
             let message = format!("{cause}, so its lines and crashes are given no step");
-            return self.has_steps.then(|| Doubt::missing("log_unaligned", message));
+            return self.has_steps.then(|| Diagnostic::missing("log_unaligned", message));
         };
         let change = match (self.is_uptime, shift.signum()) {
             (true, _) => "counts from the device's start, and was moved to the steps' clock".to_owned(),
@@ -108,7 +108,7 @@ impl Clock {
             (_, 1) => format!("is {} behind the steps' clock, and was moved forward", duration(*shift)),
             _ => format!("is {} ahead of the steps' clock, and was moved back", duration(-shift)),
         };
-        Some(Doubt::repaired("clock_shifted", format!("{change}: {evidence}")))
+        Some(Diagnostic::repaired("clock_shifted", format!("{change}: {evidence}")))
     }
 }
 

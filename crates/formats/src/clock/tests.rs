@@ -38,7 +38,7 @@ fn shift(clock: &Clock) -> Option<i64> {
 #[test]
 fn a_log_that_covers_the_steps_is_left_alone() {
     for clock in [clock(NOON, 0, -200_000..700, &[], &[]), clock(NOON, 0, 100..200, &[5], &[])] {
-        assert_eq!((shift(&clock), clock.doubt()), (Some(0), None));
+        assert_eq!((shift(&clock), clock.diagnostic()), (Some(0), None));
     }
 }
 
@@ -46,9 +46,9 @@ fn a_log_that_covers_the_steps_is_left_alone() {
 fn a_launch_finds_the_zone_even_if_the_log_covers_the_steps_as_it_is() {
     let clock = clock(NOON, 5 * HOUR + 45 * MINUTE, -200_000..700, &[5], &[5]);
     assert_eq!(shift(&clock), Some(-5 * HOUR - 45 * MINUTE));
-    let doubt = clock.doubt().unwrap();
-    assert_eq!(doubt.problem, "clock_shifted");
-    assert!(doubt.message.starts_with("is 5 h 45 min ahead of") && doubt.message.contains("launches"));
+    let diagnostic = clock.diagnostic().unwrap();
+    assert_eq!(diagnostic.problem, "clock_shifted");
+    assert!(diagnostic.message.starts_with("is 5 h 45 min ahead of") && diagnostic.message.contains("launches"));
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn an_unrelated_log_stays_unaligned() {
     let other_day = clock(NOON, -24 * HOUR, -5..605, &[5], &[5]);
     let other_launches = clock(NOON, 0, -5..605, &[5, 90, 215, 500], &[40, 300, 350]);
     for clock in [other_day, other_launches, Survey::new(&[0], &[], None).finish()] {
-        assert_eq!((clock.is_aligned(), clock.doubt().unwrap().problem), (false, "log_unaligned"));
+        assert_eq!((clock.is_aligned(), clock.diagnostic().unwrap().problem), (false, "log_unaligned"));
     }
 }
 
@@ -104,7 +104,7 @@ fn with_no_steps_the_year_is_1972_and_goes_on() {
     stamps.iter().for_each(|&time| survey.push(&Record { time: Some(time), ..Record::default() }));
     let clock = survey.finish();
     assert_eq!(stamps.map(|stamp| clock.time(stamp).unwrap()), ["1972-12-31 23:59:00", "1973-01-01 00:01:00"].map(at));
-    assert_eq!((clock.is_aligned(), clock.doubt()), (false, None));
+    assert_eq!((clock.is_aligned(), clock.diagnostic()), (false, None));
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Follows the reports that are being written at once, and joins those that tell of one crash.
 
 use super::super::logcat::{Record, Stamp};
-use super::paste::Census;
+use super::paste::LineCounts;
 use super::report::{Form, Report};
 use super::{Crash, Kind, UNKNOWN};
+use crate::logcat::Parser;
 
 const MOST_OPEN: usize = 32;
 const LONGEST_LINE: usize = 8 << 10;
@@ -40,7 +41,7 @@ pub struct Finder {
     /// The writer of the last line, if a report took it. Lines without a prefix continue that report.
     current: Option<Source>,
     found: Vec<Found>,
-    census: Census,
+    line_counts: LineCounts,
 }
 
 impl Source {
@@ -56,7 +57,7 @@ impl Source {
 impl Finder {
     /// For a piece of a log, however short: a stack that an app merely logged is no crash there.
     pub fn in_log() -> Self {
-        Finder { census: Census::of_log(), ..Finder::default() }
+        Finder { line_counts: LineCounts::of_log(), ..Finder::default() }
     }
 
     pub fn push(&mut self, number: u64, record: &Record<'_>) {
@@ -72,28 +73,28 @@ impl Finder {
         });
         let is_awaited = at.is_some_and(|at| self.open[at].report.awaits(record.message));
         let announced = if is_awaited { None } else { Report::announced(number, record) };
-        let is_taken = match announced.filter(|report| report.form != Form::Logged || self.census.may_be_paste()) {
+        let is_taken = match announced.filter(|report| report.form != Form::Logged || self.line_counts.may_be_paste()) {
             Some(report) => self.start(number, record, report),
             None => {
                 at.is_some_and(|at| self.continues(at, number, record))
-                    || Report::unannounced(number, record, self.census.may_be_paste())
+                    || Report::unannounced(number, record, self.line_counts.may_be_paste())
                         .is_some_and(|report| self.start(number, record, report))
             }
         };
-        self.census.count(record, is_taken);
+        self.line_counts.count(record, is_taken);
     }
 
     /// The crashes in order of their first lines.
     pub fn finish(self) -> Vec<Crash> {
-        self.finish_with_census().0
+        self.finish_with_line_counts().0
     }
 
-    pub(super) fn finish_with_census(mut self) -> (Vec<Crash>, Census) {
+    pub(super) fn finish_with_line_counts(mut self) -> (Vec<Crash>, LineCounts) {
         while !self.open.is_empty() {
             self.close(0);
         }
         let is_logged = |found: &Found| found.is_from(Form::Logged);
-        let (is_paste, has_reported) = (self.census.is_paste(), !self.found.iter().all(is_logged));
+        let (is_paste, has_reported) = (self.line_counts.is_paste(), !self.found.iter().all(is_logged));
         // Beside a reported crash, a stack with a tag is only what the app logged on its way down.
         self.found.retain(|found| !is_logged(found) || (is_paste && !(has_reported && found.reporters[0].1.is_some())));
         self.found.sort_by_key(|found| found.crash.line);
@@ -104,7 +105,7 @@ impl Finder {
                 None => crashes.push(found),
             }
         }
-        (crashes.into_iter().map(|found| found.crash).collect(), self.census)
+        (crashes.into_iter().map(|found| found.crash).collect(), self.line_counts)
     }
 
     fn start(&mut self, number: u64, record: &Record<'_>, report: Report) -> bool {
@@ -133,7 +134,7 @@ impl Finder {
         let Open { source, report, .. } = self.open.remove(at);
         let form = report.form;
         if let Some((mut crash, lines)) = report.finish() {
-            self.census.count_report(lines);
+            self.line_counts.count_report(lines);
             // The other reports are written by the system, from another process.
             if form == Form::Signal || (crash.kind == Kind::Java && form != Form::Monkey) {
                 crash.pid = crash.pid.or(source.pid);
@@ -198,4 +199,20 @@ fn distance(a: Stamp, b: Stamp) -> Option<u64> {
         }
         _ => None,
     }
+}
+
+/// Whether the start of a file is a stack trace or a tombstone, and little else.
+pub fn recognises(head: &str) -> bool {
+    let (mut parser, mut finder) = (Parser::default(), Finder::default());
+    let lines = head.split(['\n', '\r']).filter(|line| !line.is_empty());
+    for (number, line) in (1..).zip(lines) {
+        if let Some(record) = parser.push(line) {
+            finder.push(number, &record);
+        }
+    }
+    let (crashes, line_counts) = finder.finish_with_line_counts();
+    // A tombstone file goes on with a part of the log.
+    crashes.first().is_some_and(|first| {
+        line_counts.is_paste() || (first.kind == Kind::Native && first.line == 1 && first.stack.starts_with("***"))
+    })
 }

@@ -12,8 +12,7 @@ mod tests;
 
 use tracelode_core::trace::{Digest, Id};
 
-pub use self::finder::Finder;
-pub use self::paste::recognises;
+pub use self::finder::{Finder, recognises};
 use super::logcat::Stamp;
 
 /// The exception of a report that was cut off before it named one.

@@ -1,7 +1,6 @@
 //! Tells a file that is nothing but a pasted stack from one in which a stack merely occurs.
 
-use super::super::logcat::{Parser, Record};
-use super::{Finder, Kind};
+use super::super::logcat::Record;
 
 /// A stack copied out of a log can bring a few other lines with it, and a person adds some notes.
 const MOST_STRAY_LOG_LINES: u64 = 5;
@@ -32,7 +31,7 @@ const FOREIGN_STARTS: &[&str] = &[
 
 /// Counts what a file holds besides reports.
 #[derive(Default)]
-pub struct Census {
+pub struct LineCounts {
     lines: u64,
     report_lines: u64,
     stray_log_lines: u64,
@@ -41,9 +40,9 @@ pub struct Census {
     is_something_else: bool,
 }
 
-impl Census {
+impl LineCounts {
     pub fn of_log() -> Self {
-        Census { is_something_else: true, ..Census::default() }
+        LineCounts { is_something_else: true, ..LineCounts::default() }
     }
 
     pub fn count(&mut self, record: &Record<'_>, is_in_report: bool) {
@@ -90,20 +89,4 @@ fn is_code(text: &str) -> bool {
 fn is_from_another_log(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_digit() || c == '[')
         && text.split([' ', '[', ']']).any(|word| matches!(word, "DEBUG" | "INFO" | "WARN" | "ERROR"))
-}
-
-/// Whether the start of a file is a stack trace or a tombstone, and little else.
-pub fn recognises(head: &str) -> bool {
-    let (mut parser, mut finder) = (Parser::default(), Finder::default());
-    let lines = head.trim_start_matches('\u{feff}').split(['\n', '\r']).filter(|line| !line.is_empty());
-    for (number, line) in (1..).zip(lines) {
-        if let Some(record) = parser.push(line) {
-            finder.push(number, &record);
-        }
-    }
-    let (crashes, census) = finder.finish_with_census();
-    // A tombstone file goes on with a part of the log.
-    crashes.first().is_some_and(|first| {
-        census.is_paste() || (first.kind == Kind::Native && first.line == 1 && first.stack.starts_with("***"))
-    })
 }

@@ -19,13 +19,13 @@ impl fmt::Display for Damage {
 }
 
 /// Many items may point at one, so a small file could otherwise stand for gigabytes.
-pub(super) struct Allowance(Cell<usize>);
+pub(super) struct Budget(Cell<usize>);
 
-impl Allowance {
+impl Budget {
     const TIMES_THE_FILE: usize = 32;
 
     pub fn of(file: &[u8]) -> Self {
-        Allowance(Cell::new(file.len() * Self::TIMES_THE_FILE))
+        Budget(Cell::new(file.len() * Self::TIMES_THE_FILE))
     }
 
     pub fn spend(&self, bytes: usize, at: usize) -> Read<()> {
@@ -41,12 +41,12 @@ pub(super) struct Cursor<'a> {
     pub at: usize,
     /// What is being read, for a message.
     what: &'static str,
-    allowance: &'a Allowance,
+    budget: &'a Budget,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(file: &'a [u8], allowance: &'a Allowance) -> Self {
-        Cursor { file, at: 0, what: "the header", allowance }
+    pub fn new(file: &'a [u8], budget: &'a Budget) -> Self {
+        Cursor { file, at: 0, what: "the header", budget }
     }
 
     pub fn to(self, at: impl TryInto<usize>, what: &'static str) -> Self {
@@ -58,7 +58,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn spend(&self, bytes: usize) -> Read<()> {
-        self.allowance.spend(bytes, self.at)
+        self.budget.spend(bytes, self.at)
     }
 
     pub fn bytes(&mut self, count: usize) -> Read<&'a [u8]> {

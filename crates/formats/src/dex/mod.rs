@@ -7,7 +7,7 @@ mod pools;
 use tracelode_core::trace::code::{Access, Class, Field, Method};
 
 pub use self::bytes::Damage;
-use self::bytes::{Allowance, Cursor, Read};
+use self::bytes::{Budget, Cursor, Read};
 use self::pools::{Pools, item, table};
 
 const NO_INDEX: u32 = u32::MAX;
@@ -22,8 +22,8 @@ pub fn is_dex(head: &[u8]) -> bool {
 }
 
 pub fn parse(file: &[u8]) -> Result<Vec<Class>, Damage> {
-    let allowance = Allowance::of(file);
-    let mut header = Cursor::new(file, &allowance);
+    let budget = Budget::of(file);
+    let mut header = Cursor::new(file, &budget);
     if !is_dex(file) {
         return Err(header.damage("is not that of a DEX file"));
     }

@@ -1,6 +1,6 @@
 //! Byte offsets as lines and columns.
 
-/// Counts on from the last offset that it named, so that a flood of doubts costs one pass over the text.
+/// Counts on from the last offset that it named, so that a flood of diagnostics costs one pass over the text.
 pub struct Places<'a> {
     text: &'a [u8],
     /// The number of the WebDriver reply that held the text.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::Doubt;
+use super::Diagnostic;
 
 pub enum Reply {
     Source(String),
@@ -64,9 +64,9 @@ pub fn is_error(head: &str) -> bool {
 }
 
 /// The replies in `text`, up to the first that is not JSON.
-pub fn read(text: &str) -> impl Iterator<Item = Result<Reply, Doubt>> {
+pub fn read(text: &str) -> impl Iterator<Item = Result<Reply, Diagnostic>> {
     serde_json::Deserializer::from_str(text).into_iter::<Envelope>().zip(1..).map(|(envelope, nth)| {
-        let damaged = |cause: String| Doubt::skipped("damaged_file", format!("reply {nth}: {cause}"));
+        let damaged = |cause: String| Diagnostic::skipped("damaged_file", format!("reply {nth}: {cause}"));
         let envelope = envelope.map_err(|error| damaged(error.to_string()))?;
         let value = envelope.value.get();
         if let Ok(Failure { error, message, .. }) = serde_json::from_str(value) {

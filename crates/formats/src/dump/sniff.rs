@@ -9,7 +9,6 @@ const MAX_UNKNOWN_LINES: usize = 3;
 
 /// Whether a file that begins with `head` is a dump, or what a failed attempt at one left behind.
 pub fn is_dump(head: &str) -> bool {
-    let head = head.trim_start_matches('\u{feff}');
     if reply::is_reply(head) {
         return reply::source_start(head).map_or_else(|| reply::is_error(head), |xml| starts_dump(&xml));
     }

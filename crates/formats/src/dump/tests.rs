@@ -17,9 +17,16 @@ fn saying(text: &str) -> String {
 
 fn read(text: &str) -> (Dump, Vec<String>) {
     assert!(is_dump(text), "{text}");
-    let mut doubts = Doubts::default();
-    let dump = parse(text, &mut doubts).unwrap();
-    (dump, doubts.into_vec().into_iter().map(|doubt| format!("{} {}", doubt.problem, doubt.message)).collect())
+    let mut diagnostics = Diagnostics::default();
+    let dump = parse(text, &mut diagnostics).unwrap();
+    (
+        dump,
+        diagnostics
+            .into_vec()
+            .into_iter()
+            .map(|diagnostic| format!("{} {}", diagnostic.problem, diagnostic.message))
+            .collect(),
+    )
 }
 
 fn texts(dump: &Dump) -> Vec<&str> {
@@ -27,13 +34,13 @@ fn texts(dump: &Dump) -> Vec<&str> {
 }
 
 fn refusal(text: &str) -> String {
-    let doubt = parse(text, &mut Doubts::default()).unwrap_err();
-    format!("{} {}", doubt.problem, doubt.message)
+    let diagnostic = parse(text, &mut Diagnostics::default()).unwrap_err();
+    format!("{} {}", diagnostic.problem, diagnostic.message)
 }
 
 #[test]
 fn nodes_become_widgets() {
-    let (dump, doubts) = read(&dump(
+    let (dump, diagnostics) = read(&dump(
         r#"<node package="a.b" text="" enabled="false" bounds="[-5,0][90,80]"><node class="x.EditText" text="t"
         resource-id="a.b:id/c" content-desc="d" password="true" checked="false" bounds="[1,2][3,4]"/></node>
         <node visible-to-user="false" clickable="true"/>"#,
@@ -46,7 +53,7 @@ fn nodes_become_widgets() {
         Widget { flags: Flags::ENABLED | Flags::CLICKABLE, ..Widget::default() },
     ];
     assert_eq!(dump.screens[0].layout.widgets(), expected);
-    assert_eq!((dump.format, dump.screens[0].package.as_deref(), doubts.len()), ("uiautomator", Some("a.b"), 0));
+    assert_eq!((dump.format, dump.screens[0].package.as_deref(), diagnostics.len()), ("uiautomator", Some("a.b"), 0));
     assert_eq!(read("<hierarchy rotation=\"0\" />").0.screens, [ScreenTree::default()]);
 }
 
@@ -77,8 +84,8 @@ fn ios_values_are_text_or_state() {
         <XCUIElementTypeSwitch name="wifi" label="Wi-Fi" value="1"/><XCUIElementTypeButton name="Go" label="Go" value="1"/>
         <XCUIElementTypeStaticText name="1" label="1" value="1" visible="false" x="inf"/>
         <XCUIElementTypeSecureTextField value="••"/><UIATableView/></XCUIElementTypeApplication>"#;
-    let (dump, doubts) = read(&format!("<AppiumAUT>{elements}</AppiumAUT>"));
-    assert_eq!((&dump, doubts.len()), (&read(elements).0, 0));
+    let (dump, diagnostics) = read(&format!("<AppiumAUT>{elements}</AppiumAUT>"));
+    assert_eq!((&dump, diagnostics.len()), (&read(elements).0, 0));
     let widgets = dump.screens[0].layout.widgets();
     let seen = widgets[1..].iter().map(|w| (w.id(), w.text.as_deref(), w.description.as_deref(), w.flags));
     let expected = [
@@ -103,13 +110,13 @@ fn references_are_resolved_or_repaired() {
         ("Q&A &nbsp; &#; &", "Q&A &nbsp; &#; &", 1),
     ];
     for (raw, text, repairs) in cases {
-        let (dump, doubts) = read(&saying(raw).replace("UTF-8", "UTF-16"));
-        assert_eq!((texts(&dump), doubts.len()), (vec![text], repairs));
+        let (dump, diagnostics) = read(&saying(raw).replace("UTF-8", "UTF-16"));
+        assert_eq!((texts(&dump), diagnostics.len()), (vec![text], repairs));
     }
-    let (dump, doubts) =
+    let (dump, diagnostics) =
         read("<!DOCTYPE h [<!ENTITY e 'x'>]>\n<hierarchy rotation='0'><node text='&e;' bounds='1'/></hierarchy>");
     assert_eq!(texts(&dump), ["&e;"]);
-    assert_eq!(doubts[1], "invalid_value line 2, column 25: bounds that are not four numbers became zeros");
+    assert_eq!(diagnostics[1], "invalid_value line 2, column 25: bounds that are not four numbers became zeros");
 }
 
 #[test]
@@ -118,8 +125,8 @@ fn what_a_terminal_adds_is_passed_over() {
         "java.io.FileNotFoundException: /data/theme.xml: open failed\n\tat a.B.<init>(B.java:1)\n\t... 3 more\n";
     let prompt = "me@host:~$ adb exec-out uiautomator dump /dev/tty\r\r\n* daemon started successfully\r\r\n";
     for before in ["\u{feff}", stack, prompt, STATUS, "Mon 1 Jan 10:00:00\n", "C:\\>adb shell\nphone:/ $ cat a.xml\n"] {
-        let (dump, doubts) = read(&format!("{before}{}{STATUS}\n{stack}", saying("a")));
-        assert_eq!((texts(&dump), doubts.len()), (vec!["a"], 0), "{before}");
+        let (dump, diagnostics) = read(&format!("{before}{}{STATUS}\n{stack}", saying("a")));
+        assert_eq!((texts(&dump), diagnostics.len()), (vec!["a"], 0), "{before}");
     }
 }
 
@@ -127,10 +134,10 @@ fn what_a_terminal_adds_is_passed_over() {
 fn a_bad_dump_among_appended_ones_costs_only_itself() {
     let text = format!("{}\n{}\n{NO_ROOT}\n{}", &saying("a")[..94], saying("b"), saying("c"));
     for text in [text.clone(), text.replace(DECLARATION, "")] {
-        let (dump, doubts) = read(&text);
-        assert_eq!((texts(&dump), doubts.len()), (vec!["b", "c"], 2));
-        assert_eq!(doubts[0], format!("dump_failed line 3, column 1: the dump failed with \"{NO_ROOT}\""));
-        assert!(doubts[1].starts_with("damaged_file line 1, column"));
+        let (dump, diagnostics) = read(&text);
+        assert_eq!((texts(&dump), diagnostics.len()), (vec!["b", "c"], 2));
+        assert_eq!(diagnostics[0], format!("dump_failed line 3, column 1: the dump failed with \"{NO_ROOT}\""));
+        assert!(diagnostics[1].starts_with("damaged_file line 1, column"));
     }
 }
 
@@ -138,11 +145,11 @@ fn a_bad_dump_among_appended_ones_costs_only_itself() {
 fn webdriver_replies_are_unwrapped() {
     let reply = serde_json::json!({"sessionId": "1", "value": saying("é@")}).to_string();
     let reply = reply.replace('<', "\\u003c").replace('@', "\\ud83d");
-    let (dump, doubts) = read(&reply.repeat(2));
+    let (dump, diagnostics) = read(&reply.repeat(2));
     assert_eq!(texts(&dump), ["é\u{fffd}"; 2]);
-    assert!(doubts[1].starts_with("invalid_text line 1, column 81 of the XML in reply 2: "), "{doubts:?}");
-    let (_, doubts) = read(&format!(r#"{reply}{{"value": "<html>"}}"#));
-    assert_eq!(doubts[1], "damaged_file reply 2: \"<html>\" is not a native screen");
+    assert!(diagnostics[1].starts_with("invalid_text line 1, column 81 of the XML in reply 2: "), "{diagnostics:?}");
+    let (_, diagnostics) = read(&format!(r#"{reply}{{"value": "<html>"}}"#));
+    assert_eq!(diagnostics[1], "damaged_file reply 2: \"<html>\" is not a native screen");
     assert!(is_dump(&reply[..140]) && refusal(&reply[..140]).starts_with("damaged_file reply 1: EOF"));
 }
 

@@ -2,7 +2,7 @@
 
 use super::super::gesture::Stroke;
 use super::super::input_log::Collector;
-use super::super::{Doubt, Doubts};
+use super::super::{Diagnostic, Diagnostics};
 use super::contacts::Contacts;
 use super::keys;
 use super::line::Signal;
@@ -53,18 +53,18 @@ impl Device {
         self.contacts.forget();
     }
 
-    pub fn take(&mut self, signal: Signal, at: Place, steps: &mut Collector, doubts: &mut Doubts) {
+    pub fn take(&mut self, signal: Signal, at: Place, steps: &mut Collector, diagnostics: &mut Diagnostics) {
         match signal {
             _ if self.skips_frame => self.skips_frame = signal != Signal::EndOfFrame,
             Signal::Dropped => {
                 let message = format!("line {} says that the kernel dropped events", at.line);
-                steps.lose(Doubt::missing("dropped_events", message), doubts);
+                steps.lose(Diagnostic::missing("dropped_events", message), diagnostics);
                 self.interrupt();
                 (self.skips_frame, self.frame_line) = (true, None);
             }
             Signal::Key(key, true) => steps.key_down(key.to_string(), keys::press(&key), at.line, at.time),
-            Signal::Key(key, false) => steps.key_up(&key, at.line, doubts),
-            Signal::EndOfFrame => self.end_frame(at, steps, doubts),
+            Signal::Key(key, false) => steps.key_up(&key, at.line, diagnostics),
+            Signal::EndOfFrame => self.end_frame(at, steps, diagnostics),
             _ => {
                 self.frame_line.get_or_insert(at.line);
                 self.contacts.take(&signal);
@@ -72,7 +72,7 @@ impl Device {
         }
     }
 
-    fn end_frame(&mut self, at: Place, steps: &mut Collector, doubts: &mut Doubts) {
+    fn end_frame(&mut self, at: Place, steps: &mut Collector, diagnostics: &mut Diagnostics) {
         let (frame, line) = (self.contacts.end_frame(), self.frame_line.take().unwrap_or(at.line));
         let fingers: Vec<_> = frame.fingers.into_iter().map(|finger| self.panel.place(finger)).collect();
         if fingers.is_empty() || frame.are_all_new {
@@ -81,13 +81,13 @@ impl Device {
                 let event = stroke.classify(elapsed, self.panel.slop());
                 if event.point.is_none() {
                     let message = format!("line {} starts a touch whose x or y the log does not give", stroke.line);
-                    doubts.add(Doubt::missing("unknown_position", message));
+                    diagnostics.add(Diagnostic::missing("unknown_position", message));
                 }
                 steps.add(event, stroke.line, stroke.time);
                 self.has_touched = true;
             } else if frame.has_lift && !self.has_touched {
                 // Later on, it is a driver that spreads one lift over two frames, or a pen that stops hovering.
-                steps.lacks_start(line, doubts);
+                steps.lacks_start(line, diagnostics);
             }
             self.broken_line = None;
         }

@@ -33,16 +33,16 @@ fn log(short: &str) -> String {
 }
 
 fn read(text: &str) -> (Vec<InputLog>, Vec<String>) {
-    let (mut parser, mut doubts) = (Parser::default(), Doubts::default());
-    (1..).zip(text.lines()).for_each(|(number, line)| parser.push(number, line, &mut doubts));
-    (parser.finish(&mut doubts), messages(doubts))
+    let (mut parser, mut diagnostics) = (Parser::default(), Diagnostics::default());
+    (1..).zip(text.lines()).for_each(|(number, line)| parser.push(number, line, &mut diagnostics));
+    (parser.finish(&mut diagnostics), messages(diagnostics))
 }
 
 #[track_caller]
 fn check(text: &str, expected: &[&str], problems: &[&str]) {
-    let (logs, doubts) = read(text);
+    let (logs, diagnostics) = read(text);
     assert_eq!(steps(&logs), expected);
-    assert_eq!(doubts.iter().filter_map(|doubt| doubt.split(':').next()).collect::<Vec<_>>(), problems);
+    assert_eq!(diagnostics.iter().filter_map(|diagnostic| diagnostic.split(':').next()).collect::<Vec<_>>(), problems);
     assert_every_cut_gives_a_prefix(text, read);
     assert!(recognises(text));
 }

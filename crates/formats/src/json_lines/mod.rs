@@ -11,7 +11,7 @@ use tracelode_core::trace::{self, Ending, Lifecycle, Rerun};
 pub use self::screen::{Screen, Target};
 pub use self::stack::Stack;
 pub use self::time::Time;
-use super::{Doubt, Doubts, json};
+use super::{Diagnostic, Diagnostics, json};
 
 const VERSION: f64 = 1.0;
 
@@ -134,24 +134,24 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Lenient<T> {
     }
 }
 
-fn parse_as<T: DeserializeOwned>(line: &str, what: &str, doubts: &mut Doubts) -> Result<T, String> {
+fn parse_as<T: DeserializeOwned>(line: &str, what: &str, diagnostics: &mut Diagnostics) -> Result<T, String> {
     // The parser counts lines from the start of this one.
     let (Lenient(value, unknown), is_repaired) =
         json::parse(line, what).map_err(|cause| cause.replace(" at line 1 column ", " at column "))?;
     if is_repaired {
-        doubts.add(Doubt::repaired("invalid_text", "half a character became U+FFFD"));
+        diagnostics.add(Diagnostic::repaired("invalid_text", "half a character became U+FFFD"));
     }
     if let Some(field) = unknown {
         let message = format!("the field {field:?} is not stored; check its spelling, or put it under `extra`");
-        doubts.add(Doubt::repaired("unknown_field", message));
+        diagnostics.add(Diagnostic::repaired("unknown_field", message));
     }
     Ok(value)
 }
 
-/// Errors and doubts do not name the line.
-pub fn parse(line: &str, doubts: &mut Doubts) -> Result<Line, String> {
+/// Errors and diagnostics do not name the line.
+pub fn parse(line: &str, diagnostics: &mut Diagnostics) -> Result<Line, String> {
     if is_header(line) {
-        let header: Header = parse_as(line, "a header", doubts)?;
+        let header: Header = parse_as(line, "a header", diagnostics)?;
         if header.tracelode != VERSION {
             return Err(format!("has format version {}; this release reads version {VERSION}", header.tracelode));
         }
@@ -160,7 +160,7 @@ pub fn parse(line: &str, doubts: &mut Doubts) -> Result<Line, String> {
         }
         return Ok(Line::Header(header));
     }
-    let body: Body = parse_as(line, "a line of a trace", doubts)?;
+    let body: Body = parse_as(line, "a line of a trace", diagnostics)?;
     if let Body { screen: None, event: None, log: None, crash: None, rerun_end: Some(ending) } = body {
         return Ok(Line::RerunEnd(ending));
     }
@@ -198,7 +198,7 @@ mod tests {
             (r#"{"event": {"kind": "key"}, "screen": {}}"#, "exactly one"),
             (r#"{"event": {"kind": "ke"#, "is cut short: EOF while parsing a string at column 22"),
         ] {
-            let error = parse(line, &mut Doubts::default()).err().unwrap();
+            let error = parse(line, &mut Diagnostics::default()).err().unwrap();
             assert!(error.contains(cause), "{error}");
         }
     }

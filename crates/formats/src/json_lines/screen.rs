@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use tracelode_core::trace::{Flags, Layout, LayoutError, Widget};
 
-use super::super::{Doubt, Doubts, ScreenTree, dump};
+use super::super::{Diagnostic, Diagnostics, ScreenTree, dump};
 use super::Time;
 
 #[derive(Deserialize)]
@@ -62,14 +62,14 @@ pub struct Likeness {
 
 impl Screen {
     /// `None` if the line has no tree.
-    pub fn take_tree(&mut self, doubts: &mut Doubts) -> Result<Option<ScreenTree>, Doubt> {
+    pub fn take_tree(&mut self, diagnostics: &mut Diagnostics) -> Result<Option<ScreenTree>, Diagnostic> {
         let mut tree = match (self.widgets.take(), self.xml.take()) {
             (None, None) => return Ok(None),
-            (Some(_), Some(_)) => return Err(Doubt::skipped("damaged_line", "has both `widgets` and `xml`")),
+            (Some(_), Some(_)) => return Err(Diagnostic::skipped("damaged_line", "has both `widgets` and `xml`")),
             (Some(roots), None) => ScreenTree { layout: layout_of(roots)?, ..ScreenTree::default() },
-            (None, Some(xml)) => match <[ScreenTree; 1]>::try_from(dump::parse(&xml, doubts)?.screens) {
+            (None, Some(xml)) => match <[ScreenTree; 1]>::try_from(dump::parse(&xml, diagnostics)?.screens) {
                 Ok([tree]) => tree,
-                Err(_) => return Err(Doubt::skipped("damaged_line", "has several dumps in its `xml`")),
+                Err(_) => return Err(Diagnostic::skipped("damaged_line", "has several dumps in its `xml`")),
             },
         };
         tree.package = self.package.take().or(tree.package);
@@ -82,12 +82,12 @@ impl Screen {
     }
 }
 
-fn layout_of(roots: Vec<Node>) -> Result<Layout, Doubt> {
+fn layout_of(roots: Vec<Node>) -> Result<Layout, Diagnostic> {
     let mut widgets = Vec::new();
     let mut todo: Vec<(Node, Option<usize>)> = roots.into_iter().rev().map(|root| (root, None)).collect();
     while let Some((node, nested_in)) = todo.pop() {
         if nested_in.is_some() && node.parent.is_some_and(|parent| Some(parent) != nested_in) {
-            return Err(Doubt::skipped(
+            return Err(Diagnostic::skipped(
                 "damaged_line",
                 format!("widget {} is a child of one widget and names another as `parent`", widgets.len()),
             ));
@@ -118,8 +118,8 @@ fn layout_of(roots: Vec<Node>) -> Result<Layout, Doubt> {
         });
     }
     Layout::new(widgets).map_err(|error| match error {
-        LayoutError::NotPreOrder(_) => Doubt::skipped("damaged_line", error.to_string()),
-        _ => Doubt::skipped("too_large", error.to_string()),
+        LayoutError::NotPreOrder(_) => Diagnostic::skipped("damaged_line", error.to_string()),
+        _ => Diagnostic::skipped("too_large", error.to_string()),
     })
 }
 
@@ -158,7 +158,7 @@ mod tests {
     use super::*;
 
     fn layout(widgets: Value) -> Result<Layout, String> {
-        layout_of(from_value(widgets).unwrap()).map_err(|doubt| doubt.message)
+        layout_of(from_value(widgets).unwrap()).map_err(|diagnostic| diagnostic.message)
     }
 
     #[test]

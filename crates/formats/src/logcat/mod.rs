@@ -88,7 +88,7 @@ pub fn recognises(head: &str) -> bool {
 
     let mut parser = Parser::default();
     let (mut own, mut foreign, mut is_sure, mut continues) = (0, 0, false, false);
-    for line in head.trim_start_matches('\u{feff}').split(['\n', '\r']).filter(|line| !line.is_empty()) {
+    for line in head.split(['\n', '\r']).filter(|line| !line.is_empty()) {
         let text = line.trim_ascii();
         match parser.push(line) {
             None if is_divider(text) => (own, is_sure) = (own + 1, true),

@@ -2,7 +2,7 @@
 
 use super::super::gesture::Position;
 use super::super::input_log::{Collector, InputLog, event};
-use super::super::{Doubt, Doubts};
+use super::super::{Diagnostic, Diagnostics};
 use super::actions::{launched_package, most_launched};
 use super::line::{Entry, Source};
 use super::motion::{Moment, Phase, Touchscreen};
@@ -54,7 +54,7 @@ impl Invocation {
         }
     }
 
-    pub fn take(&mut self, entry: Entry, at: Moment, doubts: &mut Doubts) {
+    pub fn take(&mut self, entry: Entry, at: Moment, diagnostics: &mut Diagnostics) {
         self.has_line_times |= at.time.is_some();
         match entry {
             Entry::Arguments(packages) => (self.stage, self.packages) = (Stage::Arguments, packages),
@@ -69,19 +69,19 @@ impl Invocation {
             Entry::End => self.stage = Stage::Ended,
             // Monkey turns the screen back when it is done, which is no part of the test.
             _ if self.stage == Stage::Ended => {}
-            _ => self.take_event(entry, at, doubts),
+            _ => self.take_event(entry, at, diagnostics),
         }
         if self.stage != Stage::Unseen {
             self.first_line.get_or_insert(at.line);
         }
     }
 
-    pub fn damaged(&mut self, line: u64, doubts: &mut Doubts) {
+    pub fn damaged(&mut self, line: u64, diagnostics: &mut Diagnostics) {
         self.mark = None;
-        self.steps.damaged(line, "has a Monkey event that is cut short or garbled", doubts);
+        self.steps.damaged(line, "has a Monkey event that is cut short or garbled", diagnostics);
     }
 
-    fn take_event(&mut self, entry: Entry, mut at: Moment, doubts: &mut Doubts) {
+    fn take_event(&mut self, entry: Entry, mut at: Moment, diagnostics: &mut Diagnostics) {
         self.stage = Stage::Events;
         at.time = at.time.or(self.mark.take().filter(|_| !self.has_line_times));
         let moves = std::mem::take(&mut self.moves);
@@ -97,12 +97,14 @@ impl Invocation {
                     self.steps.add(event("trackball_press", None), at.line, at.time);
                 }
             }
-            Entry::Motion(_, phase, fingers) => self.touchscreen.send(phase, &fingers, at, &mut self.steps, doubts),
+            Entry::Motion(_, phase, fingers) => {
+                self.touchscreen.send(phase, &fingers, at, &mut self.steps, diagnostics)
+            }
             Entry::KeyDown(code, event) => {
                 self.is_very_verbose = true;
                 self.steps.key_down(code, event, at.line, at.time);
             }
-            Entry::KeyUp(code) => self.steps.key_up(&code, at.line, doubts),
+            Entry::KeyUp(code) => self.steps.key_up(&code, at.line, diagnostics),
             Entry::Whole(event) => self.steps.add(event, at.line, at.time),
             _ => {}
         }
@@ -118,17 +120,17 @@ impl Invocation {
         }
     }
 
-    pub fn finish(self, doubts: &mut Doubts) -> Option<InputLog> {
+    pub fn finish(self, diagnostics: &mut Diagnostics) -> Option<InputLog> {
         let first_line = self.first_line?;
         let run = format!("the Monkey run of line {first_line}");
         if self.steps.is_empty() && self.touchscreen.open_line().is_none() {
             let advice = if self.has_seed { "" } else { "; run Monkey with -v -v to log them" };
-            doubts.add(Doubt::missing("no_events", format!("has no events for {run}{advice}")));
+            diagnostics.add(Diagnostic::missing("no_events", format!("has no events for {run}{advice}")));
         } else if self.has_seed && !self.is_very_verbose {
             let message = format!("has no key presses for {run}: Monkey logs them only with -v -v");
-            doubts.add(Doubt::missing("keys_not_logged", message));
+            diagnostics.add(Diagnostic::missing("keys_not_logged", message));
         }
-        let events = self.steps.finish(self.touchscreen.open_line(), doubts);
+        let events = self.steps.finish(self.touchscreen.open_line(), diagnostics);
         let launched: Vec<&str> = events.iter().filter_map(|logged| launched_package(&logged.event)).collect();
         let allowed: Vec<&str> = self.packages.iter().map(String::as_str).collect();
         // With no `-p`, Monkey roams through every app.

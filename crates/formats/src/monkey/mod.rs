@@ -15,7 +15,7 @@ use self::invocation::Invocation;
 use self::line::Entry;
 use self::motion::Moment;
 use super::input_log::InputLog;
-use super::{Doubt, Doubts, quoting};
+use super::{Diagnostic, Diagnostics, quoting};
 
 static LOGCAT_LINE: LazyLock<Regex> =
     LazyLock::new(|| quoting::pattern(r"[0-9] +[0-9]+ [VDIWEF] \S.*: |(?:^|[0-9] )[VDIWEF]/\S.*: "));
@@ -51,15 +51,15 @@ impl Parser {
         self.logs.iter().map(|log| log.events.len()).sum::<usize>() + self.current.event_count()
     }
 
-    pub fn push(&mut self, number: u64, line: &str, doubts: &mut Doubts) {
-        self.push_at(number, line, None, doubts);
+    pub fn push(&mut self, number: u64, line: &str, diagnostics: &mut Diagnostics) {
+        self.push_at(number, line, None, diagnostics);
     }
 
     /// `time` is when the device wrote the line, in microseconds since 1970.
-    pub fn push_at(&mut self, number: u64, line: &str, time: Option<i64>, doubts: &mut Doubts) {
+    pub fn push_at(&mut self, number: u64, line: &str, time: Option<i64>, diagnostics: &mut Diagnostics) {
         let line = quoting::without_colours(line);
         let (prefix, texts) = line::split(line.trim_end());
-        self.resume(prefix, doubts);
+        self.resume(prefix, diagnostics);
         if texts.is_empty() {
             return;
         }
@@ -69,32 +69,32 @@ impl Parser {
         let at = Moment { line: number, time: time.or(stamp), exact_time: time };
         for text in texts {
             if let Some(entry) = line::read(text) {
-                self.give_up(doubts);
-                self.take(entry, at, doubts);
+                self.give_up(diagnostics);
+                self.take(entry, at, diagnostics);
             } else if line::announces_event(text) {
-                self.give_up(doubts);
+                self.give_up(diagnostics);
                 match [text.find("//"), text.find("** ")].into_iter().flatten().min() {
                     Some(cut) => self.interrupted = Some((text[..cut].to_owned(), at)),
-                    None => self.current.damaged(number, doubts),
+                    None => self.current.damaged(number, diagnostics),
                 }
             }
         }
     }
 
-    pub fn finish(mut self, doubts: &mut Doubts) -> Vec<InputLog> {
-        self.give_up(doubts);
-        self.logs.extend(self.current.finish(doubts));
+    pub fn finish(mut self, diagnostics: &mut Diagnostics) -> Vec<InputLog> {
+        self.give_up(diagnostics);
+        self.logs.extend(self.current.finish(diagnostics));
         self.logs
     }
 
-    fn take(&mut self, entry: Entry, at: Moment, doubts: &mut Doubts) {
+    fn take(&mut self, entry: Entry, at: Moment, diagnostics: &mut Diagnostics) {
         if self.current.is_over_at(&entry) {
-            self.logs.extend(std::mem::take(&mut self.current).finish(doubts));
+            self.logs.extend(std::mem::take(&mut self.current).finish(diagnostics));
         }
-        self.current.take(entry, at, doubts);
+        self.current.take(entry, at, diagnostics);
     }
 
-    fn resume(&mut self, rest: &str, doubts: &mut Doubts) {
+    fn resume(&mut self, rest: &str, diagnostics: &mut Diagnostics) {
         let Some((start, at)) = &self.interrupted else { return };
         if !rest.is_empty()
             && !rest.trim_start().starts_with("//")
@@ -102,15 +102,15 @@ impl Parser {
         {
             let at = *at;
             let message = format!("line {} has other output in the middle of an event", at.line);
-            doubts.add(Doubt::repaired("interleaved_line", message));
+            diagnostics.add(Diagnostic::repaired("interleaved_line", message));
             self.interrupted = None;
-            self.take(entry, at, doubts);
+            self.take(entry, at, diagnostics);
         }
     }
 
-    fn give_up(&mut self, doubts: &mut Doubts) {
+    fn give_up(&mut self, diagnostics: &mut Diagnostics) {
         if let Some((_, at)) = self.interrupted.take() {
-            self.current.damaged(at.line, doubts);
+            self.current.damaged(at.line, diagnostics);
         }
     }
 }

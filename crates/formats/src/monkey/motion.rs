@@ -1,6 +1,6 @@
 //! Puts Monkey's single motion events together into steps.
 
-use super::super::Doubts;
+use super::super::Diagnostics;
 use super::super::gesture::{PIXEL_SLOP, Position, Stroke};
 use super::super::input_log::Collector;
 
@@ -39,17 +39,24 @@ impl Touchscreen {
         self.waited = self.waited.saturating_add(microseconds);
     }
 
-    pub fn send(&mut self, phase: Phase, fingers: &[Position], at: Moment, steps: &mut Collector, doubts: &mut Doubts) {
+    pub fn send(
+        &mut self,
+        phase: Phase,
+        fingers: &[Position],
+        at: Moment,
+        steps: &mut Collector,
+        diagnostics: &mut Diagnostics,
+    ) {
         if phase == Phase::Down {
             if let Some(line) = self.open_line() {
-                steps.lacks_end(line, doubts);
+                steps.lacks_end(line, diagnostics);
             }
             let stroke = fingers.first().map(|&start| Stroke::new(at.line, at.time, start));
             *self = Touchscreen { stroke, down_at: at.exact_time, waited: 0 };
         }
         let Some(stroke) = &mut self.stroke else {
             if phase == Phase::Up {
-                steps.lacks_start(at.line, doubts);
+                steps.lacks_start(at.line, diagnostics);
             }
             return;
         };

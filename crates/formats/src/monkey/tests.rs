@@ -45,14 +45,14 @@ const OLD_LOG: &str = ":Sending Pointer ACTION_DOWN x=47.0 y=438.0
 ";
 
 fn read(text: &str) -> (Vec<InputLog>, Vec<String>) {
-    let (mut parser, mut doubts) = (Parser::default(), Doubts::default());
-    (1..).zip(text.lines()).for_each(|(number, line)| parser.push(number, line, &mut doubts));
-    (parser.finish(&mut doubts), messages(doubts))
+    let (mut parser, mut diagnostics) = (Parser::default(), Diagnostics::default());
+    (1..).zip(text.lines()).for_each(|(number, line)| parser.push(number, line, &mut diagnostics));
+    (parser.finish(&mut diagnostics), messages(diagnostics))
 }
 
 #[test]
 fn every_kind_of_event_is_one_step() {
-    let (logs, doubts) = read(LOG);
+    let (logs, diagnostics) = read(LOG);
     let expected = [
         "intent am start -n c.d/.Main (launch)",
         "touch 100,200",
@@ -66,7 +66,7 @@ fn every_kind_of_event_is_one_step() {
         "rotate landscape",
     ];
     assert_eq!(steps(&logs), expected);
-    assert_eq!((logs.len(), logs[0].package.as_deref(), logs[0].first_line, doubts.len()), (1, Some("c.d"), 2, 0));
+    assert_eq!((logs.len(), logs[0].package.as_deref(), logs[0].first_line, diagnostics.len()), (1, Some("c.d"), 2, 0));
     let timed: Vec<_> = logs[0].events.iter().filter_map(|logged| Some((logged.line, logged.time?))).collect();
     assert_eq!(timed, [(12, 5_250_000)]);
 }
@@ -96,10 +96,10 @@ fn prefixes_and_colours_change_no_step() {
 
 #[test]
 fn only_the_devices_times_and_waits_make_a_long_press() {
-    let (mut parser, mut doubts) = (Parser::default(), Doubts::default());
-    parser.push_at(1, DOWN, Some(1_000_000), &mut doubts);
-    parser.push_at(2, UP, Some(1_600_000), &mut doubts);
-    assert_eq!(steps(&parser.finish(&mut doubts)), ["long_touch 100,200"]);
+    let (mut parser, mut diagnostics) = (Parser::default(), Diagnostics::default());
+    parser.push_at(1, DOWN, Some(1_000_000), &mut diagnostics);
+    parser.push_at(2, UP, Some(1_600_000), &mut diagnostics);
+    assert_eq!(steps(&parser.finish(&mut diagnostics)), ["long_touch 100,200"]);
     assert_eq!(steps(&read(&format!("{DOWN}\nWait Event for 800 milliseconds\n{UP}")).0), ["long_touch 100,200"]);
     assert_eq!(steps(&read(&format!("2020-01-01 00:00:01 {DOWN}\n2020-01-01 00:00:02 {UP}")).0), ["touch 100,200"]);
 }
@@ -107,33 +107,34 @@ fn only_the_devices_times_and_waits_make_a_long_press() {
 #[test]
 fn appended_invocations_are_apart_and_say_what_they_lack() {
     let quiet = "  bash arg: -p\nargs: [-p, e.f, 5]\nEvents injected: 5\n";
-    let (logs, doubts) = read(&format!("{quiet}:Monkey: seed=1 count=2\n{DOWN}\n{UP}\n{LOG}"));
+    let (logs, diagnostics) = read(&format!("{quiet}:Monkey: seed=1 count=2\n{DOWN}\n{UP}\n{LOG}"));
     let outline: Vec<_> = logs.iter().map(|log| (log.first_line, log.package.as_deref(), log.events.len())).collect();
     assert_eq!(outline, [(2, Some("e.f"), 0), (4, None, 1), (8, Some("c.d"), 10)]);
     let expected = [
         "no_events: has no events for the Monkey run of line 2; run Monkey with -v -v to log them",
         "keys_not_logged: has no key presses for the Monkey run of line 4: Monkey logs them only with -v -v",
     ];
-    assert_eq!(doubts, expected);
+    assert_eq!(diagnostics, expected);
 }
 
 #[test]
 fn stderr_within_a_line_loses_nothing() {
     let (start, rest) = DOWN.split_at(35);
-    let (logs, doubts) = read(&format!("{start}// CRASH: a.b (pid 4)\n// Short Msg: x\n{rest}\n// at a.B{UP}** Oh"));
+    let (logs, diagnostics) =
+        read(&format!("{start}// CRASH: a.b (pid 4)\n// Short Msg: x\n{rest}\n// at a.B{UP}** Oh"));
     assert_eq!(steps(&logs), ["touch 100,200"]);
-    assert_eq!(doubts, ["interleaved_line: line 1 has other output in the middle of an event"]);
+    assert_eq!(diagnostics, ["interleaved_line: line 1 has other output in the middle of an event"]);
 }
 
 #[test]
 fn a_loss_is_reported_once_and_marks_the_next_step() {
-    let (logs, doubts) = read(&format!("{}\n{UP}\n{DOWN}\n{UP}\n{DOWN}\n{DOWN}\n{UP}\n{DOWN}{UP}", &DOWN[..40]));
+    let (logs, diagnostics) = read(&format!("{}\n{UP}\n{DOWN}\n{UP}\n{DOWN}\n{DOWN}\n{UP}\n{DOWN}{UP}", &DOWN[..40]));
     assert_eq!(steps(&logs), ["!touch 100,200", "!touch 100,200", "touch 100,200"]);
     let expected = [
         "damaged_line: line 1 has a Monkey event that is cut short or garbled",
         "incomplete_gesture: line 5 starts a touch that has no end",
     ];
-    assert_eq!(doubts, expected);
+    assert_eq!(diagnostics, expected);
 }
 
 #[test]

@@ -1,10 +1,18 @@
 //! `gestures.json`: for each screen of a trace, the path of the finger in fractions of the screen.
 
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::Regex;
 use rustc_hash::FxHashSet;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 use tracelode_core::trace::Event;
 
-use super::json::{self, Cursor};
-use super::{Doubt, Doubts};
+use super::{Diagnostic, Diagnostics};
+use crate::gesture::direction;
+use crate::json;
 
 /// The size of the space that bounds are in.
 const SCREEN: [f64; 2] = [1440.0, 2560.0];
@@ -21,26 +29,40 @@ pub struct Gesture {
 
 /// Whether a file that begins with `head` maps screen numbers to lists of points.
 pub fn is_gestures(head: &str) -> bool {
-    let mut cursor = Cursor::new(head.trim_start_matches('\u{feff}'));
-    let mut has_screen = false;
-    if !cursor.eat(b'{') {
-        return false;
+    static ENTRY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""([^"]*)"\s*:\s*(\[\s*(?:\]|\[([^\]]*)\]|$))?"#).expect("the pattern is valid"));
+    // A drag can leave the screen, but it starts on it.
+    let is_fraction =
+        |part: &str| part.trim() == "null" || part.trim().parse().is_ok_and(|it| (-0.5..=1.5).contains(&it));
+    let is_path = |entry: regex::Captures<'_>| {
+        (entry[1].is_empty() || is_number(&entry[1]))
+            && (entry.get(2).is_some() || !head[entry.get_match().end()..].contains([']', '}']))
+            && entry.get(3).is_none_or(|point| point.as_str().split(',').map(is_fraction).eq([true; 2]))
+    };
+    head.trim_start().starts_with('{')
+        && ENTRY.captures_iter(head).all(is_path)
+        && ENTRY.captures_iter(head).any(|entry| is_number(&entry[1]))
+}
+
+/// An object's entries in order, with those whose keys repeat.
+struct Entries(Vec<(String, Box<RawValue>)>);
+
+impl<'de> Deserialize<'de> for Entries {
+    fn deserialize<D: Deserializer<'de>>(object: D) -> Result<Self, D::Error> {
+        object.deserialize_map(Entries(Vec::new()))
     }
-    while let Some(screen) = cursor.key() {
-        if !screen.is_empty() && !is_number(screen) || cursor.peek().is_some() && !cursor.eat(b'[') {
-            return false;
-        }
-        has_screen |= !screen.is_empty();
-        // A drag can leave the screen, but it starts on it.
-        let is_fraction = |part: Option<f64>| part.is_none_or(|part| (-0.5..=1.5).contains(&part));
-        if let Some(first) = cursor.value() {
-            if !serde_json::from_str::<[Option<f64>; 2]>(first).is_ok_and(|point| point.into_iter().all(is_fraction)) {
-                return false;
-            }
-            while cursor.value().is_some() {}
-        }
+}
+
+impl<'de> Visitor<'de> for Entries {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
     }
-    has_screen
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Self, A::Error> {
+        std::iter::from_fn(|| object.next_entry().transpose()).collect::<Result<_, _>>().map(Entries)
+    }
 }
 
 fn is_number(screen: &str) -> bool {
@@ -48,18 +70,15 @@ fn is_number(screen: &str) -> bool {
 }
 
 /// The gestures in the order of the trace, which is that of their screens' numbers.
-pub fn parse_gestures(text: &str, doubts: &mut Doubts) -> Result<Vec<Gesture>, Doubt> {
-    let text = text.trim_start_matches('\u{feff}');
-    json::check(text)?;
-    let mut cursor = Cursor::new(text);
-    if !cursor.eat(b'{') {
-        return Err(Doubt::skipped("damaged_file", "is not an object that maps screens to lists of points"));
-    }
+pub fn parse_gestures(text: &str, diagnostics: &mut Diagnostics) -> Result<Vec<Gesture>, Diagnostic> {
+    let (Entries(entries), _) = json::parse(text, "a map from screens to lists of points")
+        .map_err(|cause| Diagnostic::skipped("damaged_file", cause))?;
     let (mut gestures, mut seen) = (Vec::new(), FxHashSet::default());
-    while let Some((screen, path)) = cursor.key().and_then(|screen| Some((screen, cursor.value()?))) {
+    for (screen, path) in entries.iter().map(|(screen, path)| (screen.as_str(), path.get())) {
         let mut skip = |cause: &str| {
             let screen: String = screen.chars().take(40).collect();
-            doubts.add(Doubt::skipped("damaged_gesture", format!("the gesture of screen \"{screen}\" {cause}")));
+            diagnostics
+                .add(Diagnostic::skipped("damaged_gesture", format!("the gesture of screen \"{screen}\" {cause}")));
         };
         // The number becomes part of a file's name, so nothing else may pass for one.
         if !is_number(screen) {
@@ -86,14 +105,8 @@ fn event(points: &[[f64; 2]]) -> Option<Event> {
     let moves = || points.iter().map(scaled).map(|(to_x, to_y)| (to_x - x, to_y - y));
     let is_far = |(dx, dy): &(f64, f64)| dx * dx + dy * dy > TOUCH_SLOP * TOUCH_SLOP;
     // A finger that comes back to where it landed has still swiped, the way it first went.
-    let direction = moves().next_back().filter(is_far).or_else(|| moves().find(is_far)).map(|(dx, dy)| {
-        match (dx.abs() > dy.abs(), dx > 0.0, dy > 0.0) {
-            (true, true, _) => "right",
-            (true, false, _) => "left",
-            (false, _, true) => "down",
-            (false, _, false) => "up",
-        }
-    });
+    let direction =
+        moves().next_back().filter(is_far).or_else(|| moves().find(is_far)).map(|(dx, dy)| direction([dx, dy]));
     Some(Event {
         kind: if direction.is_some() { "swipe" } else { "touch" }.to_owned(),
         detail: direction.map(str::to_owned),

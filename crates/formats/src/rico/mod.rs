@@ -2,11 +2,10 @@
 
 mod gestures;
 mod hierarchy;
-mod json;
 #[cfg(test)]
 mod tests;
 mod view;
 
 pub use self::gestures::{is_gestures, parse_gestures};
 pub use self::hierarchy::{is_hierarchy, parse_hierarchy};
-use super::{Doubt, Doubts, ScreenTree};
+use super::{Diagnostic, Diagnostics};

@@ -2,6 +2,7 @@ use tracelode_core::trace::{Flags, Layout, Widget};
 
 use super::gestures::Gesture;
 use super::*;
+use crate::ScreenTree;
 
 const VIEW: &str = r#""ancestors": ["android.view.View", "java.lang.Object"], "bounds": [0, 0, 9, 9]"#;
 
@@ -9,17 +10,17 @@ fn raw(root: &str) -> String {
     format!(r#"{{"activity": {{"root": {root}}}, "request_id": "1", "activity_name": "a.b/.Main"}}"#)
 }
 
-fn messages(doubts: Doubts) -> Vec<String> {
-    doubts.into_vec().into_iter().map(|doubt| doubt.message).collect()
+fn messages(diagnostics: Diagnostics) -> Vec<String> {
+    diagnostics.into_vec().into_iter().map(|diagnostic| diagnostic.message).collect()
 }
 
 fn read(text: &str) -> (ScreenTree, Vec<String>) {
-    let mut doubts = Doubts::default();
-    (parse_hierarchy(text, &mut doubts).unwrap(), messages(doubts))
+    let mut diagnostics = Diagnostics::default();
+    (parse_hierarchy(text, &mut diagnostics).unwrap(), messages(diagnostics))
 }
 
-fn refusal(text: &str) -> Doubt {
-    parse_hierarchy(text, &mut Doubts::default()).unwrap_err()
+fn refusal(text: &str) -> Diagnostic {
+    parse_hierarchy(text, &mut Diagnostics::default()).unwrap_err()
 }
 
 #[test]
@@ -37,8 +38,8 @@ fn both_forms_give_the_same_tree() {
         Widget { parent: Some(0), class, resource_id, text, description, bounds: [-1, 2, 3, 4], flags },
         Widget { parent: Some(0), ..Widget::default() },
     ];
-    let (screen, doubts) = read(&raw(&root));
-    assert_eq!((screen.layout.widgets(), doubts.len()), (&expected[..], 0));
+    let (screen, diagnostics) = read(&raw(&root));
+    assert_eq!((screen.layout.widgets(), diagnostics.len()), (&expected[..], 0));
     assert_eq!((screen.package.as_deref(), screen.activity.as_deref()), (Some("a.b"), Some("a.b.Main")));
     assert_eq!(read(&root).0, ScreenTree { layout: screen.layout, ..ScreenTree::default() });
     assert!(is_hierarchy(&root) && is_hierarchy(&raw(&root)));
@@ -46,14 +47,14 @@ fn both_forms_give_the_same_tree() {
 
 #[test]
 fn bad_values_are_reported() {
-    let (screen, doubts) = read(&raw(r#"{"text": "a\ud83db", "children": [7, {"bounds": [1, 2]}]}"#));
+    let (screen, diagnostics) = read(&raw(r#"{"text": "a\ud83db", "children": [7, {"bounds": [1, 2]}]}"#));
     assert_eq!(screen.layout.widgets()[0].text.as_deref(), Some("a\u{fffd}b"));
     let expected = [
         "view 0: half an emoji in `text` became U+FFFD",
         "view 0: a child that is not an object was ignored",
         "view 1: `bounds` has a value of the wrong type, which was ignored",
     ];
-    assert_eq!(doubts, expected);
+    assert_eq!(diagnostics, expected);
 }
 
 #[test]
@@ -64,7 +65,7 @@ fn no_screen_is_missing_and_a_bad_file_is_damaged() {
     for text in ["", "[]", "{}", &raw("7"), &raw(r#"{"children": {}}"#)] {
         assert_eq!(refusal(text).problem, "damaged_file");
     }
-    assert_eq!(refusal("{\n\"a\": [").message, "is cut off: EOF while parsing a list at line 2 column 6");
+    assert_eq!(refusal("{\n\"a\": [").message, "is cut short: EOF while parsing a list at line 2 column 6");
 }
 
 #[test]
@@ -100,8 +101,8 @@ fn heads_are_told_from_other_json() {
 fn gestures_are_ordered_scaled_and_told_apart() {
     let text = r#"{"100": [[0.5, 0.75], [0.52, 0.25]], "9": [[0.25, 0.5], [0.251, 0.5]], "20": [], "../1": [[0, 0]], "": [],
         "101": [[0.5, 0.5], [0.75, 0.5], [0.5, 0.5]], "102": [[null, 1]], "9": []}"#;
-    let mut doubts = Doubts::default();
-    let gestures = parse_gestures(text, &mut doubts).unwrap();
+    let mut diagnostics = Diagnostics::default();
+    let gestures = parse_gestures(text, &mut diagnostics).unwrap();
     let seen = gestures.iter().map(|Gesture { screen, event }| {
         (
             screen.as_str(),
@@ -116,5 +117,5 @@ fn gestures_are_ordered_scaled_and_told_apart() {
         ("102", None),
     ];
     assert_eq!(seen.collect::<Vec<_>>(), expected);
-    assert_eq!(messages(doubts).len(), 3);
+    assert_eq!(messages(diagnostics).len(), 3);
 }

@@ -1,14 +1,14 @@
 //! The fields of one view.
 
+use serde_json::value::RawValue;
 use tracelode_core::trace::{Flags, Widget};
 
-use super::json::{self, Cursor};
-use super::{Doubt, Doubts};
+use super::{Diagnostic, Diagnostics};
+use crate::json;
 
 /// A view of which some fields have been read. They come in any order, before and after its children.
 pub struct View {
-    /// Its position in the layout.
-    pub idx: usize,
+    idx: usize,
     widget: Widget,
     is_hidden: bool,
     is_disabled: bool,
@@ -19,20 +19,20 @@ impl View {
         View { idx, widget: Widget { parent, ..Widget::default() }, is_hidden: false, is_disabled: false }
     }
 
-    pub fn set(&mut self, key: &str, value: &str, doubts: &mut Doubts) {
-        if value != "null" && self.try_set(key, value, doubts).is_none() {
+    pub fn set(&mut self, key: &str, value: &str, diagnostics: &mut Diagnostics) {
+        if value != "null" && self.try_set(key, value, diagnostics).is_none() {
             let message = format!("view {}: `{key}` has a value of the wrong type, which was ignored", self.idx);
-            doubts.add(Doubt::repaired("invalid_value", message));
+            diagnostics.add(Diagnostic::repaired("invalid_value", message));
         }
     }
 
-    fn try_set(&mut self, key: &str, value: &str, doubts: &mut Doubts) -> Option<()> {
+    fn try_set(&mut self, key: &str, value: &str, diagnostics: &mut Diagnostics) -> Option<()> {
         let idx = self.idx;
         let mut text = |value: &str| {
-            let (text, is_repaired) = json::string(value)?;
+            let (text, is_repaired) = json::parse::<String>(value, "a text").ok()?;
             if is_repaired {
                 let message = format!("view {idx}: half an emoji in `{key}` became U+FFFD");
-                doubts.add(Doubt::repaired("invalid_text", message));
+                diagnostics.add(Diagnostic::repaired("invalid_text", message));
             }
             Some(text)
         };
@@ -72,9 +72,9 @@ impl View {
 
 /// The items of a list, or a value that stands alone.
 fn items(value: &str) -> impl Iterator<Item = &str> {
-    let mut cursor = Cursor::new(value);
-    cursor.eat(b'[');
-    std::iter::from_fn(move || cursor.value())
+    let list = serde_json::from_str::<Vec<&RawValue>>(value).ok();
+    let alone = list.is_none().then_some(value);
+    list.into_iter().flatten().map(RawValue::get).chain(alone)
 }
 
 fn stated_flag(key: &str) -> Option<Flags> {

@@ -72,7 +72,7 @@ pub struct Mask {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct ChangeCount {
     steps: usize,
     changes: usize,
 }
@@ -80,12 +80,12 @@ struct Tally {
 #[derive(Default)]
 struct History {
     spontaneous: usize,
-    by_event: FxHashMap<Id, Tally>,
+    by_event: FxHashMap<Id, ChangeCount>,
 }
 
 impl History {
-    fn total(&self) -> Tally {
-        self.by_event.values().fold(Tally::default(), |sum, tally| Tally {
+    fn total(&self) -> ChangeCount {
+        self.by_event.values().fold(ChangeCount::default(), |sum, tally| ChangeCount {
             steps: sum.steps + tally.steps,
             changes: sum.changes + tally.changes,
         })
@@ -95,7 +95,8 @@ impl History {
     fn explained_by_event(&self) -> f64 {
         let total = self.total();
         let rate = total.changes as f64 / total.steps as f64;
-        let deviation = |tally: &Tally| (tally.changes as f64 - rate * tally.steps as f64).powi(2) / tally.steps as f64;
+        let deviation =
+            |tally: &ChangeCount| (tally.changes as f64 - rate * tally.steps as f64).powi(2) / tally.steps as f64;
         let chi_square = self.by_event.values().map(deviation).sum::<f64>() / (rate * (1.0 - rate));
         let freedom = self.by_event.len() as f64 - 1.0;
         (chi_square - freedom) / (total.steps as f64 - freedom)
@@ -116,7 +117,7 @@ pub fn learn<'a>(sightings: impl Iterator<Item = &'a Sighting<'a>> + Clone) -> V
                 None => history.spontaneous += changed,
                 Some(event) => {
                     let tally = history.by_event.entry(event).or_default();
-                    *tally = Tally { steps: tally.steps + 1, changes: tally.changes + changed };
+                    *tally = ChangeCount { steps: tally.steps + 1, changes: tally.changes + changed };
                 }
             }
         }
@@ -150,7 +151,7 @@ pub fn learn<'a>(sightings: impl Iterator<Item = &'a Sighting<'a>> + Clone) -> V
 /// Whether the event mostly tells the new text, as with a title. Or whether it does together with the
 /// old text, and better than the old text alone: true of a calculator's display, false of a seconds hand.
 fn is_foreseeable<'a>(selector: u32, sightings: impl Iterator<Item = &'a Sighting<'a>>) -> bool {
-    let (mut by_event, mut by_both) = (Guesses::default(), Guesses::default());
+    let (mut by_event, mut by_both) = (Predictor::default(), Predictor::default());
     let (mut by_old_text, mut right_without_event) = (FxHashMap::default(), 0);
     for sighting in sightings {
         let shared = sighting.before.shared(sighting.after).find(|(slot, ..)| *slot == selector);
@@ -165,13 +166,13 @@ fn is_foreseeable<'a>(selector: u32, sightings: impl Iterator<Item = &'a Sightin
 
 /// Guesses that a cause gives the text that it gave last time.
 #[derive(Default)]
-struct Guesses {
+struct Predictor {
     last: FxHashMap<Id, u32>,
     made: usize,
     right: usize,
 }
 
-impl Guesses {
+impl Predictor {
     /// Returns whether there was a last time to guess from.
     fn guess(&mut self, cause: Id, text: u32) -> bool {
         let guess = self.last.insert(cause, text);

@@ -5,16 +5,14 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::condition::Act;
-use super::feeds::feeds;
 use super::habits::Habits;
 use super::modes::Modes;
 use super::names::{Name, Names};
 use super::noise::Noise;
-use super::route::{Position, follow};
-use super::scene::Scene;
+use super::route::Position;
 use super::timeline::{Kind, Subject, Timeline};
+use super::topic::{Deed, Writers};
 use super::view::View;
-use super::writers::{self, Deed, Writers};
 
 /// A larger pool is judged in parts of about equal size, which keeps the time linear.
 const MAX_POOL: usize = 4096;
@@ -31,50 +29,24 @@ pub(super) struct App<'a> {
     /// These have an entry for each step.
     pub route: Vec<Position>,
     pub acts: Vec<Act>,
-    outcomes: Vec<Option<Outcome>>,
+    pub outcomes: Vec<Option<Outcome>>,
 }
 
 #[derive(Clone, Copy)]
-struct Outcome {
+pub(super) struct Outcome {
     /// The screen once it had loaded.
-    view: u32,
+    pub view: u32,
     /// The step that began on its last sighting.
-    since: Option<u32>,
-    is_inert: bool,
+    pub since: Option<u32>,
+    pub is_inert: bool,
 }
 
 impl<'a> App<'a> {
-    pub fn learn(timeline: &'a Timeline) -> Self {
-        let habits = Habits::learn(timeline);
-        let noise = Noise::learn(timeline);
-        let steps = 0..timeline.steps.len();
-        let mut app = App {
-            timeline,
-            modes: Modes::learn(timeline, &habits),
-            route: follow(timeline, &habits, &noise),
-            acts: steps.clone().map(|at| Act::of(timeline, &habits, at)).collect(),
-            noise,
-            habits,
-            writers: Writers::default(),
-            outcomes: Vec::new(),
-        };
-        app.outcomes = steps.into_par_iter().map(|at| app.outcome(at)).collect();
-        let feeds: Vec<Name> =
-            app.pools(App::place_reached).par_iter().flat_map_iter(|steps| feeds(&app.scenes(steps))).collect();
-        app.noise.add_feeds(feeds);
-        app.writers = app
-            .pools(App::place_reached)
-            .par_iter()
-            .flat_map_iter(|steps| writers::learn(&app.scenes(steps)))
-            .collect();
-        app
-    }
-
     pub fn names(&self) -> &'a Names {
         &self.timeline.names
     }
 
-    fn outcome(&self, at: usize) -> Option<Outcome> {
+    pub fn outcome(&self, at: usize) -> Option<Outcome> {
         let timeline = self.timeline;
         let (before, first_look) = timeline.before(at).zip(timeline.after(at))?;
         let was_early = || self.noise.is_loading(first_look) || self.noise.looks_the_same(before, first_look);
@@ -85,25 +57,6 @@ impl<'a> App<'a> {
         };
         let since = timeline.last_on(at, is_sighting).map(|step| step as u32);
         Some(Outcome { view, since, is_inert: self.noise.looks_the_same(before, after) })
-    }
-
-    /// `None` if a screen was not saved.
-    pub fn scene(&'a self, at: usize) -> Option<Scene<'a>> {
-        let (timeline, Outcome { view, since, is_inert }) = (self.timeline, self.outcomes[at]?);
-        Some(Scene {
-            app: self,
-            at,
-            step: &timeline.steps[at],
-            before: timeline.before(at)?,
-            after: &timeline.views[view as usize],
-            earlier: since.and_then(|step| Some((step as usize, timeline.before(step as usize)?))),
-            subject: self.subject(at),
-            is_inert,
-        })
-    }
-
-    pub fn scenes(&'a self, steps: &[usize]) -> Vec<Scene<'a>> {
-        steps.iter().filter_map(|&at| self.scene(at)).collect()
     }
 
     /// The row that the step aimed at, or else the one through which its screen or dialog was reached.

@@ -5,8 +5,8 @@ use tracelode_core::trace::{Flags, Id};
 use super::names::Name;
 use super::rows::{Fate, MAX_ROWS, Matching, match_rows};
 use super::scene::Scene;
+use super::topic::Topic;
 use super::view::{Item, Row};
-use super::writers::Topic;
 
 /// How many sightings of a screen are followed back.
 const MAX_SIGHTINGS: usize = 50;

@@ -2,13 +2,13 @@
 
 use super::names::Name;
 use super::tally::{Measure, Tally};
-use super::timeline::Accusation;
+use super::timeline::PriorFinding;
 
 /// In the order in which they best describe a step that fails several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Claim {
     /// Another oracle has nothing against the step.
-    Cleared(Accusation),
+    Cleared(PriorFinding),
     Loads,
     Responds,
     EndsOn(Name),
@@ -103,8 +103,8 @@ impl Claim {
     /// As in `surprising_steps.claim`. The ids of surprises are made from it.
     pub fn name(self) -> &'static str {
         match self {
-            Claim::Cleared(Accusation::Crash(_)) => "crash",
-            Claim::Cleared(Accusation::Vote(_)) => "vote",
+            Claim::Cleared(PriorFinding::Crash(_)) => "crash",
+            Claim::Cleared(PriorFinding::Vote(_)) => "vote",
             Claim::Loads => "loads",
             Claim::Responds => "responds",
             Claim::EndsOn(_) => "ends_on",

@@ -8,7 +8,7 @@ use super::claim::Claim;
 use super::names::Name;
 use super::repeats::Repeats;
 use super::scene::Scene;
-use super::timeline::Accusation;
+use super::timeline::PriorFinding;
 use super::view::Item;
 use super::{Options, Suspicion, Verdict};
 
@@ -49,7 +49,7 @@ pub(super) fn discount_lost_events(app: &App<'_>, suspicions: &mut [Suspicion]) 
 pub(super) fn discount_steady_steps(app: &App<'_>, repeats: &Repeats, suspicions: &mut [Suspicion]) {
     for suspicion in suspicions
         .iter_mut()
-        .filter(|it| it.verdict == Verdict::Odd && !matches!(it.claim, Claim::Cleared(Accusation::Crash(_))))
+        .filter(|it| it.verdict == Verdict::Odd && !matches!(it.claim, Claim::Cleared(PriorFinding::Crash(_))))
     {
         let steady = suspicion.odd.iter().filter_map(|&at| app.scene(at)).filter(|it| repeats.is_steady(it)).count();
         if 2 * steady > suspicion.odd.len() {
@@ -71,7 +71,7 @@ pub(super) fn weigh_votes(app: &App<'_>, repeats: &Repeats, options: &Options, s
     let backed: FxHashSet<usize> = suspicions.iter().filter(is_backing).flat_map(|it| it.odd.iter().copied()).collect();
     let is_predictable = !has_hidden_data(app);
     let is_vote =
-        |it: &&mut Suspicion| it.verdict == Verdict::Odd && matches!(it.claim, Claim::Cleared(Accusation::Vote(_)));
+        |it: &&mut Suspicion| it.verdict == Verdict::Odd && matches!(it.claim, Claim::Cleared(PriorFinding::Vote(_)));
     for vote in suspicions.iter_mut().filter(is_vote) {
         let is_backed = 2 * vote.odd.iter().filter(|at| backed.contains(at)).count() > vote.odd.len();
         let shows_data = |scene: Scene<'_>| {
@@ -87,7 +87,7 @@ pub(super) fn weigh_votes(app: &App<'_>, repeats: &Repeats, options: &Options, s
         }
     }
     for vote in
-        suspicions.iter_mut().filter(|it| is_predictable && matches!(it.claim, Claim::Cleared(Accusation::Vote(_))))
+        suspicions.iter_mut().filter(|it| is_predictable && matches!(it.claim, Claim::Cleared(PriorFinding::Vote(_))))
     {
         let breaks_habit = |scene: &Scene<'_>| {
             repeats.broken_habit(scene, options).is_some_and(|usual| match vote.verdict {

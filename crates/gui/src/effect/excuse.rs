@@ -4,7 +4,7 @@ use super::claim::{Claim, Firmness, RowRule, ValueRule};
 use super::condition::{Condition, Side, Size, Source};
 use super::names::Name;
 use super::rule::{Literal, Rule};
-use super::timeline::Accusation;
+use super::timeline::PriorFinding;
 
 /// A situation excuses a claim if it fails on this share of the steps in it.
 pub(super) const MIN_PURITY: f64 = 0.85;
@@ -59,9 +59,9 @@ pub(super) fn may_excuse(claim: Claim, condition: Condition, holds: bool, closes
     let is_other_use = matches!(condition, Label(_) | OpenedBy(Side::Before, _) | HasSubject);
     let is_elsewhere = matches!(condition, Setting(..) | SeenEmpty(..));
     match claim {
-        Claim::Cleared(Accusation::Crash(_)) | Claim::Loads => false,
+        Claim::Cleared(PriorFinding::Crash(_)) | Claim::Loads => false,
         _ if source == Source::Answer && !holds => false,
-        Claim::Cleared(Accusation::Vote(_)) => matches!(source, Source::Given | Source::Answer),
+        Claim::Cleared(PriorFinding::Vote(_)) => matches!(source, Source::Given | Source::Answer),
         Claim::Selects => matches!(condition, Label(_)) || source == Source::Answer,
         Claim::Toggles => {
             matches!(condition, Label(_) | Condition::TargetOn | Condition::Size(Side::Before, _, Size::None))

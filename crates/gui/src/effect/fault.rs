@@ -10,7 +10,7 @@ use super::claim::{Claim, RowRule, ValueRule};
 use super::merge::is_telling;
 use super::names::Name;
 use super::scene::Scene;
-use super::timeline::Accusation;
+use super::timeline::PriorFinding;
 use super::{Suspicion, Verdict};
 
 /// The arrow of Android's toolbar, and the key whose job it does.
@@ -179,7 +179,7 @@ impl<'a> Fault<'a> {
 pub(super) fn name_findings(app_name: &str, app: &App<'_>, suspicions: &mut [Suspicion]) {
     let mut findings: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for (nth, leader) in suspicions.iter().enumerate().filter_map(|(nth, it)| Some((nth, it.leader?))) {
-        if !matches!(suspicions[leader].claim, Claim::Cleared(Accusation::Crash(_))) {
+        if !matches!(suspicions[leader].claim, Claim::Cleared(PriorFinding::Crash(_))) {
             findings.entry(leader).or_default().push(nth);
         }
     }

@@ -11,7 +11,7 @@ use super::condition::{Condition, Source};
 use super::excuse::{MIN_PURITY, excuses, may_excuse};
 use super::rule::{Literal, Rule, Split, Steps, literals};
 use super::scene::Scene;
-use super::timeline::{Accusation, Kind};
+use super::timeline::{Kind, PriorFinding};
 use super::verdict::{Evidence, verdict};
 use super::{Cause, Options, Suspicion, Verdict};
 
@@ -45,7 +45,7 @@ struct Settled {
 }
 
 fn is_crash(scene: &Scene<'_>) -> bool {
-    matches!(scene.step.accused, Some(Accusation::Crash(_)))
+    matches!(scene.step.flagged, Some(PriorFinding::Crash(_)))
 }
 
 impl<'a> Pool<'a> {
@@ -63,10 +63,11 @@ impl<'a> Pool<'a> {
     /// For the steps of one event in one place.
     pub fn judge_event(&self) -> Vec<Suspicion> {
         let repertoire = Repertoire::learn(&self.scenes, self.options.min_usual);
-        let accusations: FxHashSet<Accusation> = self.scenes.iter().filter_map(|scene| scene.step.accused).collect();
+        let prior_findings: FxHashSet<PriorFinding> =
+            self.scenes.iter().filter_map(|scene| scene.step.flagged).collect();
         self.judge(|scene, say| {
-            let own = scene.step.accused;
-            let open = accusations.iter().filter(|&&it| own.is_none_or(|own| own == it));
+            let own = scene.step.flagged;
+            let open = prior_findings.iter().filter(|&&it| own.is_none_or(|own| own == it));
             open.for_each(|&it| say(Claim::Cleared(it), own.is_none()));
             if !is_crash(scene) && !scene.is_disturbed() && scene.step.kind != Kind::Scroll {
                 repertoire.check(scene, say);
@@ -116,7 +117,7 @@ impl<'a> Pool<'a> {
             return is_answered.then(|| self.suspicion(claim, &split, Verdict::Sound, None));
         }
         let whole = split.clone();
-        if let Claim::Cleared(Accusation::Vote(_)) = claim {
+        if let Claim::Cleared(PriorFinding::Vote(_)) = claim {
             let is_noise = |scene: &Scene<'_>| {
                 scene.is_disturbed()
                     || !scene.app.timeline.after(scene.at).is_some_and(|view| std::ptr::eq(view, scene.after))
@@ -133,7 +134,7 @@ impl<'a> Pool<'a> {
             {
                 settled.excused.extend(whole.odd.difference(&split.odd));
             }
-            Claim::Cleared(Accusation::Vote(_)) => split.odd.difference_with(&settled.excused),
+            Claim::Cleared(PriorFinding::Vote(_)) => split.odd.difference_with(&settled.excused),
             _ => {}
         }
         if !self.is_contested(claim, &split) {

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::app::App;
 use super::claim::Claim;
-use super::timeline::Accusation;
+use super::timeline::PriorFinding;
 use super::{Suspicion, Verdict};
 
 /// A consequence shows within this many steps.
@@ -14,7 +14,7 @@ const MAX_DELAY: usize = 12;
 pub(super) fn merge(app: &App<'_>, suspicions: &mut [Suspicion]) {
     let runs = |it: &Suspicion| it.odd.iter().map(|&at| app.timeline.steps[at].run).collect::<FxHashSet<_>>().len();
     suspicions.sort_by_cached_key(|it| {
-        let is_crash = matches!(it.claim, Claim::Cleared(Accusation::Crash(_)));
+        let is_crash = matches!(it.claim, Claim::Cleared(PriorFinding::Crash(_)));
         (
             it.verdict,
             !is_crash,
@@ -52,7 +52,7 @@ pub(super) fn merge(app: &App<'_>, suspicions: &mut [Suspicion]) {
         let find =
             |test: &dyn Fn(&usize) -> bool, verdict| leaders.iter().copied().find(test).map(|leader| (leader, verdict));
         let joined = match own.claim {
-            Claim::Cleared(Accusation::Crash(_)) => find(&is_alike, Verdict::Merged),
+            Claim::Cleared(PriorFinding::Crash(_)) => find(&is_alike, Verdict::Merged),
             _ => find(&shares_steps, Verdict::Merged)
                 .or_else(|| find(&is_alike, Verdict::Merged))
                 .or_else(|| find(&follows, Verdict::Consequence)),
@@ -65,12 +65,12 @@ pub(super) fn merge(app: &App<'_>, suspicions: &mut [Suspicion]) {
         (suspicions[nth].verdict, suspicions[nth].leader) = (verdict, Some(leader));
     }
     for leader in leaders {
-        choose_speaker(suspicions, leader);
+        choose_representative(suspicions, leader);
     }
 }
 
 /// Puts a finding under its crash or vote if it has one, and gives it the words of its most telling claim.
-fn choose_speaker(suspicions: &mut [Suspicion], leader: usize) {
+fn choose_representative(suspicions: &mut [Suspicion], leader: usize) {
     let members: Vec<usize> =
         (leader..suspicions.len()).filter(|&nth| suspicions[nth].leader == Some(leader)).collect();
     let shown = || members.iter().copied().filter(|&nth| suspicions[nth].verdict != Verdict::Consequence);
@@ -80,7 +80,7 @@ fn choose_speaker(suspicions: &mut [Suspicion], leader: usize) {
     let is_own = |&nth: &usize| !matches!(suspicions[nth].claim, Claim::Cleared(_));
     let own = shown().filter(is_own).filter(|&nth| is_telling(&suspicions[nth], most)).min_by_key(order);
     let speaks = |&foreign: &usize| match suspicions[foreign].claim {
-        Claim::Cleared(Accusation::Crash(_)) => true,
+        Claim::Cleared(PriorFinding::Crash(_)) => true,
         _ => {
             suspicions[foreign].is_whole
                 && is_telling(&suspicions[foreign], most)
@@ -104,7 +104,7 @@ fn are_alike(app: &App<'_>, a: &Suspicion, b: &Suspicion) -> bool {
     let shares_cause = a.cause.as_ref().zip(b.cause.as_ref()).is_some_and(|(a, b)| a.literals[0] == b.literals[0]);
     match (a.claim, b.claim) {
         (Claim::Cleared(one), Claim::Cleared(other)) if one == other => true,
-        (Claim::Cleared(Accusation::Crash(_)), _) | (_, Claim::Cleared(Accusation::Crash(_))) => false,
+        (Claim::Cleared(PriorFinding::Crash(_)), _) | (_, Claim::Cleared(PriorFinding::Crash(_))) => false,
         (Claim::Counts(one), Claim::Counts(other)) => one.number == other.number,
         (one, other) => {
             one == other && event(a) == event(b)

@@ -14,6 +14,7 @@ mod habits;
 mod hint;
 mod history;
 mod judge;
+mod learn;
 mod merge;
 mod modes;
 mod names;
@@ -30,6 +31,7 @@ mod situation;
 mod surprise;
 mod tally;
 mod timeline;
+mod topic;
 mod verdict;
 mod view;
 mod writers;
@@ -44,7 +46,7 @@ use self::judge::Pool;
 pub use self::names::Name;
 use self::repeats::Repeats;
 pub use self::surprise::{About, Surprise};
-pub use self::timeline::{Accusation, Kind, Step, Timeline};
+pub use self::timeline::{Kind, PriorFinding, Step, Timeline};
 pub use self::verdict::Verdict;
 
 /// A step, what is learned of it, its places in the pools, and its entry in the search for hidden data.

@@ -49,7 +49,7 @@ pub(super) struct Noise {
     /// Items that go away whatever is done.
     fleeting: FxHashSet<Name>,
     /// Controls that come whatever is done.
-    intruders: FxHashSet<Name>,
+    spontaneous: FxHashSet<Name>,
     /// Lists that change by themselves.
     feeds: FxHashSet<Name>,
     /// Progress bars that belong to their screen, by place.
@@ -115,7 +115,7 @@ impl Noise {
         let is_fleeting = |rates: &ByEvent| {
             sources(rates) >= MIN_SOURCES && 3 * sources(rates) >= 2 * rates.len() && total(rates).share() >= 0.25
         };
-        let intrudes = |selector: &Name, rates: &ByEvent| {
+        let is_spontaneous = |selector: &Name, rates: &ByEvent| {
             let is_seldom = |(event, rate): (&Name, &Rate)| uses[event] < MIN_STEPS || 3 * rate.hits < uses[event];
             let covers_arrivals =
                 covered.get(selector).is_some_and(|rate| rate.hits as usize >= MIN_SOURCES && rate.share() > 0.8);
@@ -129,7 +129,7 @@ impl Noise {
         Noise {
             answers,
             fleeting: chosen(&went, &|_, rates| is_fleeting(rates)),
-            intruders: chosen(&came, &intrudes),
+            spontaneous: chosen(&came, &is_spontaneous),
             feeds: drifted.into_iter().filter(|&(_, times)| times >= MIN_SOURCES).map(|(list, _)| list).collect(),
             gauges: spins
                 .into_iter()
@@ -174,7 +174,7 @@ impl Noise {
     }
 
     pub fn has_pop_up(&self, view: &View) -> bool {
-        view.items.iter().any(|item| self.intruders.contains(&item.selector))
+        view.items.iter().any(|item| self.spontaneous.contains(&item.selector))
     }
 
     /// Whether the user would see no answer. A toast that goes away is none, and neither is a feed that moves on.

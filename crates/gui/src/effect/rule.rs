@@ -6,6 +6,8 @@ use std::hash::Hash;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
+use crate::statistics::g_statistic;
+
 /// Pairs are tried for this many of the best single conditions.
 const BEAM: usize = 12;
 
@@ -145,15 +147,10 @@ impl Split {
 
 /// Zero unless odd steps are more frequent in `part` than in `all`. Both are counts of odd and of usual steps.
 fn strength(part: (usize, usize), all: (usize, usize)) -> f64 {
-    let likelihood = |(odd, usual): (usize, usize)| {
-        let term =
-            |count: usize| if count == 0 { 0.0 } else { count as f64 * (count as f64 / (odd + usual) as f64).ln() };
-        term(odd) + term(usual)
-    };
     if part.0 * all.1 <= part.1 * all.0 {
         return 0.0;
     }
-    2.0 * (likelihood(part) + likelihood((all.0 - part.0, all.1 - part.1)) - likelihood(all))
+    g_statistic([part.0, part.1].map(|it| it as f64), [all.0 - part.0, all.1 - part.1].map(|it| it as f64))
 }
 
 #[cfg(test)]

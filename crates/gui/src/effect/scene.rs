@@ -1,6 +1,6 @@
 //! One step with all that it is judged against.
 
-use super::app::App;
+use super::app::{App, Outcome};
 use super::condition::Act;
 use super::names::Name;
 use super::timeline::{Kind, Step, Subject};
@@ -104,5 +104,26 @@ impl<'a> Scene<'a> {
             last.is_some_and(|step| step.typed == field.text)
         };
         self.before.everything().filter(|item| item.is_field() && item.text != Name::EMPTY).filter(was_typed).collect()
+    }
+}
+
+impl<'a> App<'a> {
+    /// `None` if a screen was not saved.
+    pub fn scene(&'a self, at: usize) -> Option<Scene<'a>> {
+        let (timeline, Outcome { view, since, is_inert }) = (self.timeline, self.outcomes[at]?);
+        Some(Scene {
+            app: self,
+            at,
+            step: &timeline.steps[at],
+            before: timeline.before(at)?,
+            after: &timeline.views[view as usize],
+            earlier: since.and_then(|step| Some((step as usize, timeline.before(step as usize)?))),
+            subject: self.subject(at),
+            is_inert,
+        })
+    }
+
+    pub fn scenes(&'a self, steps: &[usize]) -> Vec<Scene<'a>> {
+        steps.iter().filter_map(|&at| self.scene(at)).collect()
     }
 }

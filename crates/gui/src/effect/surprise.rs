@@ -9,7 +9,7 @@ use super::claim::Claim;
 use super::hint::hint;
 use super::sentence::contrast;
 use super::tally::Measure;
-use super::timeline::Accusation;
+use super::timeline::PriorFinding;
 use super::{Suspicion, Verdict};
 
 pub struct Surprise {
@@ -35,7 +35,7 @@ pub struct Surprise {
 
 #[derive(Clone, Copy)]
 pub enum About {
-    Accusation(Accusation),
+    PriorFinding(PriorFinding),
     Claim(Id),
 }
 
@@ -44,7 +44,7 @@ pub(super) fn describe(app: &App<'_>, suspicion: &Suspicion) -> Surprise {
     let odd_example = suspicion.odd_example.unwrap_or(suspicion.odd[0]);
     let scenes = suspicion.usual_example.and_then(|usual| app.scene(usual)).zip(app.scene(odd_example));
     let about = match (claim, app.scene(odd_example)) {
-        (Claim::Cleared(accusation), _) => About::Accusation(accusation),
+        (Claim::Cleared(prior_finding), _) => About::PriorFinding(prior_finding),
         (_, scene) => {
             // An invariant belongs to its screen, whichever event upset it.
             let pool = scene.map(|it| {

@@ -51,11 +51,11 @@ pub struct Step {
     /// Whether nothing is missing between the step before and this one.
     pub continues: bool,
     /// The finding of another oracle that it shows, if any.
-    pub accused: Option<Accusation>,
+    pub flagged: Option<PriorFinding>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Accusation {
+pub enum PriorFinding {
     Crash(Name),
     Vote(Name),
 }

@@ -82,7 +82,7 @@ pub(super) fn verdict(claim: Claim, evidence: &Evidence<'_>, max_odd_share: f64)
             Verdict::TooCommon
         }
         Firmness::Evident if runs > 1 => Verdict::Odd,
-        _ if runs > 1 && evidence.cause.is_some_and(|cause| convicts(cause, claim, evidence, is_rare)) => Verdict::Odd,
+        _ if runs > 1 && evidence.cause.is_some_and(|cause| confirms(cause, claim, evidence, is_rare)) => Verdict::Odd,
         _ if !is_rare => Verdict::TooCommon,
         _ if !is_contradicted && runs > contexts * 3 / 2 && !claim.reads_text() => Verdict::OwnBehaviour,
         // Two rows can rightly be the same.
@@ -92,7 +92,7 @@ pub(super) fn verdict(claim: Claim, evidence: &Evidence<'_>, max_odd_share: f64)
     }
 }
 
-fn convicts(cause: &Cause, claim: Claim, &Evidence { share, runs, .. }: &Evidence<'_>, is_rare: bool) -> bool {
+fn confirms(cause: &Cause, claim: Claim, &Evidence { share, runs, .. }: &Evidence<'_>, is_rare: bool) -> bool {
     let (is_clear, is_historic) = (cause.strength >= STRONG && cause.purity() >= PURE, cause.is_historic(claim));
     let is_sure = runs >= SEVERAL
         && share <= MAX_SOFT_SHARE

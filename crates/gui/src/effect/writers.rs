@@ -2,12 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashSet;
-
-use super::condition::Act;
-use super::names::Name;
 use super::rule::{Split, Steps, literals};
 use super::scene::Scene;
+use super::topic::{Deed, Topic, Writers};
 
 /// An event that changes something less often than this may be at fault when it does.
 const MIN_RATE: f64 = 0.1;
@@ -16,28 +13,6 @@ const MIN_SURE_RATE: f64 = 0.7;
 const MAX_WRITERS: usize = 32;
 /// A screen is closed by a button, by BACK or by ESCAPE.
 const MAX_WAYS_OUT: usize = 3;
-
-/// What a step can change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Topic {
-    /// Which rows a list has.
-    Rows(Name),
-    /// What they say, and their order.
-    Cells(Name),
-    Widget(Name),
-}
-
-impl Topic {
-    pub fn name(self) -> Name {
-        let (Topic::Rows(name) | Topic::Cells(name) | Topic::Widget(name)) = self;
-        name
-    }
-}
-
-/// An event, and whether it stayed on its screen or returned to one. `None` if it opened one.
-pub(super) type Deed = (Act, Option<bool>);
-/// By place.
-pub(super) type Writers = FxHashSet<(Name, Topic, Deed)>;
 
 /// From steps that lead to one place: the fewest events that account for the changes between two sightings.
 pub(super) fn learn(scenes: &[Scene<'_>]) -> Writers {

@@ -1,8 +1,8 @@
 //! Keeps exploration off the controls that the user named.
 
-use tracelode_core::trace::{Action, Flags, Input, widget_at};
+use tracelode_core::trace::{Action, Flags, Input, Screen, widget_at};
 
-use super::screen::{Screen, Sight};
+use super::screen::ScreenControls;
 use super::words::{contains_loosely, names};
 
 /// Parts of the captions or ids of controls.
@@ -10,7 +10,7 @@ use super::words::{contains_loosely, names};
 pub struct Avoided(pub Vec<String>);
 
 impl Avoided {
-    pub(super) fn allows(&self, screen: &Screen, input: &Input) -> bool {
+    pub(super) fn allows(&self, screen: &ScreenControls, input: &Input) -> bool {
         match input {
             _ if self.0.is_empty() => true,
             Input::Scroll(..) => true,
@@ -20,11 +20,11 @@ impl Avoided {
     }
 
     /// For an input of one who does not see the tree: a tap at a point, or a key wherever the focus is.
-    pub fn allows_blind(&self, sight: impl FnOnce() -> Sight, input: &Input) -> bool {
+    pub fn allows_blind(&self, shown: impl FnOnce() -> Screen, input: &Input) -> bool {
         if self.0.is_empty() {
             return true;
         }
-        let screen = Screen::new(sight());
+        let screen = ScreenControls::new(shown());
         let focus = screen.layout().widgets().iter().position(|widget| widget.flags.has(Flags::FOCUSED));
         let aimed = match input {
             Input::Tap(point) => widget_at(screen.layout(), *point).map(Input::Touch),
@@ -39,7 +39,7 @@ impl Avoided {
     }
 
     /// A tap can land on anything inside its widget, and can rise to a control around it.
-    fn covers(&self, screen: &Screen, idx: usize) -> bool {
+    fn covers(&self, screen: &ScreenControls, idx: usize) -> bool {
         let (layout, widgets) = (screen.layout(), screen.layout().widgets());
         let around = screen.upwards(idx).skip(1).filter(|&outer| widgets[outer].flags.has(Flags::CLICKABLE));
         let shown = (idx..layout.end(idx)).chain(around).filter(|&at| widgets[at].flags.has(Flags::VISIBLE));
@@ -47,7 +47,7 @@ impl Avoided {
     }
 
     /// ENTER in a field presses its form's button, which is taken to be among the closest that follow it.
-    fn submits_to_one(&self, screen: &Screen, field: usize) -> bool {
+    fn submits_to_one(&self, screen: &ScreenControls, field: usize) -> bool {
         let is_button = |&idx: &usize| {
             let flags = screen.layout().widgets()[idx].flags;
             idx > field && !flags.has(Flags::EDITABLE) && !flags.has(Flags::CHECKABLE)
@@ -66,7 +66,7 @@ mod tests {
 
     #[test]
     fn a_named_control_is_reached_neither_by_a_tap_near_it_nor_by_enter() {
-        let screen = Screen::sketch(
+        let screen = ScreenControls::sketch(
             "Frame
               Card +click
                Text \"Logout\"

@@ -2,7 +2,7 @@
 
 use tracelode_core::trace::{Action, Flags, short_class};
 
-use super::screen::Screen;
+use super::screen::ScreenControls;
 use super::words::{mentions, names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ const CLUES: &[(Wanted, &[&str])] = &[
 ];
 
 /// What names a field, the surest first: its id, description and hint, its class, and the label before it.
-pub(super) fn field_names(screen: &Screen, field: usize) -> Vec<&str> {
+pub(super) fn field_names(screen: &ScreenControls, field: usize) -> Vec<&str> {
     let (layout, widgets) = (screen.layout(), screen.layout().widgets());
     let before = field.checked_sub(1).filter(|&before| Action::offered(layout, before).next().is_none());
     let is_label =
@@ -67,7 +67,7 @@ pub(super) fn field_names(screen: &Screen, field: usize) -> Vec<&str> {
     names(&widgets[field]).chain(widgets[field].class.as_deref().map(short_class)).chain(label).collect()
 }
 
-pub(super) fn wanted(screen: &Screen, field: usize) -> Wanted {
+pub(super) fn wanted(screen: &ScreenControls, field: usize) -> Wanted {
     let widget = &screen.layout().widgets()[field];
     if widget.flags.has(Flags::PASSWORD) {
         return Wanted::Password;
@@ -96,7 +96,7 @@ mod tests {
             ("Edit #phone_number +edit", Wanted::Phone),
             ("Edit #message +edit", Wanted::Words),
         ] {
-            let screen = Screen::sketch(&format!("Frame\n {field}"));
+            let screen = ScreenControls::sketch(&format!("Frame\n {field}"));
             assert_eq!(wanted(&screen, screen.selectors.len() - 1), expected, "{field}");
         }
     }

@@ -2,10 +2,10 @@
 
 use tracelode_core::trace::{Action, Flags, Input, label};
 
-use super::dice::Dice;
 use super::field::{Wanted, wanted};
 use super::offers::Offer;
-use super::screen::{Aim, Screen};
+use super::rng::Rng;
+use super::screen::{Aim, ScreenControls};
 use super::words::{mentions, names};
 
 /// Of going on to submit. The rest are drafts that get cancelled or left behind.
@@ -30,16 +30,16 @@ pub(super) struct Form {
     ignores_enter: bool,
 }
 
-fn namesakes<'a>(screen: &'a Screen, selector: &'a str) -> impl Iterator<Item = usize> {
+fn namesakes<'a>(screen: &'a ScreenControls, selector: &'a str) -> impl Iterator<Item = usize> {
     screen.handling(Action::SetText).filter(move |&idx| screen.selectors[idx] == selector)
 }
 
-fn find(screen: &Screen, (selector, nth): &Field) -> Option<usize> {
+fn find(screen: &ScreenControls, (selector, nth): &Field) -> Option<usize> {
     namesakes(screen, selector).nth(*nth)
 }
 
 impl Form {
-    pub fn note(&mut self, before: &Screen, input: &Input, has_changed: bool) {
+    pub fn note(&mut self, before: &ScreenControls, input: &Input, has_changed: bool) {
         match input {
             Input::SetText(field, _) => {
                 let selector = &before.selectors[*field];
@@ -51,31 +51,31 @@ impl Form {
     }
 
     /// The field that was typed into last.
-    pub fn field(&self, screen: &Screen) -> Option<usize> {
+    pub fn field(&self, screen: &ScreenControls) -> Option<usize> {
         find(screen, self.typed.last()?)
     }
 
     /// The next input towards submitting, unless nothing was typed or the form is left as it is.
-    pub fn next(&self, screen: &Screen, offers: &[Offer], dice: &mut Dice) -> Option<(Aim, Input)> {
+    pub fn next(&self, screen: &ScreenControls, offers: &[Offer], rng: &mut Rng) -> Option<(Aim, Input)> {
         let field = self.field(screen)?;
         let inputs = || offers.iter().flat_map(|offer| &offer.inputs);
         let is_search = wanted(screen, field) == Wanted::Search;
         let done: Vec<usize> = self.typed.iter().filter_map(|typed| find(screen, typed)).collect();
-        let is_due = |other: usize, dice: &mut Dice| {
+        let is_due = |other: usize, rng: &mut Rng| {
             let is_empty = screen.layout().widgets()[other].text.as_deref().is_none_or(str::is_empty);
             !done.contains(&other)
                 && screen.is_in_row(other) == screen.is_in_row(field)
                 && wanted(screen, other) != Wanted::Search
-                && dice.chance(if is_empty { FILL_EMPTY_CHANCE } else { OVERWRITE_CHANCE })
+                && rng.chance(if is_empty { FILL_EMPTY_CHANCE } else { OVERWRITE_CHANCE })
         };
         if !is_search
             && !self.ignores_enter
-            && let Some(fill) = inputs().find(|(_, it)| matches!(it, Input::SetText(other, _) if is_due(*other, dice)))
+            && let Some(fill) = inputs().find(|(_, it)| matches!(it, Input::SetText(other, _) if is_due(*other, rng)))
         {
             return Some(fill.clone());
         }
         // Many searches show their results as the query is typed, and those are worth using.
-        if !dice.chance(if is_search { 0.4 } else { FINISH_CHANCE }) {
+        if !rng.chance(if is_search { 0.4 } else { FINISH_CHANCE }) {
             return None;
         }
         let weight = |input: &Input| match input {
@@ -84,12 +84,12 @@ impl Form {
             Input::Touch(button) => submit_weight(screen, field, *button, is_search),
             _ => 0.0,
         };
-        dice.weighted(inputs().map(|aimed| (aimed, weight(&aimed.1)))).cloned()
+        rng.weighted(inputs().map(|aimed| (aimed, weight(&aimed.1)))).cloned()
     }
 }
 
 /// How likely `button` submits `field`, against ENTER's 1: by what it says, and by how near it is in the tree.
-fn submit_weight(screen: &Screen, field: usize, button: usize, is_search: bool) -> f64 {
+fn submit_weight(screen: &ScreenControls, field: usize, button: usize, is_search: bool) -> f64 {
     let (layout, widget) = (screen.layout(), &screen.layout().widgets()[button]);
     let says = |words| mentions(names(widget).chain(label(layout, button)), words);
     let levels = screen.upwards(field).take_while(|&outer| !(outer..layout.end(outer)).contains(&button)).count();

@@ -31,7 +31,7 @@ impl Move {
 
 /// An event on a screen type, which is what a vote is held on.
 #[derive(Default)]
-struct Tally {
+struct EventStats {
     tries: u32,
     /// The tries that changed the screen.
     effects: u32,
@@ -45,7 +45,7 @@ struct Tally {
 #[derive(Default)]
 pub(super) struct Knowledge {
     pub moves: Vec<Move>,
-    tallies: FxHashMap<Id, BTreeMap<Id, Tally>>,
+    tallies: FxHashMap<Id, BTreeMap<Id, EventStats>>,
     /// Tries by screen type and row.
     slots: FxHashMap<(Id, Aim), u32>,
     /// Tries by screen type, data and event.
@@ -58,7 +58,7 @@ pub(super) struct Knowledge {
 const ENOUGH_IDLE_TRIES: u32 = 12;
 const MAX_LOOP: usize = 6;
 
-impl Tally {
+impl EventStats {
     /// The inverse of its observations, counted against what it deserves.
     fn scarcity(&self, weight: f64) -> f64 {
         let weight = if self.effects == 0 && self.tries >= ENOUGH_IDLE_TRIES { weight / 4.0 } else { weight };
@@ -93,7 +93,7 @@ impl Knowledge {
     /// From 0 to 1: how few observations an offer has.
     pub fn scarcity(&self, screen_type: Id, offer: &Offer) -> f64 {
         let tally = self.tallies.get(&screen_type).and_then(|tallies| tallies.get(&offer.event));
-        tally.unwrap_or(&Tally::default()).scarcity(offer.weight)
+        tally.unwrap_or(&EventStats::default()).scarcity(offer.weight)
     }
 
     /// The same for the scarcest event of a screen type.

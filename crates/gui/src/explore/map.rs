@@ -17,7 +17,7 @@ use crate::model::{self, mine};
 /// The extra steps that a walk expects when it goes by what similar layouts did.
 const GUESS_COST: f64 = 0.5;
 /// Tries without success that are added to those of each event, since one success proves little.
-const DOUBT: f64 = 0.5;
+const PSEUDO_COUNT: f64 = 0.5;
 /// Above 1, because an event that goes astray costs the way back as well as another try.
 const RISK_EXPONENT: f64 = 1.3;
 /// A restart is often the shortest way home, but it wipes the history that many faults need.
@@ -103,8 +103,9 @@ impl Map {
         tries.sort_unstable();
         for alike in tries.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             let (from, aim, _) = alike[0];
-            let share =
-                |same: &[(_, _, Option<usize>)]| Some((same[0].2?, same.len() as f64 / (alike.len() as f64 + DOUBT)));
+            let share = |same: &[(_, _, Option<usize>)]| {
+                Some((same[0].2?, same.len() as f64 / (alike.len() as f64 + PSEUDO_COUNT)))
+            };
             let outcomes: Outcomes = alike.chunk_by(|a, b| a.2 == b.2).filter_map(share).collect();
             ways.extend(outcomes.iter().map(|&(to, share)| (from, to, step_cost(aim, share))));
             map.outcomes.insert((from, aim), outcomes);

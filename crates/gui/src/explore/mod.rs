@@ -2,50 +2,50 @@
 //! came of that.
 //!
 //! ```text
-//! screen ──► offers ──► random, or calibrated (knowledge ──► map) ──► form, typist ──► input
+//! screen ──► offers ──► random, or calibrated (knowledge ──► map) ──► form, text generator ──► input
 //! ```
 
 mod avoid;
 mod calibrated;
-mod dice;
 mod field;
 mod form;
 mod knowledge;
 mod map;
 mod offers;
 mod outside;
+mod rng;
 mod screen;
 #[cfg(test)]
 mod tests;
-mod typist;
+mod text_generator;
 mod words;
 
 use clap::ValueEnum;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use tracelode_core::trace::{Id, Input};
+use tracelode_core::trace::{Id, Input, Screen};
 
 pub use self::avoid::Avoided;
-use self::calibrated::{Advice, Calibration};
-pub use self::dice::Dice;
+use self::calibrated::{Calibration, Decision};
 use self::form::Form;
 pub use self::knowledge::Move;
 use self::offers::{Offer, offers};
 use self::outside::ways_back;
+pub use self::rng::Rng;
+pub use self::screen::ScreenControls;
 use self::screen::{Aim, Spot};
-pub use self::screen::{Screen, Sight};
-pub use self::typist::Texts;
-use self::typist::Typist;
+use self::text_generator::TextGenerator;
+pub use self::text_generator::Texts;
 
 /// A run ends after so many steps in a row on screens with no control of the app.
-const MAX_STEPS_ADRIFT: usize = 8;
+const MAX_STEPS_OUTSIDE: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Strategy {
     /// Any event that the screen offers
     Random,
-    /// Walks to the rarest states of the model, and sends their rarest events
+    /// Walks to the pages that it has seen least, and sends their rarest events
     Calibrated,
     /// Sees only screenshots, learns which regions respond, and taps, swipes and types
     Pixels,
@@ -81,9 +81,9 @@ pub struct Explorer {
 
 /// What is forgotten at a reset.
 struct Run {
-    dice: Dice,
-    screen: Screen,
-    typist: Typist,
+    rng: Rng,
+    screen: ScreenControls,
+    text_generator: TextGenerator,
     form: Form,
     moves: Vec<Move>,
     steps: usize,
@@ -96,14 +96,14 @@ struct Run {
 }
 
 impl Run {
-    fn new(seed: u64, length: usize, screen: Screen) -> Self {
-        let mut dice = Dice::new(seed);
+    fn new(seed: u64, length: usize, screen: ScreenControls) -> Self {
+        let mut rng = Rng::new(seed);
         // Resets reach the states of a first start, but many faults need a long history.
-        let min_steps = if dice.chance(0.7) { length } else { length / 8 };
+        let min_steps = if rng.chance(0.7) { length } else { length / 8 };
         Run {
-            dice,
+            rng,
             screen,
-            typist: Typist::default(),
+            text_generator: TextGenerator::default(),
             form: Form::default(),
             moves: Vec::new(),
             steps: 0,
@@ -118,7 +118,7 @@ impl Run {
 impl Explorer {
     pub fn new(strategy: Strategy, texts: Texts, avoided: Avoided) -> Self {
         let calibration = (strategy == Strategy::Calibrated).then(Calibration::default);
-        Explorer { texts, avoided, calibration, run: Run::new(0, 0, Screen::default()) }
+        Explorer { texts, avoided, calibration, run: Run::new(0, 0, ScreenControls::default()) }
     }
 
     /// Takes in what was tried elsewhere: in earlier recordings, or on another device.
@@ -129,15 +129,15 @@ impl Explorer {
     }
 
     /// Begins a run of at most `length` steps on the screen that a reset led to.
-    pub fn start(&mut self, seed: u64, length: usize, sight: Sight) {
+    pub fn start(&mut self, seed: u64, length: usize, shown: Screen) {
         self.calibration.iter_mut().for_each(Calibration::start_run);
-        self.run = Run::new(seed, length, Screen::new(sight));
+        self.run = Run::new(seed, length, ScreenControls::new(shown));
     }
 
     /// The next input, or `None` if the run should end.
     pub fn choose(&mut self) -> Option<Input> {
-        let Run { ref mut dice, ref screen, ref form, ref refused, .. } = self.run;
-        if self.run.steps_adrift >= MAX_STEPS_ADRIFT {
+        let Run { ref mut rng, ref screen, ref form, ref refused, .. } = self.run;
+        if self.run.steps_adrift >= MAX_STEPS_OUTSIDE {
             return None;
         }
         let is_open = |aim: Aim, input: &Input| !refused.contains(&(aim.event, input.target()));
@@ -150,24 +150,24 @@ impl Explorer {
         offers.retain(|offer| !offer.inputs.is_empty());
 
         let (is_typing, may_reset) = (form.field(screen).is_some(), self.run.steps > self.run.min_steps);
-        let advice = self.calibration.as_mut().map(|it| it.advise(screen.spot, &offers, is_typing, may_reset, dice));
-        let (_, mut input) = match (advice, &self.calibration) {
-            (Some(Advice::Reset), _) => return None,
-            (Some(Advice::Send(aim, input)), _) => (aim, input),
-            (Some(advice @ (Advice::Extend | Advice::Stay)), Some(calibration)) => form
-                .next(screen, &offers, dice)
-                .or_else(|| calibration.extension(screen.spot, &offers, matches!(advice, Advice::Stay), dice))?,
-            _ => form.next(screen, &offers, dice).or_else(|| at_random(&offers, dice))?,
+        let decision = self.calibration.as_mut().map(|it| it.advise(screen.spot, &offers, is_typing, may_reset, rng));
+        let (_, mut input) = match (decision, &self.calibration) {
+            (Some(Decision::Reset), _) => return None,
+            (Some(Decision::Send(aim, input)), _) => (aim, input),
+            (Some(decision @ (Decision::Extend | Decision::Stay)), Some(calibration)) => form
+                .next(screen, &offers, rng)
+                .or_else(|| calibration.extension(screen.spot, &offers, matches!(decision, Decision::Stay), rng))?,
+            _ => form.next(screen, &offers, rng).or_else(|| at_random(&offers, rng))?,
         };
         if let Input::SetText(field, text) = &mut input {
-            *text = self.run.typist.text(screen, *field, &self.texts, dice);
+            *text = self.run.text_generator.text(screen, *field, &self.texts, rng);
         }
         Some(input)
     }
 
-    /// The input was delivered, and the device now shows `sight`.
-    pub fn sent(&mut self, input: &Input, sight: Sight, has_crashed: bool) {
-        let after = Screen::new(sight);
+    /// The input was delivered, and the device now shows `shown`.
+    pub fn sent(&mut self, input: &Input, shown: Screen, has_crashed: bool) {
+        let after = ScreenControls::new(shown);
         self.remember(input, Some(after.spot));
         let run = &mut self.run;
         run.form.note(&run.screen, input, after.spot.layout != run.screen.spot.layout);
@@ -178,13 +178,13 @@ impl Explorer {
         run.screen = after;
     }
 
-    /// The input was not delivered, or the device was lost over it. The device now shows `sight`.
-    pub fn failed(&mut self, input: &Input, sight: Option<Sight>) {
+    /// The input was not delivered, or the device was lost over it. The device now shows `shown`.
+    pub fn failed(&mut self, input: &Input, shown: Option<Screen>) {
         self.remember(input, None);
         let run = &mut self.run;
         run.refused.extend(run.screen.aim(input).map(|aim| (aim.event, input.target())));
-        if let Some(sight) = sight {
-            run.screen = Screen::new(sight);
+        if let Some(shown) = shown {
+            run.screen = ScreenControls::new(shown);
             run.refused.clear();
         }
     }
@@ -203,7 +203,7 @@ impl Explorer {
 }
 
 /// An event name by its weight, then any of the rows that share it.
-fn at_random(offers: &[Offer], dice: &mut Dice) -> Option<(Aim, Input)> {
-    let offer = dice.weighted(offers.iter().map(|offer| (offer, offer.weight)))?;
-    dice.pick(&offer.inputs).cloned()
+fn at_random(offers: &[Offer], rng: &mut Rng) -> Option<(Aim, Input)> {
+    let offer = rng.weighted(offers.iter().map(|offer| (offer, offer.weight)))?;
+    rng.pick(&offer.inputs).cloned()
 }

@@ -3,7 +3,7 @@
 use tracelode_core::trace::{Action, Direction, Flags, Id, Input};
 
 use super::avoid::Avoided;
-use super::screen::{Aim, Screen, event_name};
+use super::screen::{Aim, ScreenControls, event_name};
 use super::words::{code_names, mentions};
 
 // Weights, against a button's 1.
@@ -47,7 +47,7 @@ pub(super) fn key(name: &str, field: Option<usize>) -> Input {
 }
 
 /// What a screen of the app offers. `typed_in` is the field that was typed into last, if it is still there.
-pub(super) fn offers(screen: &Screen, avoided: &Avoided, typed_in: Option<usize>) -> Vec<Offer> {
+pub(super) fn offers(screen: &ScreenControls, avoided: &Avoided, typed_in: Option<usize>) -> Vec<Offer> {
     let mut offers = Vec::new();
     let mut add = |inputs: Vec<Input>, weight: f64, is_constant: bool| {
         let Some(first) = inputs.first() else { return };
@@ -91,7 +91,7 @@ pub(super) fn offers(screen: &Screen, avoided: &Avoided, typed_in: Option<usize>
 }
 
 /// A long list must not swamp the buttons around it, but each entry of a menu or tab bar is as good as a button.
-fn breadth(screen: &Screen, widgets: &[usize]) -> f64 {
+fn breadth(screen: &ScreenControls, widgets: &[usize]) -> f64 {
     let [first, second, ..] = *widgets else { return 1.0 };
     let (all, count) = (screen.layout().widgets(), widgets.len() as f64);
     let is_called_menu = mentions(screen.upwards(first).take(3).flat_map(|idx| code_names(&all[idx])), MENU_WORDS);
@@ -103,7 +103,7 @@ fn breadth(screen: &Screen, widgets: &[usize]) -> f64 {
 }
 
 /// In the order of [`Direction::ALL`].
-fn scroll_weights(screen: &Screen, idx: usize) -> [f64; 4] {
+fn scroll_weights(screen: &ScreenControls, idx: usize) -> [f64; 4] {
     let is_sideways = mentions(code_names(&screen.layout().widgets()[idx]), &["horizontal", "pager", "carousel"]);
     if is_sideways { [0.02, 0.02, 0.3, 0.5] } else { [0.2, 0.4, 0.02, 0.02] }
 }
@@ -113,7 +113,7 @@ mod tests {
     use super::*;
 
     fn weights(outline: &str, typed_in: Option<usize>) -> Vec<(&'static str, usize, f64)> {
-        let offers = offers(&Screen::sketch(outline), &Avoided::default(), typed_in);
+        let offers = offers(&ScreenControls::sketch(outline), &Avoided::default(), typed_in);
         offers.iter().map(|offer| (offer.inputs[0].1.kind(), offer.inputs.len(), offer.weight)).collect()
     }
 

@@ -1,7 +1,7 @@
 //! A screen as exploration sees it: its type, and the names that the pipeline `model` gives to its events.
 
 use rustc_hash::FxHashMap;
-use tracelode_core::trace::{Action, Digest, Flags, Id, Input, Layout, is_in_row, receiver, rows, selectors};
+use tracelode_core::trace::{Action, Digest, Flags, Id, Input, Layout, Screen, is_in_row, receiver, rows, selectors};
 
 /// Rows from this one on share a slot.
 const LAST_SLOT: usize = 15;
@@ -9,15 +9,6 @@ const LAST_SLOT: usize = 15;
 const MANY_ROWS: usize = 3;
 /// Of a longer form, only so many fields are told apart as filled or empty.
 const FIELDS_TOLD_APART: usize = 3;
-
-/// What a device shows.
-#[derive(Clone, Debug, Default)]
-pub struct Sight {
-    pub package: String,
-    pub activity: Option<String>,
-    pub in_app: bool,
-    pub layout: Layout,
-}
 
 /// What is remembered of a screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,20 +36,20 @@ pub(super) struct Handlers {
 }
 
 #[derive(Default)]
-pub struct Screen {
-    pub(super) sight: Sight,
+pub struct ScreenControls {
+    pub(super) shown: Screen,
     pub(super) spot: Spot,
     pub(super) selectors: Vec<String>,
     pub(super) handlers: Vec<Handlers>,
 }
 
-impl Screen {
-    pub fn new(sight: Sight) -> Self {
-        let selectors = selectors(&sight.layout);
+impl ScreenControls {
+    pub fn new(shown: Screen) -> Self {
+        let selectors = selectors(&shown.layout);
         let mut handlers: Vec<Handlers> = Vec::new();
         let mut places: FxHashMap<Id, usize> = FxHashMap::default();
         for (idx, selector) in selectors.iter().enumerate() {
-            for action in Action::offered(&sight.layout, idx) {
+            for action in Action::offered(&shown.layout, idx) {
                 let place = *places.entry(event_name(action.name(), selector, "")).or_insert(handlers.len());
                 if place == handlers.len() {
                     handlers.push(Handlers { action, widgets: Vec::new() });
@@ -67,16 +58,16 @@ impl Screen {
             }
         }
         let mut place = Digest::default();
-        place.text(sight.package.as_str()).text(sight.activity.as_deref());
+        place.text(shown.package.as_str()).text(shown.activity.as_deref());
         let offered = places.keys().fold(0, |sum: u64, name| sum.wrapping_add(name.0));
         let spot = Spot {
-            layout: place.finish().then(sight.layout.content_hash().0),
-            screen_type: if sight.in_app { place.finish().then(offered) } else { Id::of(&sight.package) },
-            data: if sight.in_app { data(&sight.layout, &handlers) } else { Id::default() },
+            layout: place.finish().then(shown.layout.content_hash().0),
+            screen_type: if shown.in_app { place.finish().then(offered) } else { Id::of(&shown.package) },
+            data: if shown.in_app { data(&shown.layout, &handlers) } else { Id::default() },
             rows: handlers.iter().map(|it| it.widgets.len().try_into().unwrap_or(u16::MAX)).max().unwrap_or(0),
-            in_app: sight.in_app,
+            in_app: shown.in_app,
         };
-        Screen { sight, spot, selectors, handlers }
+        ScreenControls { shown, spot, selectors, handlers }
     }
 
     pub fn spot(&self) -> Spot {
@@ -95,7 +86,7 @@ impl Screen {
     }
 
     pub(super) fn layout(&self) -> &Layout {
-        &self.sight.layout
+        &self.shown.layout
     }
 
     pub(super) fn is_in_row(&self, idx: usize) -> bool {
@@ -136,9 +127,9 @@ fn data(layout: &Layout, handlers: &[Handlers]) -> Id {
 }
 
 #[cfg(test)]
-impl Screen {
-    pub(super) fn sketch(outline: &str) -> Screen {
-        Screen::new(Sight { in_app: true, layout: Layout::sketch(outline), ..Sight::default() })
+impl ScreenControls {
+    pub(super) fn sketch(outline: &str) -> ScreenControls {
+        ScreenControls::new(Screen { in_app: true, layout: Layout::sketch(outline), ..Screen::default() })
     }
 }
 
@@ -156,7 +147,7 @@ mod tests {
 
     #[test]
     fn screens_are_of_one_type_exactly_when_the_model_finds_them_similar() {
-        let screens = LISTS.map(Screen::sketch);
+        let screens = LISTS.map(ScreenControls::sketch);
         for (a, b) in screens.iter().flat_map(|a| screens.iter().map(move |b| (a, b))) {
             let are_similar = controls(a.layout(), &[]).1 == controls(b.layout(), &[]).1;
             assert_eq!(a.spot.screen_type == b.spot.screen_type, are_similar);
@@ -166,7 +157,7 @@ mod tests {
 
     #[test]
     fn rows_share_an_event_and_differ_in_their_slot() {
-        let screen = Screen::sketch(LISTS[1]);
+        let screen = ScreenControls::sketch(LISTS[1]);
         let [first, text_of_second] = [3, 6].map(|idx| screen.aim(&Input::Touch(idx)).unwrap());
         assert_eq!((first.event, first.slot, text_of_second.slot), (text_of_second.event, 0, 1));
         assert_eq!(screen.aim(&Input::Touch(99)), None);

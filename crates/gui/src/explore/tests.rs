@@ -3,24 +3,24 @@ use tracelode_core::trace::Layout;
 use super::offers::key;
 use super::*;
 
-fn sight(package: &str, outline: &str) -> Sight {
-    Sight { package: package.into(), activity: None, in_app: package == "app", layout: Layout::sketch(outline) }
+fn shown(package: &str, outline: &str) -> Screen {
+    Screen { package: package.into(), activity: None, in_app: package == "app", layout: Layout::sketch(outline) }
 }
 
-fn started(strategy: Strategy, seed: u64, sight: Sight) -> Explorer {
+fn started(strategy: Strategy, seed: u64, shown: Screen) -> Explorer {
     let mut explorer = Explorer::new(strategy, Texts::default(), Avoided::default());
-    explorer.start(seed, 100, sight);
+    explorer.start(seed, 100, shown);
     explorer
 }
 
 #[test]
 fn another_app_gets_only_back_and_then_a_launch_and_after_a_crash_only_the_launch() {
-    let other = || sight("browser", "Frame\n Button #permission_allow +click");
+    let other = || shown("browser", "Frame\n Button #permission_allow +click");
     let mut explorer = started(Strategy::Random, 0, other());
     assert_eq!(explorer.choose(), Some(key("BACK", None)));
     explorer.sent(&key("BACK", None), other(), false);
     assert_eq!(explorer.choose(), Some(Input::Launch));
-    explorer.sent(&Input::Launch, sight("app", "Button +click"), false);
+    explorer.sent(&Input::Launch, shown("app", "Button +click"), false);
     explorer.sent(&Input::Touch(0), other(), true);
     assert_eq!(explorer.choose(), Some(Input::Launch));
 }
@@ -28,13 +28,13 @@ fn another_app_gets_only_back_and_then_a_launch_and_after_a_crash_only_the_launc
 #[test]
 fn a_permission_is_granted() {
     let dialog = "Frame\n Button #permission_deny_button +click\n Button #permission_allow_button +click";
-    let mut explorer = started(Strategy::Random, 0, sight("com.google.android.permissioncontroller", dialog));
+    let mut explorer = started(Strategy::Random, 0, shown("com.google.android.permissioncontroller", dialog));
     assert_eq!(explorer.choose(), Some(Input::Touch(2)));
 }
 
 #[test]
 fn typing_mostly_goes_on_to_fill_the_form_and_save_it() {
-    let form = || sight("app", "Form\n Edit #a +edit\n Edit #b +edit\n Button #cancel +click\n Button #save +click");
+    let form = || shown("app", "Form\n Edit #a +edit\n Edit #b +edit\n Button #cancel +click\n Button #save +click");
     let is_saved = |&seed: &u64| {
         let (mut explorer, mut input) = (started(Strategy::Random, seed, form()), Input::SetText(1, "x".into()));
         let mut sent = Vec::new();
@@ -52,7 +52,7 @@ fn typing_mostly_goes_on_to_fill_the_form_and_save_it() {
 fn visits_to_the_deepest(strategy: Strategy, seed: u64) -> usize {
     let room = |nth: usize| {
         let doors: String = ["on", "a", "b", "c"].map(|door| format!(" Button #{door}{nth} +click\n")).concat();
-        sight("app", &format!("Frame\n{doors}"))
+        shown("app", &format!("Frame\n{doors}"))
     };
     let (mut explorer, mut at, mut visits) = (started(strategy, seed, room(0)), 0, 0);
     for step in 0..2000 {

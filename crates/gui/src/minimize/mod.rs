@@ -8,15 +8,15 @@
 mod adaptive;
 mod paper;
 mod paths;
-mod tally;
+mod sample;
 #[cfg(test)]
 mod tests;
 mod trials;
 
-pub use self::adaptive::Clue;
+pub use self::adaptive::EventPrior;
 pub use self::paper::{Confidence, Mdp, Policy, Rules};
 pub use self::paths::{Paths, without_loops};
-pub use self::tally::Tally;
+pub use self::sample::Sample;
 use self::trials::Trials;
 pub use self::trials::{Halt, Oracle, Request};
 
@@ -33,7 +33,7 @@ pub type Trace = Vec<u32>;
 pub struct Problem {
     pub whole: Trace,
     /// One for each event, by its number.
-    pub clues: Vec<Clue>,
+    pub event_priors: Vec<EventPrior>,
     /// Other traces that may well reproduce it.
     pub shortcuts: Vec<Trace>,
 }
@@ -52,14 +52,14 @@ pub enum Method {
 pub enum Minimized {
     Found(Found),
     /// How the whole trace did.
-    TooRare(Tally),
+    TooRare(Sample),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
     pub trace: Trace,
     /// Of replays that had no part in choosing it.
-    pub check: Tally,
+    pub check: Sample,
     /// Whether it passed that check.
     pub is_confirmed: bool,
     pub confidence: Option<Confidence>,

@@ -34,8 +34,8 @@ fn paper(policy: Policy) -> Method {
 }
 
 fn problem(events: u32) -> Problem {
-    let clue = Clue { chance: 2.0 / f64::from(events + 4), states: None };
-    Problem { whole: (0..events).collect(), clues: vec![clue; events as usize], shortcuts: vec![] }
+    let event_prior = EventPrior { chance: 2.0 / f64::from(events + 4), states: None };
+    Problem { whole: (0..events).collect(), event_priors: vec![event_prior; events as usize], shortcuts: vec![] }
 }
 
 fn found(
@@ -113,7 +113,7 @@ fn a_trace_that_is_too_rare_is_refused_after_twenty_replays() {
     for (method, rate) in [(ADAPTIVE, 0.0), (Method::Plain, 0.0), (paper(Policy::Heuristic), 0.3)] {
         let mut coin = Coin { rate: |_: &[u32]| rate, seed: 0, width: 1, replays: vec![] };
         let refused = minimize(&problem(50), method, &mut coin);
-        assert!(matches!(refused, Ok(Minimized::TooRare(tally)) if tally.runs() == 20) && coin.replays.len() == 20);
+        assert!(matches!(refused, Ok(Minimized::TooRare(sample)) if sample.runs() == 20) && coin.replays.len() == 20);
     }
 }
 
@@ -122,7 +122,11 @@ fn a_shortcut_spares_the_whole_trace_and_a_loop_goes_as_one() {
     // 0 and 1 go there and back, and neither can go without the other.
     let states = [(0, 1), (1, 0), (0, 2)].map(|(from, to)| Some((Id(from), Id(to))));
     let mut problem = Problem { shortcuts: vec![vec![0, 1, 2], vec![9]], ..problem(50) };
-    problem.clues.iter_mut().zip(states).for_each(|(clue, states)| *clue = Clue { chance: 0.9, states });
+    problem
+        .event_priors
+        .iter_mut()
+        .zip(states)
+        .for_each(|(event_prior, states)| *event_prior = EventPrior { chance: 0.9, states });
     let rate = |trace: &[u32]| has_all(trace, &[2]) * f64::from(trace.contains(&0) == trace.contains(&1));
     let (found, replays) = found(&problem, ADAPTIVE, 1, 0, rate);
     assert!(found.trace == [2] && replays.iter().all(|trace| trace.len() <= 3));

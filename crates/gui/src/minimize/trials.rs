@@ -1,9 +1,9 @@
-//! The replays of one search: it numbers them, and keeps each trace's tally.
+//! The replays of one search: it numbers them, and keeps each trace's sample.
 
 use rustc_hash::FxHashMap;
 use tracelode_core::trace::{Digest, Id};
 
-use super::{Tally, Trace};
+use super::{Sample, Trace};
 
 /// The oracle gives no more answers, and knows why.
 #[derive(Debug, PartialEq)]
@@ -31,7 +31,7 @@ pub(super) fn id_of(trace: &[u32]) -> Id {
 
 pub(super) struct Trials<'a> {
     oracle: &'a mut dyn Oracle,
-    tallies: FxHashMap<Id, Tally>,
+    tallies: FxHashMap<Id, Sample>,
     /// Whether some trace has both reproduced and failed to.
     pub is_flaky: bool,
 }
@@ -45,7 +45,7 @@ impl<'a> Trials<'a> {
         self.oracle.width().max(1)
     }
 
-    pub fn tally(&self, trace: &[u32]) -> Tally {
+    pub fn sample(&self, trace: &[u32]) -> Sample {
         self.tallies.get(&id_of(trace)).copied().unwrap_or_default()
     }
 
@@ -59,20 +59,20 @@ impl<'a> Trials<'a> {
         let requests: Vec<Request<'_>> = (0..traces.len()).map(request).collect();
         let outcomes = self.oracle.replay(&requests)?;
         for (id, outcome) in ids.into_iter().zip(&outcomes) {
-            let tally = self.tallies.entry(id).or_default();
-            *tally += Tally::of(outcome.is_some());
-            self.is_flaky |= tally.successes > 0 && tally.failures > 0;
+            let sample = self.tallies.entry(id).or_default();
+            *sample += Sample::of(outcome.is_some());
+            self.is_flaky |= sample.successes > 0 && sample.failures > 0;
         }
         Ok(outcomes)
     }
 
-    /// The tally of so many new replays.
-    pub fn repeat(&mut self, trace: &[u32], times: u32) -> Result<Tally, Halt> {
-        let mut tally = Tally::default();
-        while tally.runs() < times {
-            let round = vec![trace; self.width().min((times - tally.runs()) as usize)];
-            self.replay(&round)?.iter().for_each(|outcome| tally += Tally::of(outcome.is_some()));
+    /// The sample of so many new replays.
+    pub fn repeat(&mut self, trace: &[u32], times: u32) -> Result<Sample, Halt> {
+        let mut sample = Sample::default();
+        while sample.runs() < times {
+            let round = vec![trace; self.width().min((times - sample.runs()) as usize)];
+            self.replay(&round)?.iter().for_each(|outcome| sample += Sample::of(outcome.is_some()));
         }
-        Ok(tally)
+        Ok(sample)
     }
 }

@@ -1,6 +1,6 @@
 //! Names the events of a layout. Layouts that offer the same names are similar.
 
-use tracelode_core::trace::{Action, Id, Layout, label, receiver, rows, selectors, widget_name};
+use tracelode_core::trace::{Action, Id, Layout, Target, event_text, label, receiver, rows, selectors};
 
 /// An event on a widget.
 #[derive(Debug, PartialEq)]
@@ -19,21 +19,14 @@ pub fn controls<'a>(layout: &'a Layout, sent: &'a [(usize, String)]) -> (Vec<Con
     let (names, is_row) = (selectors(layout), rows(layout));
     let control = |idx: usize, receiver: usize, action: &'a str, offered: bool| {
         let (widget, label) = (&layout.widgets()[receiver], label(layout, receiver));
-        let name = widget_name(widget.class.as_deref(), widget.id(), label);
-        let action_text = match action {
-            "touch" => format!("tap {name}"),
-            "long_touch" => format!("long-press {name}"),
-            "double_touch" => format!("double-click {name}"),
-            "set_text" => format!("type into {name}"),
-            other => format!("{} {name}", other.replace('_', " ")),
-        };
+        let target = Target::Widget { class: widget.class.as_deref(), resource_id: widget.id(), caption: label };
         Control {
             idx,
             action,
             offered,
             selector: names[receiver].clone(),
             label: label.unwrap_or_default(),
-            action_text,
+            action_text: event_text(action, Some(target)),
         }
     };
     let offers = (0..names.len()).flat_map(|idx| Action::offered(layout, idx).map(move |action| (idx, action)));

@@ -33,15 +33,15 @@ enum Subject {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct ResponseCount {
     tries: f32,
     responses: f32,
     /// How new the screens were that it led to, summed.
-    news: f32,
+    novelty: f32,
 }
 
 #[derive(Default)]
-pub(super) struct Beliefs(FxHashMap<(Subject, Gesture), Tally>);
+pub(super) struct Beliefs(FxHashMap<(Subject, Gesture), ResponseCount>);
 
 impl Action {
     /// From the widest to the narrowest, each with the tries that it takes to count as much as those before it.
@@ -68,7 +68,7 @@ impl Action {
 }
 
 impl Beliefs {
-    pub fn note(&mut self, action: Action, has_responded: bool, news: f32) {
+    pub fn note(&mut self, action: Action, has_responded: bool, novelty: f32) {
         let is_first = self.tries(action) == 0.0;
         for (subject, _) in action.subjects() {
             // Walking to and fro over one control says nothing more of the others.
@@ -76,12 +76,12 @@ impl Beliefs {
                 let tally = self.0.entry((subject, action.gesture)).or_default();
                 tally.tries += 1.0;
                 tally.responses += f32::from(has_responded);
-                tally.news += news;
+                tally.novelty += novelty;
             }
         }
     }
 
-    fn tally(&self, subject: Subject, gesture: Gesture) -> Tally {
+    fn tally(&self, subject: Subject, gesture: Gesture) -> ResponseCount {
         self.0.get(&(subject, gesture)).copied().unwrap_or_default()
     }
 
@@ -97,10 +97,10 @@ impl Beliefs {
     /// The chance that the screen changes, and how new the screen after it is expected to be.
     pub fn expect(&self, action: Action) -> (f32, f32) {
         let start = (action.prior(), action.prior() / 2.0);
-        action.subjects().into_iter().fold(start, |(responds, news), (subject, weight)| {
+        action.subjects().into_iter().fold(start, |(responds, novelty), (subject, weight)| {
             let tally = self.tally(subject, action.gesture);
             let blend = |sum: f32, wider: f32| (sum + weight * wider) / (tally.tries + weight);
-            (blend(tally.responses, responds), blend(tally.news, news))
+            (blend(tally.responses, responds), blend(tally.novelty, novelty))
         })
     }
 }

@@ -10,7 +10,7 @@ use super::rect::Rect;
 use super::regions::{Region, Shape};
 
 /// The thesis's cap on the patches of a square, here for the regions of one size or at one height.
-const PER_SHELF: usize = 200;
+const PER_BUCKET: usize = 200;
 
 /// A region as it is known: where it is, and what it looks like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,29 +19,29 @@ pub struct Control {
     pub look: u32,
 }
 
-/// Numbers things in the order of their first sight, and shelves them by a coarse measure.
-struct Shelves<T> {
-    shelves: FxHashMap<(bool, i32), VecDeque<(u32, T)>>,
+/// Numbers things in the order of their first sight, and buckets them by a coarse measure.
+struct Buckets<T> {
+    buckets: FxHashMap<(bool, i32), VecDeque<(u32, T)>>,
     count: u32,
 }
 
-impl<T> Default for Shelves<T> {
+impl<T> Default for Buckets<T> {
     fn default() -> Self {
-        Shelves { shelves: FxHashMap::default(), count: 0 }
+        Buckets { buckets: FxHashMap::default(), count: 0 }
     }
 }
 
-impl<T> Shelves<T> {
-    fn near(&self, is_flat: bool, shelf: i32) -> impl Iterator<Item = &(u32, T)> {
-        (shelf - 1..=shelf + 1).filter_map(move |shelf| self.shelves.get(&(is_flat, shelf))).flatten()
+impl<T> Buckets<T> {
+    fn near(&self, is_flat: bool, bucket: i32) -> impl Iterator<Item = &(u32, T)> {
+        (bucket - 1..=bucket + 1).filter_map(move |bucket| self.buckets.get(&(is_flat, bucket))).flatten()
     }
 
-    fn add(&mut self, is_flat: bool, shelf: i32, thing: T) -> u32 {
-        let shelf = self.shelves.entry((is_flat, shelf)).or_default();
-        if shelf.len() == PER_SHELF {
-            shelf.pop_front();
+    fn add(&mut self, is_flat: bool, bucket: i32, thing: T) -> u32 {
+        let bucket = self.buckets.entry((is_flat, bucket)).or_default();
+        if bucket.len() == PER_BUCKET {
+            bucket.pop_front();
         }
-        shelf.push_back((self.count, thing));
+        bucket.push_back((self.count, thing));
         self.count += 1;
         self.count - 1
     }
@@ -49,8 +49,8 @@ impl<T> Shelves<T> {
 
 #[derive(Default)]
 pub struct Catalogue {
-    places: Shelves<Rect>,
-    looks: Shelves<(Rect, Look)>,
+    places: Buckets<Rect>,
+    looks: Buckets<(Rect, Look)>,
     /// The look of a button with one more caption.
     captioned: FxHashMap<(u32, u32), u32>,
 }
@@ -79,10 +79,10 @@ impl Catalogue {
     }
 
     fn place(&mut self, region: &Region, cell: i32, taken: &mut FxHashSet<u32>) -> u32 {
-        let (is_flat, shelf) = (region.shape.is_flat(), region.bounds.0[1] / cell);
-        let near = self.places.near(is_flat, shelf).map(|(id, known)| (shift(*known, region.bounds, is_flat), *id));
+        let (is_flat, bucket) = (region.shape.is_flat(), region.bounds.0[1] / cell);
+        let near = self.places.near(is_flat, bucket).map(|(id, known)| (shift(*known, region.bounds, is_flat), *id));
         let nearest = near.filter(|(shift, id)| *shift <= cell && !taken.contains(id)).min();
-        let place = nearest.map_or_else(|| self.places.add(is_flat, shelf, region.bounds), |(_, id)| id);
+        let place = nearest.map_or_else(|| self.places.add(is_flat, bucket, region.bounds), |(_, id)| id);
         taken.insert(place);
         place
     }
@@ -91,11 +91,11 @@ impl Catalogue {
         // A panel at the edge of the screen is cut by a shift, whereas a mark only moves.
         let slack = if shape.is_flat() { cell } else { (cell / 6).max(1) };
         let fits = |known: Rect| (known.width() - bounds.width()).abs().max((known.height() - bounds.height()).abs());
-        let shelf = bounds.width() / slack;
+        let bucket = bounds.width() / slack;
         let alike =
-            self.looks.near(shape.is_flat(), shelf).filter(|(_, it)| fits(it.0) <= slack && it.1.is_like(&look));
+            self.looks.near(shape.is_flat(), bucket).filter(|(_, it)| fits(it.0) <= slack && it.1.is_like(&look));
         let oldest = alike.map(|(id, _)| *id).min();
-        oldest.unwrap_or_else(|| self.looks.add(shape.is_flat(), shelf, (bounds, look)))
+        oldest.unwrap_or_else(|| self.looks.add(shape.is_flat(), bucket, (bounds, look)))
     }
 }
 

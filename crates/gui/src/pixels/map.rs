@@ -12,7 +12,7 @@ const MAX_SEARCHED: usize = 2000;
 /// The worth of a walk's end is divided by this, and a little more for each step. A known way teaches nothing.
 const WALK_COST: f32 = 1.8;
 const STEP_COST: f32 = 0.1;
-const MAX_SECOND_THOUGHTS: usize = 12;
+const MAX_REPLANS: usize = 12;
 
 /// A screen, by the controls that it shows.
 pub(super) struct View {
@@ -62,7 +62,7 @@ impl Map {
             }
         }
         self.views[start].worth = worth(&self.views[start]);
-        for _ in 0..MAX_SECOND_THOUGHTS {
+        for _ in 0..MAX_REPLANS {
             let score = |(view, cost, _): &&(usize, f32, _)| self.views[*view].worth / cost;
             let &(view, _, first) = reached.iter().rev().max_by(|one, other| score(one).total_cmp(&score(other)))?;
             let now = worth(&self.views[view]);

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! picture ─┬► grid ──────────────────────────────► plain (the thesis's agent)
-//!          └► sketch ► areas ► regions ► catalogue ─┬► beliefs, map ► seeker (the improved agent)
+//!          └► sketch ► areas ► regions ► catalogue ─┬► beliefs, map ► agent (the improved agent)
 //!                                                   └► atlas, stand_in (layouts in place of trees)
 //! ```
 
@@ -16,8 +16,8 @@ mod map;
 mod picture;
 mod plain;
 mod rect;
+mod region_agent;
 mod regions;
-mod seeker;
 mod sketch;
 mod stand_in;
 #[cfg(test)]
@@ -31,14 +31,14 @@ pub use self::atlas::{LIKENESS, group, nearest, screen_name};
 use self::grid::Grid;
 pub use self::picture::{Picture, zoom};
 use self::plain::PlainAgent;
+pub use self::region_agent::RegionAgent;
 pub use self::regions::{Region, Shape, regions};
-pub use self::seeker::Seeker;
 pub use self::stand_in::{is_inferred, layout_of, pack, unpack};
-use super::explore::{Dice, Strategy};
+use super::explore::{Rng, Strategy};
 
 /// What an agent keeps of a screenshot.
 #[derive(Debug)]
-pub struct Percept {
+pub struct Features {
     pub size: (usize, usize),
     grid: Grid,
     /// Each agent fills only what it reads.
@@ -46,30 +46,30 @@ pub struct Percept {
     regions: Vec<Region>,
 }
 
-impl Percept {
+impl Features {
     /// As the improved agent sees a screenshot with these regions, of which the first is its backdrop.
     pub fn of_regions(regions: Vec<Region>) -> Self {
         let size = (regions[0].bounds.width() as usize, regions[0].bounds.height() as usize);
-        Percept { size, grid: Grid::over(size), patches: Vec::new(), regions }
+        Features { size, grid: Grid::over(size), patches: Vec::new(), regions }
     }
 }
 
 /// An input and what was seen around it. It teaches the same whoever sent the input, and whenever.
 #[derive(Clone, Debug)]
-pub struct Lesson {
-    pub before: Arc<Percept>,
+pub struct Transition {
+    pub before: Arc<Features>,
     pub input: Input,
-    pub after: Arc<Percept>,
+    pub after: Arc<Features>,
     /// A moment after that, with no input between. What differs moves by itself.
-    pub later: Arc<Percept>,
+    pub later: Arc<Features>,
     /// What the input newly covered, if that is measured.
     pub coverage: Option<f64>,
 }
 
-impl Lesson {
+impl Transition {
     /// Of an input that got the agent nowhere.
-    pub fn in_vain(screen: Arc<Percept>, input: Input) -> Self {
-        Lesson { before: Arc::clone(&screen), input, after: Arc::clone(&screen), later: screen, coverage: None }
+    pub fn in_vain(screen: Arc<Features>, input: Input) -> Self {
+        Transition { before: Arc::clone(&screen), input, after: Arc::clone(&screen), later: screen, coverage: None }
     }
 }
 
@@ -85,7 +85,7 @@ pub enum Agent {
     /// Taps any square.
     Random,
     Plain(Box<PlainAgent>),
-    Improved(Box<Seeker>),
+    Improved(Box<RegionAgent>),
 }
 
 impl Agent {
@@ -99,17 +99,17 @@ impl Agent {
         }
     }
 
-    pub fn perceive(&self, picture: &Picture) -> Arc<Percept> {
+    pub fn perceive(&self, picture: &Picture) -> Arc<Features> {
         let grid = Grid::over(picture.size());
         let (patches, regions) = match self {
             Agent::Random => (Vec::new(), Vec::new()),
             Agent::Plain(_) => (grid.patches(picture), Vec::new()),
             Agent::Improved(_) => (Vec::new(), regions(picture)),
         };
-        Arc::new(Percept { size: picture.size(), grid, patches, regions })
+        Arc::new(Features { size: picture.size(), grid, patches, regions })
     }
 
-    /// The next lesson or choice does not follow on the last.
+    /// The next transition or choice does not follow on the last.
     pub fn start_run(&mut self) {
         if let Agent::Improved(agent) = self {
             agent.start_run();
@@ -117,26 +117,26 @@ impl Agent {
     }
 
     /// Its percepts must be those of an agent of this kind.
-    pub fn learn(&mut self, lesson: &Lesson) {
+    pub fn learn(&mut self, transition: &Transition) {
         match self {
             Agent::Random => {}
-            Agent::Plain(agent) => agent.learn(lesson),
-            Agent::Improved(agent) => agent.learn(lesson),
+            Agent::Plain(agent) => agent.learn(transition),
+            Agent::Improved(agent) => agent.learn(transition),
         }
     }
 
     /// Learns from steps that followed on each other.
-    pub fn study(&mut self, lessons: &[Lesson]) {
+    pub fn study(&mut self, transitions: &[Transition]) {
         self.start_run();
-        lessons.iter().for_each(|lesson| self.learn(lesson));
+        transitions.iter().for_each(|transition| self.learn(transition));
     }
 
     /// A point is in pixels of the screenshot, and a `Type` comes without its text.
-    pub fn choose(&mut self, screen: &Percept, dice: &mut Dice) -> Input {
+    pub fn choose(&mut self, screen: &Features, rng: &mut Rng) -> Input {
         match self {
-            Agent::Random => Input::Tap(screen.grid.centre(dice.below(screen.grid.cells()))),
-            Agent::Plain(agent) => agent.choose(screen, dice),
-            Agent::Improved(agent) => agent.choose(screen, dice),
+            Agent::Random => Input::Tap(screen.grid.centre(rng.below(screen.grid.cells()))),
+            Agent::Plain(agent) => agent.choose(screen, rng),
+            Agent::Improved(agent) => agent.choose(screen, rng),
         }
     }
 }

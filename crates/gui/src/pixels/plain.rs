@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use tracelode_core::trace::Input;
 
 use super::grid::Grid;
-use super::{Lesson, Percept};
-use crate::explore::Dice;
+use super::{Features, Transition};
+use crate::explore::Rng;
 
 const PATCHES_PER_CELL: usize = 200;
 /// What a first tap makes of a patch that responded, and of one that did not.
@@ -41,7 +41,7 @@ impl Masks {
         self.newer[cell] || self.older[cell]
     }
 
-    fn note(&mut self, after: &Percept, later: &Percept) {
+    fn note(&mut self, after: &Features, later: &Features) {
         let blank = || vec![false; after.grid.cells()];
         if self.grid != after.grid {
             *self = Masks { grid: after.grid, newer: blank(), older: blank(), taps: 0 };
@@ -62,10 +62,10 @@ impl Masks {
 }
 
 impl PlainAgent {
-    pub fn learn(&mut self, lesson: &Lesson) {
-        let Lesson { before, after, later, .. } = lesson;
+    pub fn learn(&mut self, transition: &Transition) {
+        let Transition { before, after, later, .. } = transition;
         self.masks.note(after, later);
-        let Input::Tap(point) = lesson.input else { return };
+        let Input::Tap(point) = transition.input else { return };
         let has_moved = |cell: usize| before.patches[cell] != after.patches[cell] && !self.masks.covers(cell);
         let has_responded = before.grid != after.grid || (0..before.grid.cells()).any(has_moved);
 
@@ -84,17 +84,17 @@ impl PlainAgent {
             known.push_back((patch, if has_responded { FIRST_BELIEFS.0 } else { FIRST_BELIEFS.1 }));
         }
         // Without coverage, a newly found responsive square is the reward, as the thesis suggests.
-        let reward = lesson.coverage.unwrap_or(f64::from(was_unexplored && has_responded));
+        let reward = transition.coverage.unwrap_or(f64::from(was_unexplored && has_responded));
         let value = if was_unexplored { &mut self.unexplored_value } else { &mut self.known_value };
         *value = reward + DISCOUNT * *value;
     }
 
-    pub(super) fn belief(&self, screen: &Percept, cell: usize) -> Option<f32> {
+    pub(super) fn belief(&self, screen: &Features, cell: usize) -> Option<f32> {
         let known = &self.memory.get(&screen.grid)?[cell];
         known.iter().find(|(patch, _)| *patch == screen.patches[cell]).map(|(_, belief)| *belief)
     }
 
-    pub fn choose(&self, screen: &Percept, dice: &mut Dice) -> Input {
+    pub fn choose(&self, screen: &Features, rng: &mut Rng) -> Input {
         let beliefs: Vec<_> = (0..screen.grid.cells()).map(|cell| self.belief(screen, cell)).collect();
         let cells = |is_wanted: &dyn Fn(Option<f32>) -> bool| -> Vec<usize> {
             (0..beliefs.len()).filter(|&cell| is_wanted(beliefs[cell])).collect()
@@ -103,12 +103,12 @@ impl PlainAgent {
         let best = beliefs.iter().flatten().copied().reduce(f32::max);
         if let Some(best) = best.filter(|_| choices.is_empty() || self.unexplored_value < self.known_value) {
             // One threshold for all squares, or the many dull ones would outweigh the few that respond.
-            let mut threshold = dice.fraction() as f32;
+            let mut threshold = rng.fraction() as f32;
             while threshold > best {
-                threshold *= dice.fraction() as f32;
+                threshold *= rng.fraction() as f32;
             }
             choices = cells(&|belief| belief.is_some_and(|belief| belief >= threshold));
         }
-        Input::Tap(screen.grid.centre(dice.pick(&choices).copied().unwrap_or(0)))
+        Input::Tap(screen.grid.centre(rng.pick(&choices).copied().unwrap_or(0)))
     }
 }

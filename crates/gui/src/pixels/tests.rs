@@ -31,7 +31,7 @@ fn word((x, y): Point, letters: i32) -> Vec<([i32; 4], [u8; 3])> {
 
 fn teach(agent: &mut Agent, input: Input, pictures: [&Picture; 3]) {
     let [before, after, later] = pictures.map(|picture| agent.perceive(picture));
-    agent.learn(&Lesson { before, input, after, later, coverage: None });
+    agent.learn(&Transition { before, input, after, later, coverage: None });
 }
 
 fn plain_belief(agent: &Agent, picture: &Picture, point: Point) -> Option<f32> {
@@ -41,9 +41,9 @@ fn plain_belief(agent: &Agent, picture: &Picture, point: Point) -> Option<f32> {
 
 fn improved_belief(agent: &mut Agent, picture: &Picture, point: Point) -> Option<f32> {
     let screen = agent.perceive(picture);
-    let Agent::Improved(seeker) = agent else { panic!() };
+    let Agent::Improved(region_agent) = agent else { panic!() };
     let bounds = screen.regions[target_at(&screen.regions, point)].bounds.0;
-    seeker.beliefs(&screen).iter().find(|belief| belief.bounds == bounds).map(|belief| belief.responds)
+    region_agent.beliefs(&screen).iter().find(|belief| belief.bounds == bounds).map(|belief| belief.responds)
 }
 
 #[test]
@@ -103,8 +103,8 @@ fn once_all_is_explored_the_threshold_favours_the_few_squares_that_respond() {
     let mut agent = Agent::of(Strategy::PixelsPlain).unwrap();
     teach(&mut agent, Input::Tap((50, 100)), [&home, &next, &next]);
     teach(&mut agent, Input::Tap((5, 5)), [&home; 3]);
-    let (screen, mut dice) = (agent.perceive(&home), Dice::new(1));
-    let taps = (0..1000).map(|_| agent.choose(&screen, &mut dice).point().unwrap());
+    let (screen, mut rng) = (agent.perceive(&home), Rng::new(1));
+    let taps = (0..1000).map(|_| agent.choose(&screen, &mut rng).point().unwrap());
     // Seven tenths at the first draw, and most of the 15% that are drawn again.
     assert!((780..870).contains(&taps.filter(|point| rect::Rect(BUTTON).has(*point)).count()));
 }
@@ -125,8 +125,8 @@ fn regions_are_panels_buttons_and_lines_of_text_without_rules() {
 fn what_was_learned_holds_for_a_shifted_and_grainy_screen() {
     let home = phone(&[(BUTTON, BLUE), (OTHER, RED)]);
     let shifted = phone(&[(BUTTON.map(|it| it + 7), BLUE), (OTHER.map(|it| it + 7), RED)]);
-    let mut dice = Dice::new(0);
-    let grain = shifted.bytes().iter().map(|byte| byte.saturating_add_signed(dice.below(9) as i8 - 4));
+    let mut rng = Rng::new(0);
+    let grain = shifted.bytes().iter().map(|byte| byte.saturating_add_signed(rng.below(9) as i8 - 4));
     let (again, next) = (Picture::new(360, 640, grain.collect()).unwrap(), phone(&[]));
     let mut agent = Agent::of(Strategy::Pixels).unwrap();
     teach(&mut agent, Input::Tap((90, 120)), [&home, &next, &next]);
@@ -141,11 +141,11 @@ fn the_agent_finds_out_that_a_field_takes_text_and_a_list_swipes() {
     let screen = |letters: i32, top: i32| {
         phone(&[vec![(field, [225; 3])], word((30, 55), letters), word((30, top), 6)].concat())
     };
-    let (mut agent, mut dice) = (Agent::of(Strategy::Pixels).unwrap(), Dice::new(2));
+    let (mut agent, mut rng) = (Agent::of(Strategy::Pixels).unwrap(), Rng::new(2));
     let (mut letters, mut top, mut has_focus) = (2, 500, false);
     for _ in 0..40 {
         let before = screen(letters, top);
-        let input = agent.choose(&agent.perceive(&before), &mut dice);
+        let input = agent.choose(&agent.perceive(&before), &mut rng);
         match input {
             Input::Tap(point) => has_focus = rect::Rect(field).has(point),
             Input::Type(_) if has_focus => letters += 2,
@@ -161,9 +161,9 @@ fn the_agent_finds_out_that_a_field_takes_text_and_a_list_swipes() {
 #[test]
 fn a_backdrop_that_panels_cover_does_not_hold_the_agent_up() {
     let screen = phone(&[([0, 0, 360, 48], BLUE), (OTHER, RED)]);
-    let (mut agent, mut dice, mut taps) = (Agent::of(Strategy::Pixels).unwrap(), Dice::new(0), 0);
+    let (mut agent, mut rng, mut taps) = (Agent::of(Strategy::Pixels).unwrap(), Rng::new(0), 0);
     for _ in 0..100 {
-        let input = agent.choose(&agent.perceive(&screen), &mut dice);
+        let input = agent.choose(&agent.perceive(&screen), &mut rng);
         taps += usize::from(matches!(input, Input::Tap(point) if rect::Rect(OTHER).has(point)));
         teach(&mut agent, input, [&screen; 3]);
     }
@@ -217,9 +217,9 @@ proptest! {
     #[test]
     fn on_screens_of_changing_size_every_point_is_on_the_screen(pictures in prop::collection::vec(pictures(), 2..6)) {
         for strategy in [Strategy::Pixels, Strategy::PixelsPlain, Strategy::Taps] {
-            let (mut agent, mut dice) = (Agent::of(strategy).unwrap(), Dice::new(0));
+            let (mut agent, mut rng) = (Agent::of(strategy).unwrap(), Rng::new(0));
             for pair in pictures.windows(2) {
-                let (input, (width, height)) = (agent.choose(&agent.perceive(&pair[0]), &mut dice), pair[0].size());
+                let (input, (width, height)) = (agent.choose(&agent.perceive(&pair[0]), &mut rng), pair[0].size());
                 prop_assert!(input.point().is_none_or(|point| rect::Rect([0, 0, width as i32, height as i32]).has(point)));
                 teach(&mut agent, input, [&pair[0], &pair[1], &pictures[0]]);
             }

@@ -19,7 +19,7 @@ mod scene;
 mod selector;
 mod spec;
 
-pub use self::check::{Check, Crash, Event, Follower, Step, finding_id};
+pub use self::check::{Check, CheckedStep, Crash, Event, RunChecker, finding_id};
 pub use self::fuzz::{Fuzzer, Interleaving};
 pub use self::import::{Imported, import};
 pub use self::infer::{Proposal, Recorded, Sent, learn, suggest};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::explore::Dice;
+use crate::explore::Rng;
 
 /// A text with its white space as a browser shows it.
 pub(super) type Name = Arc<str>;
@@ -68,7 +68,7 @@ impl Awkward {
     }
 
     /// A text of this kind. `word` is plain and new, and `other` is the name of an item.
-    pub(super) fn text(self, word: &str, other: Option<&str>, dice: &mut Dice) -> String {
+    pub(super) fn text(self, word: &str, other: Option<&str>, rng: &mut Rng) -> String {
         let patterns: &[&str] = match (self, other) {
             (Awkward::Duplicate, Some(other)) => return other.to_owned(),
             (Awkward::Case, Some(other)) if other != other.to_uppercase() => return other.to_uppercase(),
@@ -83,14 +83,14 @@ impl Awkward {
             (Awkward::Number, _) => &["0", "007", "1.50", "1e3"],
             (Awkward::Long, _) => &["_ is a name that goes on for longer than most fields expect"],
         };
-        patterns[dice.below(patterns.len())].replace('_', word)
+        patterns[rng.below(patterns.len())].replace('_', word)
     }
 }
 
 /// A word that can be pronounced, and that is hardly ever part of another text.
-pub(super) fn word(dice: &mut Dice) -> String {
+pub(super) fn word(rng: &mut Rng) -> String {
     let letters = ["BDFGKLMNPRSTVZ", "aeiou", "bdfgklmnprstvz", "aeiou", "klmnrs", "aeiou"];
-    letters.iter().map(|choices| char::from(choices.as_bytes()[dice.below(choices.len())])).collect()
+    letters.iter().map(|choices| char::from(choices.as_bytes()[rng.below(choices.len())])).collect()
 }
 
 #[cfg(test)]
@@ -107,11 +107,11 @@ mod tests {
 
     #[test]
     fn a_generated_text_is_known_for_its_kind() {
-        let (mut dice, others) = (Dice::new(1), [name("Milk")]);
+        let (mut rng, others) = (Rng::new(1), [name("Milk")]);
         for kind in Awkward::ALL.repeat(20) {
-            let text = kind.text(&word(&mut dice), Some("Milk"), &mut dice);
+            let text = kind.text(&word(&mut rng), Some("Milk"), &mut rng);
             assert_eq!(Awkward::of(&text, others.iter()), Some(kind), "{text:?}");
         }
-        assert_eq!(Awkward::of(&word(&mut dice), others.iter()), None);
+        assert_eq!(Awkward::of(&word(&mut rng), others.iter()), None);
     }
 }

@@ -2,23 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use tracelode_core::trace::{Change, Outcome, Outline, Sign, Turn};
+use tracelode_core::trace::{Change, Outcome, Outline, Screen, Sign, Turn};
 
-use crate::explore::Sight;
-
-pub fn outline(sight: &Sight, masked: &BTreeSet<String>) -> Outline {
-    Outline::new(sight.in_app, sight.activity.as_deref(), &sight.layout, masked)
+pub fn outline(screen: &Screen, masked: &BTreeSet<String>) -> Outline {
+    Outline::new(screen.in_app, screen.activity.as_deref(), &screen.layout, masked)
 }
 
 /// An example is the screens of its run that got an event, and then the one after its own step.
 ///
 /// What both examples show alike is no sign, so an app may change elsewhere. Without a usual example, all is one.
-pub fn outcome(odd: &[&Sight], usual: Option<&[&Sight]>, masked: BTreeSet<String>) -> Outcome {
-    let last_turn = |screens: &[&Sight]| {
+pub fn outcome(odd: &[&Screen], usual: Option<&[&Screen]>, masked: BTreeSet<String>) -> Outcome {
+    let last_turn = |screens: &[&Screen]| {
         let mut turn = Turn::default();
-        for sight in screens {
+        for screen in screens {
             turn.begin_next();
-            turn.after = outline(sight, &masked);
+            turn.after = outline(screen, &masked);
         }
         turn
     };

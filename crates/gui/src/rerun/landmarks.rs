@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tracelode_core::trace::{Action, Flags, Id, is_in_row, label, selectors};
-
-use crate::explore::Sight;
+use tracelode_core::trace::{Action, Flags, Id, Screen, is_in_row, label, selectors};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Landmarks {
@@ -16,7 +14,7 @@ pub struct Landmarks {
 }
 
 impl Landmarks {
-    pub fn of(Sight { in_app, activity, layout, .. }: &Sight) -> Self {
+    pub fn of(Screen { in_app, activity, layout, .. }: &Screen) -> Self {
         let mut marks = Landmarks { in_app: *in_app, activity: activity.clone(), ..Landmarks::default() };
         for (idx, selector) in selectors(layout).iter().enumerate() {
             // A button that is disabled for now still marks its screen.

@@ -9,4 +9,4 @@ mod tests;
 
 pub use self::contrast::{outcome, outline};
 pub use self::landmarks::Landmarks;
-pub use self::step::Step;
+pub use self::step::ReplayStep;

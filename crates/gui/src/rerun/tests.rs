@@ -1,22 +1,21 @@
 use std::collections::BTreeSet;
 
-use tracelode_core::trace::{Ending, Goal, Input, Judge, Layout, Reproduced};
+use tracelode_core::trace::{Ending, Goal, Input, Judge, Layout, Reproduced, Screen};
 
 use super::*;
-use crate::explore::Sight;
 
-fn sight(outline: &str) -> Sight {
-    Sight { in_app: true, layout: Layout::sketch(outline), ..Sight::default() }
+fn screen(outline: &str) -> Screen {
+    Screen { in_app: true, layout: Layout::sketch(outline), ..Screen::default() }
 }
 
 /// A list whose rows have a name and a button, with `more` below it.
-fn list(names: &[&str], more: &str) -> Sight {
+fn list(names: &[&str], more: &str) -> Screen {
     let rows: String = names.iter().map(|name| format!("  Row\n   Text \"{name}\"\n   Icon #drop +click\n")).collect();
-    sight(&format!("Frame\n Button #add \"Add\" +click\n ListView #list\n{rows} {more}"))
+    screen(&format!("Frame\n Button #add \"Add\" +click\n ListView #list\n{rows} {more}"))
 }
 
-fn aim(recorded: &Sight, idx: usize, now: &Sight) -> Result<Input, String> {
-    Step::new(0, Some(Input::Touch(idx)), Some(recorded), true).aim(now)
+fn aim(recorded: &Screen, idx: usize, now: &Screen) -> Result<Input, String> {
+    ReplayStep::new(0, Some(Input::Touch(idx)), Some(recorded), true).aim(now, &Landmarks::of(now))
 }
 
 #[test]
@@ -31,26 +30,26 @@ fn a_row_is_found_by_its_text_and_else_by_its_place() {
 
 #[test]
 fn a_control_keeps_its_id_or_its_label_and_its_screen() {
-    let form = |first: &str| sight(&format!("Frame\n {first}\n Button #up +click\n Button #help +click"));
-    let found = |now: &Sight| aim(&form("Button #save \"Save\" +click"), 1, now);
+    let form = |first: &str| screen(&format!("Frame\n {first}\n Button #up +click\n Button #help +click"));
+    let found = |now: &Screen| aim(&form("Button #save \"Save\" +click"), 1, now);
     assert_eq!(found(&form("Text\n Button #save \"Keep\" +click")), Ok(Input::Touch(2)));
     assert_eq!(found(&form("Text\n Button #keep \"Save\" +click")), Ok(Input::Touch(2)));
     assert_eq!(found(&form("Button #keep \"Keep\" +click")), Err("the screen had no Button \"Save\"".into()));
-    let dialog = sight("Frame\n Button #yes \"Save\" +click\n Button #no \"Discard\" +click");
+    let dialog = screen("Frame\n Button #yes \"Save\" +click\n Button #no \"Discard\" +click");
     assert!(aim(&form("Button #save \"Save\" +click\n Button \"Undo\" +click"), 1, &dialog).is_err());
 }
 
 fn verdict<const N: usize>(
-    odd: [&Sight; N],
-    usual: [&Sight; N],
-    replayed: [&Sight; N],
+    odd: [&Screen; N],
+    usual: [&Screen; N],
+    replayed: [&Screen; N],
     obstacle: Option<&str>,
 ) -> Reproduced {
     let masked = BTreeSet::from(["Text#clock".to_owned()]);
     let mut judge = Judge::new(Goal::Outcome(outcome(&odd, Some(&usual), masked)));
-    for sight in replayed {
+    for screen in replayed {
         judge.event();
-        judge.screen(true, None, &sight.layout);
+        judge.screen(true, None, &screen.layout);
     }
     judge.verdict(&Ending { is_at_end: true, obstacle: obstacle.map(str::to_owned) })
 }
@@ -82,7 +81,7 @@ fn with_other_content_the_kind_of_change_decides() {
 
 #[test]
 fn a_list_that_comes_back_is_set_against_what_it_last_showed() {
-    let reader = &sight("Frame\n Button #archive +click");
+    let reader = &screen("Frame\n Button #archive +click");
     let odd = [&list(&["a", "b"], ""), reader, &list(&["a", "b"], "")];
     let usual = [&list(&["x", "y"], ""), reader, &list(&["y"], "")];
     let with = |names| verdict(odd, usual, [&list(&["new", "a", "b"], ""), reader, &list(names, "")], None);

@@ -13,8 +13,8 @@ use crate::objects::as_url;
 use crate::settings::Settings;
 use crate::storage::Family;
 
-fn options(settings: &Settings, reading: &Reading, only: Option<Family>) -> Options {
-    Options::of_command(reading.app.clone(), reading.build.clone(), only, settings.secrets())
+pub fn options(settings: &Settings, reading: &Reading, only: Option<Family>) -> Options {
+    Options::of_command(reading.app.clone(), reading.build.clone(), only).with_secrets(settings.secrets())
 }
 
 fn is_stdin(path: &Path) -> bool {

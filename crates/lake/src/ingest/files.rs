@@ -7,7 +7,7 @@ use image::{ImageFormat, ImageReader};
 use serde::de::DeserializeOwned;
 use tracelode_core::text::decode;
 use tracelode_core::trace::Id;
-use tracelode_formats::{Doubt, Doubts, json};
+use tracelode_formats::{Diagnostic, Diagnostics, json};
 
 use super::input::Input;
 use super::recording::{Image, Issue};
@@ -17,24 +17,28 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 const JPEG_SCAN: [u8; 2] = [0xFF, 0xDA];
 const JPEG_END: [u8; 2] = [0xFF, 0xD9];
 
-fn content(file: &Input) -> Result<Vec<u8>, Doubt> {
-    let bytes = file.read(MAX_FILE_BYTES).map_err(|error| Doubt::of_error(&error))?;
-    if bytes.is_empty() { Err(Doubt::skipped("empty_file", "is empty; the recorder wrote nothing")) } else { Ok(bytes) }
+fn content(file: &Input) -> Result<Vec<u8>, Diagnostic> {
+    let bytes = file.read(MAX_FILE_BYTES).map_err(|error| Diagnostic::of_error(&error))?;
+    if bytes.is_empty() {
+        Err(Diagnostic::skipped("empty_file", "is empty; the recorder wrote nothing"))
+    } else {
+        Ok(bytes)
+    }
 }
 
 /// The bytes of a file that is neither empty nor past the size limit.
 pub(super) fn read_bytes(file: &Input) -> Result<Vec<u8>, Issue> {
-    content(file).map_err(|doubt| Issue::of(&file.path, doubt))
+    content(file).map_err(|diagnostic| Issue::of(&file.path, diagnostic))
 }
 
-fn invalid_text() -> Doubt {
-    Doubt::repaired("invalid_text", "has text that is not valid Unicode; each bad character became U+FFFD")
+fn invalid_text() -> Diagnostic {
+    Diagnostic::repaired("invalid_text", "has text that is not valid Unicode; each bad character became U+FFFD")
 }
 
-pub(super) fn read_text(file: &Input, doubts: &mut Doubts) -> Result<String, Doubt> {
+pub(super) fn read_text(file: &Input, diagnostics: &mut Diagnostics) -> Result<String, Diagnostic> {
     let (text, is_repaired) = decode(&content(file)?);
     if is_repaired {
-        doubts.add(invalid_text());
+        diagnostics.add(invalid_text());
     }
     Ok(text)
 }
@@ -56,19 +60,19 @@ pub(super) fn parse_json<T: DeserializeOwned>(
     }
     let (text, bad_bytes) = decode(bytes);
     let (value, bad_escapes) =
-        json::parse(&text, what).map_err(|cause| Issue::of(path, Doubt::skipped("damaged_file", cause)))?;
+        json::parse(&text, what).map_err(|cause| Issue::of(path, Diagnostic::skipped("damaged_file", cause)))?;
     issues.extend((bad_bytes || bad_escapes).then(|| Issue::of(path, invalid_text())));
     Ok(value)
 }
 
 pub(super) fn read_image(file: &Input) -> Result<Image, Issue> {
-    content(file).and_then(image_of).map_err(|doubt| Issue::of(&file.path, doubt))
+    content(file).and_then(image_of).map_err(|diagnostic| Issue::of(&file.path, diagnostic))
 }
 
 /// Reads a picture's header. The format is judged by content: real `.png` files hold JPEG.
-pub(super) fn image_of(data: Vec<u8>) -> Result<Image, Doubt> {
+pub(super) fn image_of(data: Vec<u8>) -> Result<Image, Diagnostic> {
     let damaged = |cause: &dyn std::fmt::Display| {
-        Doubt::skipped("damaged_screenshot", format!("is not a readable PNG or JPEG: {cause}"))
+        Diagnostic::skipped("damaged_screenshot", format!("is not a readable PNG or JPEG: {cause}"))
     };
     let format =
         image::guess_format(&data).ok().filter(|format| matches!(format, ImageFormat::Png | ImageFormat::Jpeg));

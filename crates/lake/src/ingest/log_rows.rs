@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use tracelode_core::{Error, Result};
-use tracelode_formats::Doubts;
+use tracelode_formats::Diagnostics;
 
 use super::readers::each_log_line;
 use super::recording::{LogFile, LogLine, Run};
@@ -41,7 +41,7 @@ pub(super) fn add(tables: &mut Tables, run: &Run, run_id: &str) -> Result<()> {
 fn add_file(tables: &mut Tables, run: &Run, run_id: &str, log: &LogFile) -> Result<()> {
     let (steps, file, mut stored) = (run.step_finder(&log.clock), log.input.name(), 0);
     // The first reading has reported what is wrong with the file.
-    let read = each_log_line(&log.input, &run.subject.secrets, &mut Doubts::default(), |line, record| {
+    let read = each_log_line(&log.input, &run.subject.secrets, &mut Diagnostics::default(), |line, record| {
         if stored == log.records {
             return ControlFlow::Continue(());
         }

@@ -10,13 +10,14 @@
 mod arrivals;
 mod calls;
 mod code;
+mod collector;
 mod custom;
 mod discover;
 mod droidbot;
 mod files;
 mod forget;
 mod identity;
-mod input;
+pub mod input;
 mod log_rows;
 mod memo;
 mod pass;
@@ -30,7 +31,6 @@ mod selection;
 mod store;
 mod summary;
 mod tables;
-mod tally;
 mod watch;
 
 use std::fs;
@@ -77,8 +77,13 @@ impl Options {
         self
     }
 
-    pub fn of_command(app: Option<String>, build: Option<String>, only: Option<Family>, secrets: Secrets) -> Self {
-        Options { app, build, only, readers: Readers::default(), secrets: secrets.into() }
+    #[doc(hidden)]
+    pub fn with_secrets(self, secrets: Secrets) -> Self {
+        Options { secrets: secrets.into(), ..self }
+    }
+
+    pub(crate) fn of_command(app: Option<String>, build: Option<String>, only: Option<Family>) -> Self {
+        Options { app, build, only, ..Options::default() }
     }
 }
 

@@ -10,13 +10,13 @@ use tracelode_core::trace::{Digest, Id};
 use tracelode_core::{Error, Progress, Result};
 
 use super::code::Apk;
+use super::collector::{Collector, Message};
 use super::discover::{Found, Root, Walk};
 use super::memo::{self, Memo};
 use super::readers::{Reading, Sink};
 use super::remote::Outage;
 use super::store::Store;
 use super::summary::Summary;
-use super::tally::{Message, Tally};
 use super::{Options, passwords};
 use crate::storage::Lake;
 
@@ -43,7 +43,7 @@ pub(super) fn pass(
     // Each find has a channel of its own. The store empties them in the order of finding, whichever is read first.
     let readers = rayon::current_num_threads().min(MAX_READERS);
     let ((jobs_tx, jobs), (turns_tx, turns)) = (unbounded(), bounded(readers * RECORDINGS_AHEAD));
-    let tally = thread::scope(|scope| {
+    let collector = thread::scope(|scope| {
         scope.spawn(move || {
             let mut walk = Walk::new(options, |found| {
                 let (messages, turn) = bounded(MESSAGES_AHEAD);
@@ -58,28 +58,33 @@ pub(super) fn pass(
             // Reading fails only when storing has stopped, and that failure is the one to report.
             scope.spawn(move || jobs.into_iter().try_for_each(read).ok());
         }
-        let mut tally = Tally::default();
-        turns.into_iter().flatten().try_for_each(|message| tally.store(message, &mut store, progress)).map(|()| tally)
+        let mut collector = Collector::default();
+        turns
+            .into_iter()
+            .flatten()
+            .try_for_each(|message| collector.store(message, &mut store, progress))
+            .map(|()| collector)
     });
-    let tally = outage.get().map_or(tally, |outage| Err(Error::Failed(outage.clone())))?;
+    let collector = outage.get().map_or(collector, |outage| Err(Error::Failed(outage.clone())))?;
 
-    if tally.summary.runs() + tally.summary.reruns + tally.summary.apks.iter().sum::<usize>() == 0
-        && tally.summary.calls.is_empty()
+    if collector.summary.runs() + collector.summary.reruns + collector.summary.apks.iter().sum::<usize>() == 0
+        && collector.summary.calls.is_empty()
     {
-        let reasons = tally.summary.problems.iter().map(ToString::to_string).chain(tally.summary.passed_over_note());
+        let reasons =
+            collector.summary.problems.iter().map(ToString::to_string).chain(collector.summary.passed_over_note());
         let reasons: String = reasons.map(|reason| format!("\n{reason}")).collect();
         return Err(Error::Failed(format!("no run could be read{reasons}")));
     }
-    let again = tally.copied.iter().any(|run_id| store.is_replaced(run_id));
+    let again = collector.copied.iter().any(|run_id| store.is_replaced(run_id));
     store.forget_mended(&roots.iter().flat_map(Root::paths).collect::<Vec<_>>());
     let mut transaction = store.finish()?;
-    passwords::conceal_after_ingest(&mut transaction, &tally.passwords, &options.secrets)?;
+    passwords::conceal_after_ingest(&mut transaction, &collector.passwords, &options.secrets)?;
     transaction.commit()?;
-    if !tally.visits.is_empty() {
-        memo.extend(tally.visits);
+    if !collector.visits.is_empty() {
+        memo.extend(collector.visits);
         memo::save(&memo_path, &memo);
     }
-    Ok((tally.summary, again))
+    Ok((collector.summary, again))
 }
 
 fn go_on<E>(result: Result<(), E>) -> ControlFlow<()> {
@@ -142,7 +147,11 @@ impl ReadingStage<'_> {
             return read();
         }
         let (path, mut stamp) = (path_text(path), Digest::default());
-        stamp.number(files.0).text(self.options.app.as_deref()).text(self.options.build.as_deref()).text(crate::BUILD);
+        stamp
+            .number(files.0)
+            .text(self.options.app.as_deref())
+            .text(self.options.build.as_deref())
+            .text(env!("FINGERPRINT_ingest"));
         let stamp = self.options.readers.versions().fold(&mut stamp, |stamp, version| stamp.text(version));
         let stamp = stamp.finish().to_string();
         match self.memo.get(&path).filter(|visit| visit.stamp == stamp) {

@@ -8,7 +8,7 @@ use tracelode_core::text::path_text;
 use tracelode_core::trace::{Digest, Id, PackedLayout, Step};
 pub(super) use tracelode_formats::Severity;
 use tracelode_formats::clock::Clock;
-use tracelode_formats::{Doubt, crash, json_lines};
+use tracelode_formats::{Diagnostic, crash, json_lines};
 
 use super::input::Input;
 
@@ -25,8 +25,8 @@ impl Issue {
         Issue { source: path_text(source), severity, problem, message: message.into() }
     }
 
-    pub fn of(source: &Path, doubt: Doubt) -> Self {
-        Issue::new(doubt.severity, doubt.problem, source, doubt.message)
+    pub fn of(source: &Path, diagnostic: Diagnostic) -> Self {
+        Issue::new(diagnostic.severity, diagnostic.problem, source, diagnostic.message)
     }
 }
 

@@ -99,7 +99,7 @@ fn sources_by_id(lake: &Transaction) -> Result<HashMap<String, String>> {
 }
 
 /// The number of rows with each value of a column.
-fn tally(lake: &Transaction, table: &str, files: &[DataFile], column: &str) -> Result<BTreeMap<String, i64>> {
+fn rows_by_key(lake: &Transaction, table: &str, files: &[DataFile], column: &str) -> Result<BTreeMap<String, i64>> {
     let mut counts = BTreeMap::new();
     lake.folder().scan(table, files, &[column], |batch| {
         let values: Vec<&str> = batch.texts(column)?.iter().flatten().collect();
@@ -113,7 +113,7 @@ fn tally(lake: &Transaction, table: &str, files: &[DataFile], column: &str) -> R
 
 /// The owners that have another number of rows than they state, and those that have rows and state nothing.
 fn miscounted(lake: &Transaction, key: &str, (owners, column, table): Count) -> Result<FxHashSet<String>> {
-    let (mut found, mut wrong) = (tally(lake, table, lake.manifest().files(table), key)?, FxHashSet::default());
+    let (mut found, mut wrong) = (rows_by_key(lake, table, lake.manifest().files(table), key)?, FxHashSet::default());
     lake.scan(owners, &[key, column], |batch| {
         let stated: Vec<Option<i64>> = match batch.ints(column) {
             Ok(counts) => counts.iter().map(|count| count.map(i64::from)).collect(),
@@ -135,7 +135,7 @@ fn broken_runs(lake: &mut Transaction) -> Result<FxHashSet<String>> {
         .try_for_each(|it| removal::delete(lake, it, "layout_id", |id| layouts.contains(id)))?;
 
     let [runs, digests] =
-        ["runs", "run_digests"].map(|table| tally(lake, table, lake.manifest().files(table), "run_id"));
+        ["runs", "run_digests"].map(|table| rows_by_key(lake, table, lake.manifest().files(table), "run_id"));
     let [runs, digests] = [runs?, digests?].map(|counts| FxHashSet::from_iter(counts.into_keys()));
     let mut broken: FxHashSet<String> = runs.symmetric_difference(&digests).cloned().collect();
     for count in RUN_COUNTS {
@@ -159,7 +159,7 @@ fn broken_runs(lake: &mut Transaction) -> Result<FxHashSet<String>> {
 /// the edge of a lost file.
 fn broken_owners(lake: &Transaction, family: Family, key: &str, lost: &[&LostFile]) -> Result<FxHashSet<String>> {
     let owners = |table: &str| {
-        Ok::<_, tracelode_core::Error>(tally(lake, table, lake.manifest().files(table), key)?.into_keys())
+        Ok::<_, tracelode_core::Error>(rows_by_key(lake, table, lake.manifest().files(table), key)?.into_keys())
     };
     let tables = || TableDef::all().iter().filter(|it| it.recorded && it.columns.iter().any(|own| own.name == key));
     let listed: FxHashSet<String> = owners(family.recordings())?.collect();
@@ -171,7 +171,9 @@ fn broken_owners(lake: &Transaction, family: Family, key: &str, lost: &[&LostFil
             broken.extend(listed.difference(&left).cloned());
             let beside: Vec<DataFile> = lost.neighbours.iter().flatten().cloned().collect();
             let is_kept = |file: &DataFile| lake.manifest().files(table).contains(file);
-            broken.extend(tally(lake, table, &Vec::from_iter(beside.into_iter().filter(is_kept)), key)?.into_keys());
+            broken.extend(
+                rows_by_key(lake, table, &Vec::from_iter(beside.into_iter().filter(is_kept)), key)?.into_keys(),
+            );
         }
     }
     if family == Family::Calls {
@@ -186,7 +188,7 @@ fn remove_stray_events(lake: &mut Transaction, recordings: &FxHashSet<String>) -
     if recordings.is_empty() {
         return Ok(());
     }
-    let threads = tally(lake, "call_threads", lake.manifest().files("call_threads"), "thread_id")?;
+    let threads = rows_by_key(lake, "call_threads", lake.manifest().files("call_threads"), "thread_id")?;
     lake.drop_files("exec_events", |file| file.thread.as_ref().is_some_and(|thread| !threads.contains_key(thread)));
     Ok(())
 }

@@ -94,7 +94,7 @@ fn merge(problems: &mut Vec<Problem>, more: Problem) {
     }
 }
 
-pub(super) fn tally(issues: &[Issue]) -> Vec<Problem> {
+pub(super) fn problems_of(issues: &[Issue]) -> Vec<Problem> {
     let mut problems = Vec::new();
     for Issue { source, severity, problem, message } in issues {
         let examples = vec![format!("{source}: {message}")];

@@ -7,12 +7,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use tracelode_core::file::read_text;
 use tracelode_core::secrets::{Secrets, is_name};
+use tracelode_core::text::parse_toml;
 use tracelode_core::{Context, Error, Result};
 
 pub use self::gate::{Cause, Floor};
 use crate::objects::as_url;
-use crate::read_text;
 
 pub const FILE_NAME: &str = "tracelode.toml";
 pub const SCHEMA: &str = include_str!("../../schemas/tracelode.schema.json");
@@ -88,11 +89,7 @@ impl Settings {
     }
 
     fn parse(text: &str) -> Result<Self, String> {
-        // The parser's own message quotes the line, which may hold a secret.
-        let settings: Settings = toml::from_str(text).map_err(|error| {
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            format!("line {}: {}", before.matches('\n').count() + 1, error.message())
-        })?;
+        let settings: Settings = parse_toml(text)?;
         if let Some(name) = settings.secrets.keys().find(|name| !is_name(name)) {
             return Err(format!(
                 "secrets: `{name}`: a name is capital letters, digits and `_`, and starts with a letter"

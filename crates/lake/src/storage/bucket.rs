@@ -30,23 +30,23 @@ const REPLACED_STAY: TimeDelta = TimeDelta::days(1);
 /// An upload that no commit has taken up by then is a dead writer's.
 const UPLOADS_STAY: TimeDelta = TimeDelta::days(7);
 /// So a living one must be done well before.
-pub(super) const LONGEST_WRITE: TimeDelta = TimeDelta::days(6);
+pub(crate) const LONGEST_WRITE: TimeDelta = TimeDelta::days(6);
 
 const PART_BYTES: usize = 8 << 20;
 const REQUESTS_AT_ONCE: usize = 16;
 
 #[derive(Debug)]
-pub(super) struct Bucket {
+pub(crate) struct Bucket {
     pub remote: Remote,
     /// This machine's folder for it: drafts, the memo of ingest, the report.
     pub local: PathBuf,
 }
 
 /// What a conditional write compares; `None` if there is no manifest yet.
-pub(super) type Tag = Option<UpdateVersion>;
+pub(crate) type Tag = Option<UpdateVersion>;
 
 /// A data file, which may move while it is read.
-pub(super) struct Object {
+pub(crate) struct Object {
     remote: Remote,
     /// Where it may be, the likeliest first.
     places: [String; 3],

@@ -20,7 +20,7 @@ fn block_bytes(file_bytes: u64) -> u64 {
 }
 
 /// The `checksum` and the `blocks` of a [`DataFile`] with this content and length.
-pub(super) fn of(mut content: impl Read, bytes: u64) -> io::Result<(String, String)> {
+pub(crate) fn of(mut content: impl Read, bytes: u64) -> io::Result<(String, String)> {
     let (mut whole, mut blocks, mut block) = (Xxh3::new(), String::new(), Vec::new());
     let size = block_bytes(bytes);
     for _ in 0..bytes.div_ceil(size) {
@@ -36,17 +36,17 @@ pub(super) fn of(mut content: impl Read, bytes: u64) -> io::Result<(String, Stri
 
 impl DataFile {
     /// The numbers of the blocks that hold these bytes.
-    pub(super) fn blocks_of(&self, bytes: &Range<u64>) -> Range<u64> {
+    pub(crate) fn blocks_of(&self, bytes: &Range<u64>) -> Range<u64> {
         let size = block_bytes(self.bytes);
         if bytes.is_empty() { 0..0 } else { bytes.start / size..bytes.end.div_ceil(size) }
     }
 
-    pub(super) fn block(&self, nth: u64) -> Range<u64> {
+    pub(crate) fn block(&self, nth: u64) -> Range<u64> {
         let size = block_bytes(self.bytes);
         nth * size..self.bytes.min((nth + 1) * size)
     }
 
-    pub(super) fn is_sound(&self, nth: u64, block: &[u8]) -> bool {
+    pub(crate) fn is_sound(&self, nth: u64, block: &[u8]) -> bool {
         let (found, start) = (Id::of(block), nth as usize * DIGITS);
         match self.blocks.get(start..start + DIGITS) {
             Some(expected) => u32::from_str_radix(expected, 16) == Ok(found.short()),

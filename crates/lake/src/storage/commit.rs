@@ -1,33 +1,27 @@
 //! How a transaction begins and ends: under a lock on a disk, and by a conditional write in a bucket.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs::{self};
 use std::hash::{BuildHasher, RandomState};
 use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use object_store::{ObjectMeta, UpdateVersion};
-use tempfile::TempDir;
 use tracelode_core::{Context, Error, Progress, Result};
 
-use super::bucket::{Bucket, LONGEST_WRITE, Tag};
-use super::disk::{self, Disk};
+use super::bucket::{LONGEST_WRITE, Tag};
+use super::disk::{self};
 use super::folder::Place;
 use super::manifest::Manifest;
 use super::parquet_file::Drafts;
+use super::transaction::Claim;
 use super::{Lake, TableDef, Transaction};
 
 /// Each conflict means that another writer got on, so only a crowd of them uses these up.
 const MAX_ATTEMPTS: u32 = 20;
 /// A writer that lost the server's answer finds its commit among this many.
 const WRITERS_KEPT: usize = 256;
-
-/// What gives a writer the right to commit.
-pub(super) enum Claim {
-    Lock { disk: Disk, _held: File },
-    Condition { bucket: Arc<Bucket>, tag: Tag, began: SystemTime, is_in_doubt: bool, _drafts: TempDir },
-}
 
 fn tag_of(meta: ObjectMeta) -> Tag {
     Some(UpdateVersion { e_tag: meta.e_tag, version: meta.version })
@@ -116,7 +110,7 @@ impl Transaction {
             }
             if let Claim::Lock { disk, .. } = &self.claim {
                 disk::sync(&disk.spare())?;
-                disk::replace(&disk.manifest(), &next.to_bytes().at(&disk.0)?)?;
+                tracelode_core::file::write_durably(&disk.manifest(), &next.to_bytes().at(&disk.0)?)?;
                 self.base = next;
                 disk::sync(&disk.internal())?;
                 return disk.settle(&self.base);

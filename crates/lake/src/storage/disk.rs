@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use tracelode_core::{Context, Error, Progress, Result};
@@ -14,7 +14,7 @@ use tracelode_core::{Context, Error, Progress, Result};
 use super::manifest::{FORMAT_VERSION, Manifest, is_part_name};
 
 #[derive(Clone, Debug)]
-pub(super) struct Disk(pub PathBuf);
+pub(crate) struct Disk(pub PathBuf);
 
 impl Disk {
     pub fn internal(&self) -> PathBuf {
@@ -120,7 +120,7 @@ impl Disk {
             && manifest.commit > 0
             && fs::read(self.manifest_copy()).ok().is_none_or(|copy| copy != bytes)
         {
-            replace(&self.manifest_copy(), &bytes)?;
+            tracelode_core::file::write_durably(&self.manifest_copy(), &bytes)?;
         }
         for (from, to) in self.pending_moves(manifest)? {
             if let Some(folder) = to.parent() {
@@ -138,7 +138,7 @@ impl Disk {
     }
 }
 
-pub(super) fn part_names(folder: &Path) -> Result<Vec<String>> {
+pub(crate) fn part_names(folder: &Path) -> Result<Vec<String>> {
     let entries = match fs::read_dir(folder) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(Vec::new()),
         other => other.at(folder)?,
@@ -150,19 +150,12 @@ pub(super) fn part_names(folder: &Path) -> Result<Vec<String>> {
     Ok(names)
 }
 
-/// Replaces a file in one step. The caller holds the write lock.
-pub(super) fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    let draft = path.with_extension("draft");
-    File::create(&draft).and_then(|mut file| file.write_all(content).and_then(|()| file.sync_all())).at(&draft)?;
-    fs::rename(&draft, path).at(path)
-}
-
 fn lock_file(path: &Path) -> Result<File> {
     File::options().create(true).append(true).read(true).open(path).at(path)
 }
 
 /// Takes an exclusive lock if it is free. The system releases it when the process ends, however it ends.
-pub(super) fn try_lock(path: &Path) -> Result<Option<File>> {
+pub(crate) fn try_lock(path: &Path) -> Result<Option<File>> {
     let file = lock_file(path)?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
@@ -172,6 +165,6 @@ pub(super) fn try_lock(path: &Path) -> Result<Option<File>> {
 }
 
 /// Makes the names in a folder survive a power cut. Windows cannot open a folder for that.
-pub(super) fn sync(folder: &Path) -> Result<()> {
+pub(crate) fn sync(folder: &Path) -> Result<()> {
     if cfg!(unix) { File::open(folder).and_then(|folder| folder.sync_all()).at(folder) } else { Ok(()) }
 }

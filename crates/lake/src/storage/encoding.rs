@@ -21,7 +21,7 @@ fn compressed(row_group_rows: usize) -> WriterPropertiesBuilder {
 }
 
 /// Columns go by name and type, so a table that a pipeline writes is treated like a recorded one.
-pub(super) fn for_table(schema: &Schema) -> WriterProperties {
+pub(crate) fn for_table(schema: &Schema) -> WriterProperties {
     let mut properties = compressed(ROW_GROUP_ROWS);
     for field in schema.fields() {
         let (name, column) = (field.name().as_str(), ColumnPath::from(field.name().as_str()));
@@ -48,7 +48,7 @@ pub(super) fn for_table(schema: &Schema) -> WriterProperties {
 }
 
 /// The events of one thread repeat in long runs, which zstd finds only in large pages of whole bytes.
-pub(super) fn for_thread_events() -> WriterProperties {
+pub(crate) fn for_thread_events() -> WriterProperties {
     let mut properties = compressed(EVENT_ROW_GROUP_ROWS)
         .set_data_page_row_count_limit(EVENT_ROW_GROUP_ROWS)
         .set_column_encoding("seq".into(), Encoding::DELTA_BINARY_PACKED);

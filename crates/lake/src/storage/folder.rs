@@ -18,15 +18,15 @@ use crate::objects::as_url;
 
 #[derive(Clone, Debug)]
 pub struct Folder {
-    pub(super) place: Place,
+    pub(crate) place: Place,
     /// What [`Folder::apps`] has found, by the file's checksum.
-    pub(super) known_apps: Arc<Mutex<HashMap<String, Arc<Apps>>>>,
+    pub(crate) known_apps: Arc<Mutex<HashMap<String, Arc<Apps>>>>,
     /// Present if this is a temporary copy, which lives as long as anything reads it.
-    pub(super) temporary: Option<Arc<TempDir>>,
+    pub(crate) temporary: Option<Arc<TempDir>>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Place {
+pub(crate) enum Place {
     Disk(Disk),
     Bucket(Arc<Bucket>),
 }
@@ -69,7 +69,7 @@ impl Folder {
         Ok(Source::new(self.content(table, file)?, file.clone(), self.name_of(table, &file.name)))
     }
 
-    pub(super) fn content(&self, table: &str, file: &DataFile) -> Result<Content> {
+    pub(crate) fn content(&self, table: &str, file: &DataFile) -> Result<Content> {
         let disk = match &self.place {
             Place::Disk(disk) => disk,
             Place::Bucket(bucket) => return Ok(Content::Object(bucket.object(table, &file.name))),

@@ -11,7 +11,7 @@ use tracelode_core::trace::{Digest, Id};
 use tracelode_core::{Context, Error, Result};
 
 use super::apps::AppSet;
-use super::{Analyses, TableDef};
+use super::{Analyses, CATALOG, TableDef};
 
 /// The newest format that this release reads, and the one that it writes.
 pub const FORMAT_VERSION: u32 = 2;
@@ -91,7 +91,7 @@ impl Manifest {
     }
 
     /// This content as the commit after `base`.
-    pub(super) fn after(&self, base: &Manifest) -> Self {
+    pub(crate) fn after(&self, base: &Manifest) -> Self {
         let Manifest { format_version, written_by, .. } = Manifest::empty();
         Manifest {
             format_version,
@@ -107,7 +107,7 @@ impl Manifest {
         Ok(Id::of(serde_json::to_vec(&Manifest { checksum: String::new(), ..self.clone() })?).to_string())
     }
 
-    pub(super) fn to_bytes(&self) -> serde_json::Result<Vec<u8>> {
+    pub(crate) fn to_bytes(&self) -> serde_json::Result<Vec<u8>> {
         serde_json::to_vec_pretty(&Manifest { checksum: self.digest()?, ..self.clone() })
     }
 
@@ -162,13 +162,11 @@ impl Manifest {
     }
 
     /// The tables that took the place of recorded ones when the model was mined, each after the name that it took.
-    pub fn stand_ins(&self) -> &'static [(&'static str, &'static str)] {
-        let has_read = |stage: &str, table: &str| self.stage(stage).is_some_and(|it| it.inputs.contains_key(table));
-        if has_read("moves", "pixel_steps") && has_read("pixel_steps", "pixel_screens") {
-            &TableDef::STAND_INS
-        } else {
-            &[]
-        }
+    pub fn stand_ins(&self) -> Vec<(&'static str, &'static str)> {
+        let (tables, user) = (&CATALOG.stand_ins.tables, self.stage(&CATALOG.stand_ins.used_by));
+        let is_used = tables.iter().any(|(_, stand_in)| user.is_some_and(|stage| stage.inputs.contains_key(stand_in)))
+            && tables.iter().all(|(_, stand_in)| self.stage(stand_in).is_some());
+        tables.iter().filter(|_| is_used).map(|(recorded, stand_in)| (recorded.as_str(), stand_in.as_str())).collect()
     }
 
     pub fn stage(&self, table: &str) -> Option<&StageRecord> {
@@ -237,7 +235,7 @@ pub fn is_table_name(name: &str) -> bool {
         && name != "report"
 }
 
-pub(super) fn part_name(commit: u64, number: u64) -> String {
+pub(crate) fn part_name(commit: u64, number: u64) -> String {
     format!("commit-{commit:06}-{number:04}.parquet")
 }
 

@@ -70,7 +70,7 @@ impl Changes {
 
 impl Transaction {
     /// Makes `theirs` the base. It is a conflict if the work has to be done again.
-    pub(super) fn rebase(&mut self, theirs: Manifest) -> Result<()> {
+    pub(crate) fn rebase(&mut self, theirs: Manifest) -> Result<()> {
         let (mut own, other) = (Changes::between(&self.base, &self.manifest), Changes::between(&self.base, &theirs));
         if own.has_removed
             || self.base.format_version != theirs.format_version

@@ -1,17 +1,17 @@
 //! Tables as Parquet files: schemas, commits, checksums and migrations, on a disk or in a bucket.
 
 mod analyses;
-mod apps;
+pub(crate) mod apps;
 mod bucket;
-mod checksum;
+pub(crate) mod checksum;
 mod commit;
 mod compact;
 mod disk;
 mod encoding;
-mod folder;
-mod manifest;
+pub(crate) mod folder;
+mod footer;
+pub(crate) mod manifest;
 mod merge;
-mod migration;
 mod notes;
 mod parquet_file;
 mod repair;
@@ -20,9 +20,10 @@ mod schema;
 mod source;
 mod transaction;
 mod verify;
+mod widgets;
 
 use std::fmt;
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -39,10 +40,11 @@ use object_store::ObjectMeta;
 pub use parquet_file::{Drafts, TableWriter};
 pub use repair::LostFile;
 pub use rows::{BatchBuilder, Cell, Columns, Row, get};
-pub use schema::{ColumnType, Family, TableDef};
+pub use schema::{CATALOG, ColumnType, Family, TableDef};
 pub use source::{FileCache, Source};
-use tracelode_core::{Context, Error, Progress, Result};
+use tracelode_core::{Error, Progress, Result};
 pub use transaction::Transaction;
+pub use widgets::{LayoutBuilder, WidgetRows, in_order};
 
 /// The folder of everything that is not a table.
 const INTERNAL: &str = "_lake";
@@ -52,7 +54,7 @@ pub const REPORT: &str = "report";
 /// A lake on a disk or in S3. Any number of processes may read it while others write.
 #[derive(Clone, Debug)]
 pub struct Lake {
-    folder: Folder,
+    pub(crate) folder: Folder,
 }
 
 /// The lake as of one commit. Its files stay readable for as long as it lives.
@@ -111,35 +113,6 @@ impl fmt::Display for TableStatus {
 }
 
 impl Lake {
-    /// Opens the lake in `dir`, which must exist. It is a folder, or `s3://BUCKET/FOLDER`.
-    pub fn open(dir: &Path, progress: &dyn Progress) -> Result<Self> {
-        let lake = Lake { folder: Folder::at(dir)? };
-        let exists = match &lake.folder.place {
-            // An empty folder is what a first ingest leaves when it is killed at once.
-            Place::Disk(disk) => {
-                disk.internal().is_dir() || fs::read_dir(dir).is_ok_and(|mut all| all.next().is_none())
-            }
-            Place::Bucket(_) => lake.load()?.1.is_some(),
-        };
-        if !exists {
-            let dir = dir.display();
-            return Err(Error::Failed(format!(
-                "{dir}: there is no lake here; make one with `tracelode ingest PATH --lake {dir}`"
-            )));
-        }
-        lake.migrated(progress)
-    }
-
-    /// Opens the lake in `dir`, and makes an empty one if there is none.
-    pub fn open_or_create(dir: &Path, progress: &dyn Progress) -> Result<Self> {
-        let lake = Lake { folder: Folder::at(dir)? }.migrated(progress)?;
-        match &lake.folder.place {
-            Place::Disk(disk) => disk.check_is_free().and_then(|()| fs::create_dir_all(disk.spare()).at(dir))?,
-            Place::Bucket(_) => fs::create_dir_all(lake.folder.internal()).at(lake.path())?,
-        }
-        Ok(lake)
-    }
-
     /// The lake's folder. For a lake in S3, the folder in which this machine keeps its drafts and its report.
     pub fn path(&self) -> &Path {
         self.folder.root()
@@ -150,7 +123,7 @@ impl Lake {
     }
 
     /// The manifest and, if it is an object, what the server says of it.
-    fn load(&self) -> Result<(Manifest, Option<ObjectMeta>)> {
+    pub(crate) fn load(&self) -> Result<(Manifest, Option<ObjectMeta>)> {
         let stored = || match &self.folder.place {
             Place::Disk(disk) => Ok::<_, Error>(Manifest::load(&disk.manifest())?.map(|manifest| (manifest, None))),
             Place::Bucket(bucket) => Ok(bucket.load()?.map(|(manifest, meta)| (manifest, Some(meta)))),

@@ -25,11 +25,11 @@ use crate::objects::wait;
 /// A row group is held in memory until it is complete, so this bounds the writer's memory.
 const ROW_GROUP_BYTES: usize = 16 << 20;
 /// Replacing a run rewrites the files that hold it, so files stay moderate.
-pub(super) const FILE_BYTES: usize = 128 << 20;
+pub(crate) const FILE_BYTES: usize = 128 << 20;
 
 impl DataFile {
     /// Whether its writer may have gone on in another file.
-    pub(super) fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         self.bytes >= FILE_BYTES as u64
     }
 }
@@ -41,12 +41,12 @@ pub struct Drafts {
     /// Where they are written.
     local: PathBuf,
     commit: u64,
-    pub(super) first_number: u64,
+    pub(crate) first_number: u64,
     next_number: AtomicU64,
 }
 
 impl Drafts {
-    pub(super) fn new(folder: Folder, local: PathBuf, commit: u64, first_number: u64) -> Self {
+    pub(crate) fn new(folder: Folder, local: PathBuf, commit: u64, first_number: u64) -> Self {
         Drafts { folder, local, commit, first_number, next_number: first_number.into() }
     }
 
@@ -55,7 +55,7 @@ impl Drafts {
     }
 
     /// The names of all that were begun.
-    pub(super) fn names(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = String> {
         (self.first_number..self.next_number.load(Ordering::Relaxed)).map(|number| part_name(self.commit, number))
     }
 }
@@ -177,7 +177,7 @@ impl Folder {
         wait(ParquetRecordBatchStreamBuilder::new(self.open(table, file)?)).map_err(|it| self.failure(table, file, it))
     }
 
-    pub(super) fn footer(&self, table: &str, file: &DataFile) -> Result<Arc<ParquetMetaData>> {
+    pub(crate) fn footer(&self, table: &str, file: &DataFile) -> Result<Arc<ParquetMetaData>> {
         wait(self.open(table, file)?.get_metadata(None)).map_err(|error| self.failure(table, file, error))
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use tracelode_core::{Context, Error, Progress, Result};
 
 use super::folder::Place;
-use super::{DataFile, Folder, Lake, Manifest, TableDef, Transaction, disk};
+use super::{DataFile, Folder, Lake, Manifest, TableDef, Transaction};
 
 /// A file that was dropped.
 pub struct LostFile {
@@ -33,7 +33,7 @@ impl Lake {
         if !matches!(error, Error::Damaged(_)) && !is_one_byte_off {
             return Err(error);
         }
-        disk::replace(&disk.manifest(), &sound).map(|()| true)
+        tracelode_core::file::write_durably(&disk.manifest(), &sound).map(|()| true)
     }
 }
 

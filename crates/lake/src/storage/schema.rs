@@ -3,119 +3,48 @@
 use std::sync::{Arc, LazyLock};
 
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef, TimeUnit};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-macro_rules! definitions {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../../schemas/", $name, ".toml")))),*]
-    };
+/// The name and the text of each file in `schemas/`.
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/schemas.rs"));
+
+/// `schemas/catalog/tables.toml`, which explains the fields.
+pub static CATALOG: LazyLock<Catalog> =
+    LazyLock::new(|| toml::from_str(include_str!("../../schemas/catalog/tables.toml")).expect("the catalog is valid"));
+
+#[derive(Deserialize)]
+pub struct Catalog {
+    pub for_all_inputs: Vec<String>,
+    pub stand_ins: StandIns,
+    groups: Vec<Group>,
 }
 
-/// Tables that ingest and `minimize` write. No pipeline may replace them.
-const RECORDED: &[(&str, &str)] = definitions![
-    "runs",
-    "steps",
-    "layouts",
-    "widgets",
-    "captures",
-    "screenshots",
-    "images",
-    "logs",
-    "crashes",
-    "ingest_issues",
-    "run_digests",
-    "finding_reruns",
-    "minimize_replays",
-    "minimized_traces",
-    "minimized_steps",
-];
+#[derive(Deserialize)]
+pub struct StandIns {
+    /// Each recorded table with its stand-in.
+    pub tables: Vec<(String, String)>,
+    pub except: Vec<String>,
+    pub used_by: String,
+}
 
-/// Tables that the built-in pipelines write.
-const DERIVED: &[(&str, &str)] = definitions![
-    "app_builds",
-    "superseded_runs",
-    "controls",
-    "screen_types",
-    "moves",
-    "state_layouts",
-    "states",
-    "transitions",
-    "coverage",
-    "plans",
-    "masks",
-    "behaviours",
-    "cluster_members",
-    "clusters",
-    "verdicts",
-    "odd_steps",
-    "vote_examples",
-    "vote_findings",
-    "logged_runs",
-    "app_crashes",
-    "crash_findings",
-    "surprising_steps",
-    "finding_examples",
-    "findings",
-    "occurrences",
-    "oracle_coverage",
-    "input_warnings",
-    "stuck_spans",
-    "run_health",
-    "control_health",
-    "unstable_events",
-];
+#[derive(Deserialize)]
+struct Group {
+    input: Family,
+    kind: Kind,
+    tables: Vec<String>,
+}
 
-/// Tables that only `compare` writes. `analyze` does not, so a lake is not out of date without them.
-const COMPARED: &[(&str, &str)] = definitions![
-    "named_runs",
-    "compared_runs",
-    "compared_masks",
-    "compared_behaviours",
-    "compared_steps",
-    "changed_behaviours",
-    "compared_examples",
-    "lost_screens",
-    "compared_crashes",
-    "compare_warnings"
-];
-
-/// The same for `properties` and `shorten`.
-const CHECKED: &[(&str, &str)] = definitions!["property_checks", "property_examples", "shortened_steps"];
-
-/// And for `pixels`.
-const PICTURED: &[(&str, &str)] = definitions![
-    "pixel_regions",
-    "pixel_frames",
-    "pixel_points",
-    "pixel_screens",
-    "pixel_layouts",
-    "pixel_widgets",
-    "pixel_steps",
-    "pixel_screenshots",
-    "pixel_responses",
-];
-
-/// The same two kinds, for instruction traces.
-const RECORDED_CALLS: &[(&str, &str)] =
-    definitions!["call_recordings", "call_threads", "classes", "methods", "sites", "exec_events", "base_models"];
-const DERIVED_CALLS: &[(&str, &str)] =
-    definitions!["lifted_invocations", "flow_specs", "flow_paths", "spec_methods", "spec_convergence", "branch_gaps"];
-
-/// And for the code of apps.
-const RECORDED_CODE: &[(&str, &str)] = definitions![
-    "apk_files",
-    "apk_classes",
-    "apk_fields",
-    "apk_methods",
-    "apk_instructions",
-    "apk_components",
-    "apk_views"
-];
-const DERIVED_CODE: &[(&str, &str)] =
-    definitions!["taint_results", "taint_analyses", "taint_steps", "taint_flows", "taint_gaps"];
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    Recorded,
+    Derived,
+    OnRequest,
+}
 
 /// The kind of input that a table is about. A lake may hold any of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, PartialEq, Eq, Hash)]
+#[serde(rename_all = "lowercase")]
 pub enum Family {
     #[default]
     Gui,
@@ -142,6 +71,8 @@ pub struct TableDef {
     pub name: &'static str,
     #[serde(skip)]
     pub recorded: bool,
+    #[serde(skip)]
+    pub is_on_request: bool,
     #[serde(skip)]
     pub family: Family,
     pub about: String,
@@ -195,27 +126,18 @@ impl TableDef {
     /// Every built-in table, in the order that data flows through them.
     pub fn all() -> &'static [TableDef] {
         static TABLES: LazyLock<Vec<TableDef>> = LazyLock::new(|| {
-            let groups = [
-                (RECORDED, true, Family::Gui),
-                (DERIVED, false, Family::Gui),
-                (COMPARED, false, Family::Gui),
-                (CHECKED, false, Family::Gui),
-                (PICTURED, false, Family::Gui),
-                (RECORDED_CALLS, true, Family::Calls),
-                (DERIVED_CALLS, false, Family::Calls),
-                (RECORDED_CODE, true, Family::Code),
-                (DERIVED_CODE, false, Family::Code),
-            ];
-            let parse = |(definitions, recorded, family): (&'static [(&str, &str)], bool, Family)| {
-                definitions.iter().map(move |&(name, text)| TableDef {
-                    name,
-                    recorded,
-                    family,
-                    ..toml::from_str(text).unwrap_or_else(|error| panic!("schemas/{name}.toml: {error}"))
-                })
-            };
             let mut tables: Vec<TableDef> = Vec::new();
-            for mut table in groups.into_iter().flat_map(parse) {
+            for (group, name) in
+                CATALOG.groups.iter().flat_map(|group| group.tables.iter().map(move |name| (group, name)))
+            {
+                let text = FILES.iter().find(|(file, _)| file == name).map_or("", |(_, text)| text);
+                let mut table = TableDef {
+                    name,
+                    recorded: group.kind == Kind::Recorded,
+                    is_on_request: group.kind == Kind::OnRequest,
+                    family: group.input,
+                    ..toml::from_str(text).unwrap_or_else(|error| panic!("schemas/{name}.toml: {error}"))
+                };
                 let model = tables.iter().find(|earlier| Some(earlier.name) == table.like.as_deref());
                 table.columns.extend(model.into_iter().flat_map(|model| model.columns.clone()));
                 tables.push(table);
@@ -223,18 +145,6 @@ impl TableDef {
             tables
         });
         &TABLES
-    }
-
-    /// Recorded tables, and what the pipeline `pixels` puts in their place.
-    pub const STAND_INS: [(&str, &str); 4] = [
-        ("steps", "pixel_steps"),
-        ("layouts", "pixel_layouts"),
-        ("widgets", "pixel_widgets"),
-        ("screenshots", "pixel_screenshots"),
-    ];
-
-    pub fn is_on_request(&self) -> bool {
-        COMPARED.iter().chain(CHECKED).chain(PICTURED).any(|(name, _)| *name == self.name)
     }
 
     pub fn find(name: &str) -> Option<&'static TableDef> {
@@ -257,16 +167,14 @@ impl TableDef {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     #[test]
     fn every_toml_file_in_schemas_is_a_table_with_a_sentence_for_each_column() {
-        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/schemas")).unwrap();
-        let mut files: Vec<String> = folder.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-        let mut tables: Vec<String> = TableDef::all().iter().map(|table| format!("{}.toml", table.name)).collect();
-        files.retain(|name| name.ends_with("toml"));
-        files.sort();
-        tables.sort();
+        let files = BTreeSet::from_iter(FILES.iter().map(|(name, _)| *name));
+        let tables = BTreeSet::from_iter(TableDef::all().iter().map(|table| table.name));
         assert_eq!(files, tables);
         for table in TableDef::all() {
             for column in &table.columns {

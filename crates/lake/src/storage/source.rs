@@ -39,7 +39,7 @@ pub struct Source {
     page_index: PageIndexPolicy,
 }
 
-pub(super) enum Content {
+pub(crate) enum Content {
     File(File),
     Object(Object),
 }
@@ -59,14 +59,14 @@ impl Content {
 }
 
 /// The error for a file of the lake that is not as it was written.
-pub(super) fn damaged(place: &str, cause: impl std::fmt::Display) -> Error {
+pub(crate) fn damaged(place: &str, cause: impl std::fmt::Display) -> Error {
     Error::Damaged(format!(
         "{place}: {cause}; `tracelode lake repair` drops what is lost, so that ingest can bring it back"
     ))
 }
 
 impl Source {
-    pub(super) fn new(content: Content, file: DataFile, place: String) -> Self {
+    pub(crate) fn new(content: Content, file: DataFile, place: String) -> Self {
         Source { content, file, place, cache: Arc::default(), page_index: PageIndexPolicy::Skip }
     }
 

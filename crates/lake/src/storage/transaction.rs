@@ -1,26 +1,36 @@
 //! One writer's changes to several tables, made visible at once or not at all.
 
 use std::fmt;
+use std::fs::File;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use arrow::array::{BooleanArray, RecordBatch};
 use arrow::compute::filter_record_batch;
 use arrow::datatypes::SchemaRef;
+use tempfile::TempDir;
 use tracelode_core::{Context, Error, Result};
 
 use super::apps::{AppSet, differing, has_apps};
-use super::commit::Claim;
+use super::bucket::{Bucket, Tag};
+use super::disk::Disk;
 use super::manifest::{DataFile, Manifest, StageRecord};
 use super::parquet_file::{Drafts, TableWriter};
 use super::{Analyses, BatchBuilder, Folder, Row, Snapshot, TableDef};
 
+/// What gives a writer the right to commit.
+pub(crate) enum Claim {
+    Lock { disk: Disk, _held: File },
+    Condition { bucket: Arc<Bucket>, tag: Tag, began: SystemTime, is_in_doubt: bool, _drafts: TempDir },
+}
+
 /// Dropping it without [`Transaction::commit`] changes nothing.
 pub struct Transaction {
     /// The lake as it will be after the commit.
-    pub(super) manifest: Manifest,
-    pub(super) base: Manifest,
-    pub(super) drafts: Arc<Drafts>,
-    pub(super) claim: Claim,
+    pub(crate) manifest: Manifest,
+    pub(crate) base: Manifest,
+    pub(crate) drafts: Arc<Drafts>,
+    pub(crate) claim: Claim,
 }
 
 impl fmt::Debug for Transaction {
@@ -120,7 +130,7 @@ impl Transaction {
     }
 
     /// Files that have the rows of `files` but for those that `doomed` marks.
-    pub(super) fn without(
+    pub(crate) fn without(
         &self,
         table: &str,
         files: &[DataFile],
@@ -229,7 +239,7 @@ impl Transaction {
     }
 
     /// A user's table stays in the manifest without files, so that those it had are cleared away.
-    pub(super) fn drop_table(&mut self, table: &str) {
+    pub(crate) fn drop_table(&mut self, table: &str) {
         self.replace(table, Vec::new(), None, None);
     }
 }

@@ -68,7 +68,7 @@ const KEYS: [Key; 5] = [
 
 impl Folder {
     /// Fails unless the file is as it was written.
-    pub(super) fn check_content(&self, table: &str, file: &DataFile) -> Result<()> {
+    pub(crate) fn check_content(&self, table: &str, file: &DataFile) -> Result<()> {
         let mut source = self.open(table, file)?;
         file.blocks_of(&(0..file.bytes)).try_for_each(|nth| wait(source.read(vec![file.block(nth)])).map(drop))
     }

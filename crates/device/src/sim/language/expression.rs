@@ -9,8 +9,32 @@ use tracelode_core::Result;
 use tracelode_core::trace::Id;
 
 use super::filters::{FILTERS, JINJA};
-use super::names::{Names, Slot};
 use super::snippet::{Place, is_name, unquoted, word};
+
+/// The names that an expression may use.
+pub(super) trait Scope {
+    fn slot(&self, name: &str, place: &Place) -> Result<Slot>;
+
+    fn check_field(&self, field: &str, place: &Place) -> Result<()>;
+}
+
+/// Where the value of a name is found.
+#[derive(Clone, Debug)]
+pub enum Slot {
+    Global(usize),
+    /// A fault's own variable.
+    Hidden(usize),
+    Collection(usize),
+    /// A variable of the screen on top.
+    Local(usize),
+    /// Given by `for`, `let`, `add` or the event.
+    Bound,
+    Derived(Arc<Expression>),
+    Now,
+    Random,
+    Screen,
+    Depth,
+}
 
 const MAX_BYTES: usize = 1000;
 
@@ -40,7 +64,7 @@ impl Object for Inputs {
 }
 
 impl Expression {
-    pub(super) fn compile(source: &str, names: &Names, place: &Place) -> Result<Expression> {
+    pub(super) fn compile(source: &str, names: &impl Scope, place: &Place) -> Result<Expression> {
         let source = source.trim();
         if source.is_empty() {
             return Err(place.error("an expression is missing"));
@@ -64,7 +88,7 @@ impl Expression {
         }
         let paths: BTreeSet<String> = code.undeclared_variables(true).into_iter().collect();
         for field in paths.iter().flat_map(|path| path.split('.').skip(1)) {
-            names.declared.check_field(field, place)?;
+            names.check_field(field, place)?;
         }
         let read: BTreeSet<&str> = paths.iter().filter_map(|path| path.split('.').next()).collect();
         let inputs: Vec<_> =
@@ -100,7 +124,7 @@ pub enum Piece {
 
 impl Template {
     /// Reads a text in double quotes.
-    pub(super) fn compile(quoted: &str, names: &Names, place: &Place) -> Result<Template> {
+    pub(super) fn compile(quoted: &str, names: &impl Scope, place: &Place) -> Result<Template> {
         let inside = quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
         let mut rest =
             inside.ok_or_else(|| place.error(format!("expected a text in double quotes, found `{quoted}`")))?;

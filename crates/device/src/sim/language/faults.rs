@@ -3,9 +3,9 @@
 use tracelode_core::Result;
 
 use super::file::{FaultFile, Source, Text};
-use super::names::{Names, Role, Slot};
+use super::names::{Names, Role};
 use super::program::{Handler, variables};
-use super::{Expression, Node, Program, outline, script};
+use super::{Expression, Node, Program, Slot, outline, script};
 
 /// A set of faults is one bit each of a word.
 const MAX_FAULTS: usize = 64;

@@ -1,20 +1,17 @@
 //! The keys of an app's file and of a faults file.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
-use tracelode_core::text::{decode, path_text, thousands};
-use tracelode_core::{Context, Error, Result};
+use tracelode_core::file::read_text;
+use tracelode_core::text::path_text;
+use tracelode_core::{Context, Result};
 
 use super::snippet::{Place, Snippet};
-
-const MAX_BYTES: u64 = 1 << 20;
 
 pub(super) type Text = Spanned<String>;
 pub(super) type Map<T> = BTreeMap<Text, T>;
@@ -115,18 +112,12 @@ pub(super) struct Source {
 
 impl Source {
     pub fn read(path: &Path) -> Result<Source> {
-        let mut bytes = Vec::new();
-        File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)).at(path)?;
-        let name: Arc<str> = path_text(path).into();
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(Error::Failed(format!("{name}: the file is larger than {} bytes", thousands(MAX_BYTES))));
-        }
-        let (text, is_repaired) = decode(&bytes);
-        let source = Source { name, line_ends: text.match_indices('\n').map(|(at, _)| at).collect(), text };
-        match source.text.find(char::REPLACEMENT_CHARACTER) {
-            Some(at) if is_repaired => Err(source.at(at).error("the text is not UTF-8")),
-            _ => Ok(source),
-        }
+        let text = read_text(path, "an app file")?;
+        Ok(Source {
+            name: path_text(path).into(),
+            line_ends: text.match_indices('\n').map(|(at, _)| at).collect(),
+            text,
+        })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {

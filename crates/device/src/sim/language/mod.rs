@@ -12,8 +12,7 @@ mod script;
 mod snippet;
 mod values;
 
-pub(super) use expression::{Expression, Piece, Template};
-pub(super) use names::Slot;
+pub(super) use expression::{Expression, Piece, Slot, Template};
 pub(super) use outline::{Kind, Node};
 pub(super) use program::{Program, Variable};
 pub(super) use script::{Arguments, Effect, Statement, Target};

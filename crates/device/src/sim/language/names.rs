@@ -5,30 +5,22 @@ use std::sync::Arc;
 
 use tracelode_core::Result;
 
-use super::Expression;
+use super::expression::{Scope, Slot};
 use super::snippet::{Place, is_name};
+
+impl Scope for Names {
+    fn slot(&self, name: &str, place: &Place) -> Result<Slot> {
+        Names::slot(self, name, place)
+    }
+
+    fn check_field(&self, field: &str, place: &Place) -> Result<()> {
+        self.declared.check_field(field, place)
+    }
+}
 
 const MAX_NAMES: usize = 500;
 /// Words of Jinja's, which no expression could read as a variable.
 const RESERVED: [&str; 11] = ["and", "else", "false", "if", "in", "is", "loop", "none", "not", "or", "true"];
-
-/// Where the value of a name is found.
-#[derive(Clone, Debug)]
-pub enum Slot {
-    Global(usize),
-    /// A fault's own variable.
-    Hidden(usize),
-    Collection(usize),
-    /// A variable of the screen on top.
-    Local(usize),
-    /// Given by `for`, `let`, `add` or the event.
-    Bound,
-    Derived(Arc<Expression>),
-    Now,
-    Random,
-    Screen,
-    Depth,
-}
 
 /// What the whole file declares.
 #[derive(Default)]

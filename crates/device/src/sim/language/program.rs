@@ -1,5 +1,6 @@
 //! An app, ready to run.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,11 +9,20 @@ use rustc_hash::FxHashMap;
 use tracelode_core::Result;
 
 use super::file::{AppFile, CollectionFile, FaultsFile, Map, Source, Text};
-use super::names::{Declared, Names, Slot};
-use super::screen::Screen;
+use super::names::{Declared, Names};
 use super::snippet::is_name;
 use super::values::from_toml;
-use super::{Expression, Record, Statement, script};
+use super::{Expression, Node, Record, Slot, Statement, script};
+
+pub struct Screen {
+    pub name: Arc<str>,
+    /// A dialog has none of its own.
+    pub activity: Option<String>,
+    pub vars: Vec<Value>,
+    pub view: Vec<Node>,
+    /// The events that each widget with an id handles.
+    pub events: BTreeMap<Arc<str>, Vec<&'static str>>,
+}
 
 const MAX_SCREENS: usize = 500;
 

@@ -3,23 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use minijinja::Value;
 use tracelode_core::Result;
 
 use super::file::{ScreenFile, Source, Text};
-use super::names::{Names, Slot};
-use super::program::{derive, initial};
-use super::{Effect, Expression, Kind, Node, Program, Statement, Target, outline, script};
-
-pub struct Screen {
-    pub name: Arc<str>,
-    /// A dialog has none of its own.
-    pub activity: Option<String>,
-    pub vars: Vec<Value>,
-    pub view: Vec<Node>,
-    /// The events that each widget with an id handles.
-    pub events: BTreeMap<Arc<str>, Vec<&'static str>>,
-}
+use super::names::Names;
+use super::program::{Screen, derive, initial};
+use super::{Effect, Expression, Kind, Node, Program, Slot, Statement, Target, outline, script};
 
 impl Program {
     pub(super) fn add_screen(

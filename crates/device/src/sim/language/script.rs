@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use tracelode_core::Result;
 
-use super::names::{Names, Role, Slot};
+use super::names::{Names, Role};
 use super::snippet::{Line, Place, Snippet, cut, is_name, split, word};
-use super::{Expression, Template};
+use super::{Expression, Slot, Template};
 
 const KEYWORDS: [&str; 18] = [
     "add", "close", "crash", "do", "elif", "else", "for", "if", "let", "load", "log", "open", "pass", "remove",

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use tracelode_core::trace::{Action, Direction, Id};
+use tracelode_testkit::repo;
 
 use super::*;
 use crate::sim::language::Program;
@@ -15,10 +16,6 @@ const EVENTS_PER_RUN: usize = 60;
 fn files_under(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
-}
-
-fn repo(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
 /// The observations of one run. The inputs are the same for every `seed`, as long as the screens are.
@@ -90,7 +87,7 @@ fn the_seed_alone_decides_the_noise_and_faults_that_are_off_change_nothing() {
 
 #[test]
 fn the_manuals_example_does_what_it_says() {
-    let manual = fs::read_to_string(repo("docs/simulator.md")).unwrap();
+    let manual = fs::read_to_string(repo("docs/reference/simulator.md")).unwrap();
     let blocks: Vec<&str> = manual.split("```").filter_map(|block| block.strip_prefix("toml\n")).collect();
     let mut phone = Phone::new(open_among(&[("pantry.toml", blocks[0]), ("f.toml", blocks[1])], "f.toml").unwrap());
     assert_eq!(phone.enter("draft", "Oil").tap("add").text("name"), "Rice Salt Oil");

@@ -92,5 +92,5 @@ fn excess_is_refused() {
     assert_refused(&with("Text #go; for a in [1] * 3000", "pass"), "8: the screen has more than 2,000 widgets");
     assert_refused(&app("screens.main = { view = '', enter = 'open main' }"), "3: screens open and close each other");
     let message = open_among(&[("big.toml", &"#".repeat(2 << 20))], "big.toml").err().unwrap().to_string();
-    assert!(message.ends_with("big.toml: the file is larger than 1,048,576 bytes"), "{message}");
+    assert!(message.ends_with("big.toml: an app file may have at most 1 MiB"), "{message}");
 }

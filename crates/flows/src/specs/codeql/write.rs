@@ -2,8 +2,7 @@
 
 use super::constructor_name;
 use crate::specs::CONSTRUCTOR;
-use crate::specs::export::Entry;
-use crate::specs::port::Port;
+use crate::specs::port::{Entry, Port};
 use crate::specs::signature::{is_plain, is_plain_class, split_package};
 
 /// CodeQL knows a fixed list of origins. This one says "by data flow, unchecked", so hand-written models win over it.

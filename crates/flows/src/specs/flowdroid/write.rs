@@ -3,8 +3,7 @@
 use quick_xml::escape::escape;
 use rustc_hash::FxHashMap;
 
-use crate::specs::export::Entry;
-use crate::specs::port::Port;
+use crate::specs::port::{Entry, Port};
 use crate::specs::signature::{is_plain, is_plain_class};
 use crate::specs::{CONSTRUCTOR, Class};
 

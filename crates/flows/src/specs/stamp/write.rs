@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::ANNOTATIONS;
-use crate::specs::export::Entry;
 use crate::specs::models::DEEPEST_NESTING;
-use crate::specs::port::Port;
+use crate::specs::port::{Entry, Port};
 use crate::specs::signature::{element, split_package};
 use crate::specs::{CONSTRUCTOR, Class};
 

@@ -6,7 +6,7 @@ use tracelode_core::trace::code::{Invocation, Name, Operation, class_name, membe
 
 use super::{Lowerer, width};
 use crate::taint::facts::{Call, Callee, Note};
-use crate::taint::language::{Part, Port, Root, Rule};
+use crate::taint::language::{AccessPath, Part, Root, Rule};
 use crate::taint::library::Model;
 use crate::taint::modelled::{End, Site, is_value};
 use crate::taint::program::OBJECT;
@@ -123,7 +123,7 @@ impl<'a> Lowerer<'a, '_, '_> {
     /// Whether the call looks a view up by the id of a password field.
     fn finds_password(&self, model: &Model, arguments: &[End<'_>]) -> bool {
         model.rules.iter().any(|(rule, _)| match rule {
-            Rule::Into(Port(Root::Global(name), Part::Keyed(nth)), _) if &**name == "views" => arguments
+            Rule::Into(AccessPath(Root::Global(name), Part::Keyed(nth)), _) if &**name == "views" => arguments
                 .get(nth - 1)
                 .and_then(|end| end.key.as_ref())
                 .is_some_and(|id| self.all.passwords.contains(id)),

@@ -10,8 +10,8 @@ use crate::effect::claim::Claim;
 use crate::effect::names::{Amount, Name};
 use crate::effect::scene::Scene;
 use crate::effect::tally::{self, Tally};
+use crate::effect::topic::Topic;
 use crate::effect::view::{Item, List, Row, View};
-use crate::effect::writers::Topic;
 
 /// What the screens of one place have been seen to show.
 pub(in super::super) struct Invariants {

@@ -7,8 +7,8 @@ use crate::effect::claim::Claim;
 use crate::effect::names::Name;
 use crate::effect::scene::Scene;
 use crate::effect::timeline::Kind;
+use crate::effect::topic::Topic;
 use crate::effect::view::{Item, View};
-use crate::effect::writers::Topic;
 
 const MAX_DETOUR: usize = 8;
 const WAYS_BACK: [&str; 4] = ["navigate up", "back", "cancel", "close"];

@@ -7,8 +7,8 @@ use crate::effect::names::Name;
 use crate::effect::rows::Fate;
 use crate::effect::scene::Scene;
 use crate::effect::timeline::Kind;
+use crate::effect::topic::Topic;
 use crate::effect::view::Row;
-use crate::effect::writers::Topic;
 
 pub(super) fn check(scene: &Scene<'_>, say: &mut Say<'_>) {
     // Whatever else has happened to the list, a row that is deleted must go.

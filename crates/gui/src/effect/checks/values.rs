@@ -9,8 +9,8 @@ use crate::effect::claim::{Claim, ValueRule};
 use crate::effect::names::{Name, ONE};
 use crate::effect::scene::Scene;
 use crate::effect::timeline::Kind;
+use crate::effect::topic::Topic;
 use crate::effect::view::Item;
-use crate::effect::writers::Topic;
 
 /// A value has a usual successor if it had that in this many runs, and in twice as many as all others.
 const MIN_RUNS: usize = 3;

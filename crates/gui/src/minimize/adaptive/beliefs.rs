@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use tracelode_core::trace::Id;
 
 /// The chance that a trace fails though it has all that it needs.
-const BAD_LUCK: f64 = 0.01;
+const FALSE_NEGATIVE_RATE: f64 = 0.01;
 /// A cut that is no loop leaves the next event on another screen, which halves its chance.
 const NO_LOOP: f64 = 0.5;
 const MAX_BELIEF: f64 = 0.999;
@@ -22,7 +22,7 @@ const MAX_PAIRED: usize = 32;
 
 /// What is known of an event beforehand.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Clue {
+pub struct EventPrior {
     /// The chance that it is needed, above 0.
     pub chance: f64,
     /// The states of the app before and after it.
@@ -30,18 +30,18 @@ pub struct Clue {
 }
 
 pub(super) struct Beliefs<'a> {
-    clues: &'a [Clue],
+    event_priors: &'a [EventPrior],
     /// Events without which a trace failed, and the chance that it had if none of them was needed.
     failures: Vec<(Vec<u32>, f64)>,
 }
 
 impl<'a> Beliefs<'a> {
-    pub fn new(clues: &'a [Clue]) -> Self {
-        Beliefs { clues, failures: Vec::new() }
+    pub fn new(event_priors: &'a [EventPrior]) -> Self {
+        Beliefs { event_priors, failures: Vec::new() }
     }
 
     fn states(&self, event: u32) -> Option<(Id, Id)> {
-        self.clues[event as usize].states
+        self.event_priors[event as usize].states
     }
 
     fn fit(&self, stretch: &[u32]) -> f64 {
@@ -54,15 +54,15 @@ impl<'a> Beliefs<'a> {
     }
 
     pub fn blame(&mut self, left_out: &[u32]) {
-        self.failures.push((left_out.to_vec(), (1.0 - BAD_LUCK) * self.fit(left_out)));
+        self.failures.push((left_out.to_vec(), (1.0 - FALSE_NEGATIVE_RATE) * self.fit(left_out)));
     }
 
     /// By event; 0 for those that the trace lacks.
     fn chances(&self, trace: &[u32]) -> Vec<f64> {
-        let mut chances = vec![0.0; self.clues.len()];
-        trace
-            .iter()
-            .for_each(|&event| chances[event as usize] = self.clues[event as usize].chance.clamp(1e-9, MAX_BELIEF));
+        let mut chances = vec![0.0; self.event_priors.len()];
+        trace.iter().for_each(|&event| {
+            chances[event as usize] = self.event_priors[event as usize].chance.clamp(1e-9, MAX_BELIEF)
+        });
         for (events, luck) in &self.failures {
             let none_needed: f64 = events.iter().map(|&event| 1.0 - chances[event as usize]).product();
             for &event in events {

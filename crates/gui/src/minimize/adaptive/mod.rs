@@ -7,7 +7,7 @@
 //! ```
 
 mod beliefs;
-mod standard;
+mod sprt;
 
 use std::ops::Range;
 
@@ -15,21 +15,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::Id;
 
 use self::beliefs::Beliefs;
-pub use self::beliefs::Clue;
-use self::standard::Standard;
+pub use self::beliefs::EventPrior;
+use self::sprt::Sprt;
 use super::trials::id_of;
-use super::{Found, Halt, Minimized, Problem, Tally, Trace, Trials};
+use super::{Found, Halt, Minimized, Problem, Sample, Trace, Trials};
 
 /// The whole trace is given up after so many replays, and a rate is estimated from as many.
 const SAMPLE: u32 = 20;
-/// With each setback, a cut needs this much more of the evidence that a confirmation takes.
+/// With each failed check, a cut needs this much more of the evidence that a confirmation takes.
 const MORE_RIGOUR: f64 = 0.15;
 const MAX_RIGOUR: f64 = 0.75;
-const MAX_SETBACKS: u32 = 24;
-/// A long trace is left as it is after so many setbacks in a row that have not shortened it by this share.
-const MAX_IDLE_SETBACKS: u32 = 6;
+const MAX_FAILED_CHECKS: u32 = 24;
+/// A long trace is left as it is after so many failed checks in a row that have not shortened it by this share.
+const MAX_IDLE_FAILED_CHECKS: u32 = 6;
 const PROGRESS: f64 = 0.05;
-/// After a setback each cut takes dozens of replays, and must be worth one part in so many of the trace.
+/// After a failed check each cut takes dozens of replays, and must be worth one part in so many of the trace.
 const FINEST_PARTS: usize = 24;
 /// When cuts that failed have cost about as much as a confirmation, the trace that they came from may be to blame.
 const MAX_WASTE: u32 = 60;
@@ -39,25 +39,25 @@ const SOUND: f64 = 0.5;
 struct Search<'a, 'b> {
     trials: Trials<'a>,
     beliefs: Beliefs<'b>,
-    standard: Standard,
+    sprt: Sprt,
     rigour: f64,
     /// The replays of cuts that only sometimes reproduced, since the last confirmation.
     waste: u32,
     /// The traces that were accepted, from the whole one on.
     chain: Vec<Trace>,
-    /// The tally of each confirmation.
-    checks: FxHashMap<Id, Tally>,
+    /// The sample of each confirmation.
+    checks: FxHashMap<Id, Sample>,
 }
 
 /// The confirmations that failed.
-struct Setbacks {
+struct FailedChecks {
     all: u32,
     /// Those of a long trace, since it last became clearly shorter.
     idle: u32,
     shortest: f64,
 }
 
-impl Setbacks {
+impl FailedChecks {
     /// `length` is that of the trace that the search went back to.
     fn count(&mut self, length: f64, was_long: bool) {
         self.all += 1;
@@ -71,13 +71,13 @@ impl Setbacks {
 
 pub(super) fn minimize(problem: &Problem, rate: f64, tolerance: f64, trials: Trials<'_>) -> Result<Minimized, Halt> {
     let (asked, beliefs, chain) =
-        (Standard::new(rate, tolerance), Beliefs::new(&problem.clues), vec![problem.whole.clone()]);
+        (Sprt::new(rate, tolerance), Beliefs::new(&problem.event_priors), vec![problem.whole.clone()]);
     let mut search =
-        Search { trials, beliefs, standard: asked, rigour: 0.0, waste: 0, chain, checks: FxHashMap::default() };
+        Search { trials, beliefs, sprt: asked, rigour: 0.0, waste: 0, chain, checks: FxHashMap::default() };
     if !search.begin(&problem.shortcuts)? {
-        return Ok(Minimized::TooRare(search.trials.tally(&problem.whole)));
+        return Ok(Minimized::TooRare(search.trials.sample(&problem.whole)));
     }
-    let mut setbacks = Setbacks { all: 0, idle: 0, shortest: f64::INFINITY };
+    let mut failed_checks = FailedChecks { all: 0, idle: 0, shortest: f64::INFINITY };
     loop {
         let patience = search.patience();
         search.shrink()?;
@@ -90,17 +90,17 @@ pub(super) fn minimize(problem: &Problem, rate: f64, tolerance: f64, trials: Tri
             search.rigour = MAX_RIGOUR.min(search.rigour + MORE_RIGOUR);
             let was_long = search.least_cut() > 1;
             if !search.retreat()? {
-                search.lower_standard()?;
+                search.lower_sprt()?;
                 search.beliefs.forget();
             }
-            setbacks.count(search.current().len() as f64, was_long);
-            if setbacks.all == MAX_SETBACKS || setbacks.idle >= MAX_IDLE_SETBACKS {
+            failed_checks.count(search.current().len() as f64, was_long);
+            if failed_checks.all == MAX_FAILED_CHECKS || failed_checks.idle >= MAX_IDLE_FAILED_CHECKS {
                 break;
             }
         }
     }
     // Under a lowered standard, the one that was asked for may still be undecided.
-    search.standard = asked;
+    search.sprt = asked;
     let is_confirmed = search.confirm()?;
     let trace = search.current().to_vec();
     let mut check = search.checks[&id_of(&trace)];
@@ -115,7 +115,7 @@ impl Search<'_, '_> {
 
     /// The failures after which a trace that has never reproduced is given up.
     fn patience(&self) -> u32 {
-        if self.trials.is_flaky { self.standard.patience() } else { 1 }
+        if self.trials.is_flaky { self.sprt.patience() } else { 1 }
     }
 
     fn least_cut(&self) -> usize {
@@ -150,13 +150,13 @@ impl Search<'_, '_> {
     }
 
     fn verdict(&self, trace: &[u32], rigour: f64) -> Option<bool> {
-        let tally = self.trials.tally(trace);
+        let sample = self.trials.sample(trace);
         let has_failed_check =
-            self.checks.get(&id_of(trace)).is_some_and(|&it| self.standard.verdict(it, 1.0) == Some(false));
-        if has_failed_check || tally.successes == 0 && tally.failures >= self.patience() {
+            self.checks.get(&id_of(trace)).is_some_and(|&it| self.sprt.verdict(it, 1.0) == Some(false));
+        if has_failed_check || sample.successes == 0 && sample.failures >= self.patience() {
             return Some(false);
         }
-        self.standard.verdict(tally, rigour)
+        self.sprt.verdict(sample, rigour)
     }
 
     /// Replays the traces until one passes or all have failed, counting their earlier replays too.
@@ -176,7 +176,7 @@ impl Search<'_, '_> {
             }
             let share = (self.trials.width() / open.len()).max(1);
             let runs =
-                |nth: usize| share.min(self.standard.runs_to_pass(self.trials.tally(&traces[nth]), rigour) as usize);
+                |nth: usize| share.min(self.sprt.runs_to_pass(self.trials.sample(&traces[nth]), rigour) as usize);
             let round: Vec<usize> = open.iter().flat_map(|&nth| std::iter::repeat_n(nth, runs(nth).max(1))).collect();
             let outcomes = self.trials.replay(&Vec::from_iter(round.iter().map(|&nth| traces[nth].as_slice())))?;
             for (nth, events) in round.into_iter().zip(outcomes).filter_map(|(nth, events)| Some((nth, events?))) {
@@ -193,8 +193,8 @@ impl Search<'_, '_> {
         for (cut, trace) in cuts.iter().zip(&traces) {
             if self.verdict(trace, self.rigour) == Some(false) {
                 self.beliefs.blame(&from[cut.clone()]);
-                let tally = self.trials.tally(trace);
-                self.waste += if tally.successes > 0 { tally.runs() } else { 0 };
+                let sample = self.trials.sample(trace);
+                self.waste += if sample.successes > 0 { sample.runs() } else { 0 };
             }
         }
         let Some((nth, played)) = passing else { return Ok(false) };
@@ -260,10 +260,10 @@ impl Search<'_, '_> {
         self.waste = 0;
         let check = self.checks.entry(id_of(&trace)).or_default();
         loop {
-            if let Some(verdict) = self.standard.verdict(*check, 1.0) {
+            if let Some(verdict) = self.sprt.verdict(*check, 1.0) {
                 return Ok(verdict);
             }
-            let runs = self.standard.runs_to_pass(*check, 1.0).clamp(1, self.trials.width() as u32);
+            let runs = self.sprt.runs_to_pass(*check, 1.0).clamp(1, self.trials.width() as u32);
             *check += self.trials.repeat(&trace, runs)?;
         }
     }
@@ -315,18 +315,18 @@ impl Search<'_, '_> {
     }
 
     /// Settles for the rate of the better traces so far, and goes back to the shortest that has it.
-    fn lower_standard(&mut self) -> Result<(), Halt> {
+    fn lower_sprt(&mut self) -> Result<(), Halt> {
         let mut tallies = Vec::new();
         for at in self.strides() {
-            self.trials.repeat(&self.chain[at], SAMPLE.saturating_sub(self.trials.tally(&self.chain[at]).runs()))?;
-            tallies.push((at, self.trials.tally(&self.chain[at])));
+            self.trials.repeat(&self.chain[at], SAMPLE.saturating_sub(self.trials.sample(&self.chain[at]).runs()))?;
+            tallies.push((at, self.trials.sample(&self.chain[at])));
         }
-        let best = tallies.iter().map(|(_, tally)| tally.rate()).fold(0.0, f64::max);
+        let best = tallies.iter().map(|(_, sample)| sample.rate()).fold(0.0, f64::max);
         // The best of several estimates is a lucky one, so those that may be as good count too.
-        tallies.retain(|(_, tally)| tally.interval().1 >= best);
-        let mut pooled = Tally::default();
-        tallies.iter().for_each(|(_, tally)| pooled += *tally);
-        self.standard = self.standard.lowered(pooled.rate());
+        tallies.retain(|(_, sample)| sample.interval().1 >= best);
+        let mut pooled = Sample::default();
+        tallies.iter().for_each(|(_, sample)| pooled += *sample);
+        self.sprt = self.sprt.lowered(pooled.rate());
         self.chain.truncate(tallies.first().map_or(0, |(at, _)| *at) + 1);
         self.checks.clear();
         Ok(())

@@ -1,12 +1,12 @@
 //! The schedule that needs the fewest rounds on average, from a Markov decision process.
 //!
-//! A candidate is in a *cell*: its tally while it is open, or the last cell once it has failed. A state is a multiset of
+//! A candidate is in a *cell*: its sample while it is open, or the last cell once it has failed. A state is a multiset of
 //! cells. Every round adds replays, so one pass from the fullest states back to the empty one solves it.
 
 use rayon::prelude::*;
 
 use super::prior::chance_of;
-use super::{Rules, Tally};
+use super::{Rules, Sample};
 
 const MAX_CANDIDATES: usize = 5;
 /// Entries of the table of values, and schedules weighed. They allow the thesis's parameters.
@@ -22,7 +22,7 @@ pub struct Mdp {
     width: u32,
     rules: Rules,
     /// Of the open cells, by their number of runs.
-    tallies: Vec<Tally>,
+    tallies: Vec<Sample>,
     /// By cell and number of replays: where these lead, and how likely. A pass ends the process, and is left out.
     outcomes: Vec<Vec<Vec<(Cell, f32)>>>,
     /// By the size and rank of a multiset, and a cell: the rank with that cell added.
@@ -69,9 +69,9 @@ impl Mdp {
 
     /// For up to `candidates`, which must be [`Mdp::affordable`], on `width` devices.
     pub fn solve(candidates: usize, width: u32, rules: Rules) -> Self {
-        let with_failures = |failures| (0..rules.successes).map(move |successes| Tally { successes, failures });
-        let mut tallies: Vec<Tally> = (0..=rules.spare_failures()).flat_map(with_failures).collect();
-        tallies.sort_by_key(|tally| (tally.runs(), tally.failures));
+        let with_failures = |failures| (0..rules.successes).map(move |successes| Sample { successes, failures });
+        let mut tallies: Vec<Sample> = (0..=rules.spare_failures()).flat_map(with_failures).collect();
+        tallies.sort_by_key(|sample| (sample.runs(), sample.failures));
         let (outcomes, grown, values) = Default::default();
         let mut mdp = Mdp { candidates, width, rules, tallies, outcomes, grown, values, states: 0 };
         mdp.outcomes = (0..mdp.kinds()).map(|cell| mdp.outcomes_of(cell)).collect();
@@ -95,12 +95,12 @@ impl Mdp {
         self.states + 2
     }
 
-    pub fn expected_rounds(&self, tallies: &[Tally]) -> f64 {
+    pub fn expected_rounds(&self, tallies: &[Sample]) -> f64 {
         self.best(&self.cells(tallies)).0.into()
     }
 
     /// The replays for each candidate. If all are open, each earlier round must have been full.
-    pub fn schedule(&self, tallies: &[Tally]) -> Vec<u32> {
+    pub fn schedule(&self, tallies: &[Sample]) -> Vec<u32> {
         self.best(&self.cells(tallies)).1[..tallies.len()].to_vec()
     }
 
@@ -108,26 +108,26 @@ impl Mdp {
         self.tallies.len() as Cell + 1
     }
 
-    fn cell(&self, tally: Tally) -> Cell {
-        self.tallies.iter().position(|open| *open == tally).unwrap_or(self.tallies.len()) as Cell
+    fn cell(&self, sample: Sample) -> Cell {
+        self.tallies.iter().position(|open| *open == sample).unwrap_or(self.tallies.len()) as Cell
     }
 
     /// A missing candidate is as good as one that has failed.
-    fn cells(&self, tallies: &[Tally]) -> Vec<Cell> {
-        (0..self.candidates).map(|nth| tallies.get(nth).map_or(self.kinds() - 1, |&tally| self.cell(tally))).collect()
+    fn cells(&self, tallies: &[Sample]) -> Vec<Cell> {
+        (0..self.candidates).map(|nth| tallies.get(nth).map_or(self.kinds() - 1, |&sample| self.cell(sample))).collect()
     }
 
     fn outcomes_of(&self, cell: Cell) -> Vec<Vec<(Cell, f32)>> {
         let Some(&so_far) = self.tallies.get(usize::from(cell)) else { return vec![vec![(cell, 1.0)]] };
         let after = |replays: u32| {
             let mut outcomes: Vec<(Cell, f32)> = Vec::new();
-            for next in (0..=replays).map(|failures| Tally { successes: replays - failures, failures }) {
-                let (mut tally, chance) = (so_far, chance_of(next, so_far) as f32);
-                tally += next;
+            for next in (0..=replays).map(|failures| Sample { successes: replays - failures, failures }) {
+                let (mut sample, chance) = (so_far, chance_of(next, so_far) as f32);
+                sample += next;
                 match outcomes.last_mut() {
-                    _ if self.rules.has_passed(tally) => {}
-                    Some((last, sum)) if *last == self.cell(tally) => *sum += chance,
-                    _ => outcomes.push((self.cell(tally), chance)),
+                    _ if self.rules.has_passed(sample) => {}
+                    Some((last, sum)) if *last == self.cell(sample) => *sum += chance,
+                    _ => outcomes.push((self.cell(sample), chance)),
                 }
             }
             outcomes
@@ -153,7 +153,7 @@ impl Mdp {
         let mut layers = std::collections::BTreeMap::<_, Vec<State>>::new();
         each_multiset(&mut State::default(), self.candidates, self.kinds(), &mut |state| {
             let tallies = state[..self.candidates].iter().filter_map(|&cell| self.tallies.get(usize::from(cell)));
-            let (open, runs) = tallies.fold((0, 0), |(open, runs), tally| (open + 1, runs + tally.runs()));
+            let (open, runs) = tallies.fold((0, 0), |(open, runs), sample| (open + 1, runs + sample.runs()));
             // Rounds are full, and only a candidate that fails takes its runs out of the sum.
             if open > 0 && (open < self.candidates || runs % self.width == 0) {
                 layers.entry((open, std::cmp::Reverse(runs))).or_default().push(*state);
@@ -174,7 +174,7 @@ impl Mdp {
     fn best(&self, cells: &[Cell]) -> (f32, [u32; MAX_CANDIDATES]) {
         let room = cells.iter().map(|&cell| self.outcomes[usize::from(cell)].len() as u32 - 1).sum();
         let mut weighing =
-            Weighing { mdp: self, cells, schedule: Default::default(), best: (f32::MAX, Default::default()) };
+            ScheduleSearch { mdp: self, cells, schedule: Default::default(), best: (f32::MAX, Default::default()) };
         let mut reached: [Vec<(u32, f32)>; MAX_CANDIDATES] = Default::default();
         reached[0].push((0, 1.0));
         weighing.share_out(0, self.width.min(room), room, &mut reached);
@@ -183,14 +183,14 @@ impl Mdp {
 }
 
 /// Tries all schedules for one state. Those that begin alike share the work for their first candidates.
-struct Weighing<'a> {
+struct ScheduleSearch<'a> {
     mdp: &'a Mdp,
     cells: &'a [Cell],
     schedule: [u32; MAX_CANDIDATES],
     best: (f32, [u32; MAX_CANDIDATES]),
 }
 
-impl Weighing<'_> {
+impl ScheduleSearch<'_> {
     /// `reached[0]` has where the candidates before the `nth` may end up: ranks of multisets, with their chances.
     /// The candidates from the `nth` on have `room` for the `free` replays.
     fn share_out(&mut self, nth: usize, free: u32, room: u32, reached: &mut [Vec<(u32, f32)>]) {

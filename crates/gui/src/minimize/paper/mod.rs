@@ -9,7 +9,7 @@ mod tests;
 pub use self::mdp::Mdp;
 pub use self::prior::Confidence;
 pub use self::schedule::Policy;
-use super::{Found, Halt, Minimized, Tally, Trace, Trials};
+use super::{Found, Halt, Minimized, Sample, Trace, Trials};
 
 /// The share of its replays that the whole trace must pass.
 const MIN_SHARE_BEFORE: f64 = 0.75;
@@ -28,13 +28,13 @@ impl Rules {
         self.runs - self.successes
     }
 
-    fn has_passed(self, tally: Tally) -> bool {
-        tally.successes >= self.successes
+    fn has_passed(self, sample: Sample) -> bool {
+        sample.successes >= self.successes
     }
 
     /// The replays that a candidate may still get; none once it cannot pass.
-    fn room(self, tally: Tally) -> u32 {
-        if tally.failures > self.spare_failures() { 0 } else { self.runs - tally.runs() }
+    fn room(self, sample: Sample) -> u32 {
+        if sample.failures > self.spare_failures() { 0 } else { self.runs - sample.runs() }
     }
 }
 
@@ -69,8 +69,8 @@ pub(super) fn minimize(
 pub(super) fn minimize_plainly(whole: &[u32], mut trials: Trials<'_>) -> Result<Minimized, Halt> {
     let checked = Rules::OF_THESIS;
     while trials.repeat(whole, 1)?.successes == 0 {
-        if trials.tally(whole).runs() == checked.runs {
-            return Ok(Minimized::TooRare(trials.tally(whole)));
+        if trials.sample(whole).runs() == checked.runs {
+            return Ok(Minimized::TooRare(trials.sample(whole)));
         }
     }
     let mut search = Search { trials, policy: Policy::Greedy, rules: Rules { runs: 1, successes: 1 }, mdp: None };
@@ -103,8 +103,8 @@ impl Search<'_> {
 
     /// One of the candidates that passes, if there is any.
     fn passing(&mut self, count: usize, candidate: impl Fn(usize) -> Trace) -> Result<Option<Trace>, Halt> {
-        let (mut tallies, width) = (vec![Tally::default(); count], self.trials.width() as u32);
-        while tallies.iter().any(|&tally| self.rules.room(tally) > 0) {
+        let (mut tallies, width) = (vec![Sample::default(); count], self.trials.width() as u32);
+        while tallies.iter().any(|&sample| self.rules.room(sample) > 0) {
             let schedule = match self.mdp.as_ref().filter(|mdp| count <= mdp.candidates()) {
                 Some(mdp) => mdp.schedule(&tallies),
                 None => self.policy.schedule(&tallies, width, self.rules),
@@ -114,8 +114,8 @@ impl Search<'_> {
                 .map(|nth| (nth, candidate(nth)))
                 .collect();
             let outcomes = self.trials.replay(&Vec::from_iter(round.iter().map(|(_, trace)| trace.as_slice())))?;
-            round.iter().zip(outcomes).for_each(|((nth, _), outcome)| tallies[*nth] += Tally::of(outcome.is_some()));
-            if let Some(nth) = tallies.iter().position(|&tally| self.rules.has_passed(tally)) {
+            round.iter().zip(outcomes).for_each(|((nth, _), outcome)| tallies[*nth] += Sample::of(outcome.is_some()));
+            if let Some(nth) = tallies.iter().position(|&sample| self.rules.has_passed(sample)) {
                 return Ok(Some(candidate(nth)));
             }
         }

@@ -1,7 +1,7 @@
 //! What to believe of a candidate's true rate, before and after its replays.
 
 use super::super::TOLERANCE;
-use super::{Rules, Tally};
+use super::{Rules, Sample};
 
 /// The rates are 0, 1/20, and so on up to 1.
 const STEPS: u32 = 20;
@@ -28,14 +28,14 @@ fn posterior_mean(likelihood: impl Fn(f64) -> f64, value: impl Fn(f64) -> f64) -
     sum / total
 }
 
-/// The chance of this tally, in any order of its outcomes.
-fn binomial(tally: Tally, rate: f64) -> f64 {
-    let orders = (1..=tally.failures).map(|nth| (f64::from(tally.successes + nth) / f64::from(nth)).ln());
-    (orders.sum::<f64>() + tally.log_likelihood(rate)).exp()
+/// The chance of this sample, in any order of its outcomes.
+fn binomial(sample: Sample, rate: f64) -> f64 {
+    let orders = (1..=sample.failures).map(|nth| (f64::from(sample.successes + nth) / f64::from(nth)).ln());
+    (orders.sum::<f64>() + sample.log_likelihood(rate)).exp()
 }
 
-/// The chance that a candidate's further replays have the tally `next`.
-pub(super) fn chance_of(next: Tally, so_far: Tally) -> f64 {
+/// The chance that a candidate's further replays have the sample `next`.
+pub(super) fn chance_of(next: Sample, so_far: Sample) -> f64 {
     posterior_mean(|rate| binomial(so_far, rate), |rate| binomial(next, rate))
 }
 
@@ -51,13 +51,13 @@ pub struct Confidence {
 }
 
 impl Confidence {
-    pub(super) fn of(check: Tally, events: usize, rules: Rules) -> Self {
+    pub(super) fn of(check: Sample, events: usize, rules: Rules) -> Self {
         let asked = f64::from(rules.successes) / f64::from(rules.runs);
         // The rates lie on a grid, which a subtraction can just miss.
         let reaches = |least: f64| move |rate: f64| f64::from(rate + 1e-9 >= least);
         let fails = |rate: f64| {
-            let tallies = (0..rules.successes).map(|successes| Tally { successes, failures: rules.runs - successes });
-            tallies.map(|tally| binomial(tally, rate)).sum()
+            let tallies = (0..rules.successes).map(|successes| Sample { successes, failures: rules.runs - successes });
+            tallies.map(|sample| binomial(sample, rate)).sum()
         };
         let least_rate = (asked - TOLERANCE).max(0.0);
         let reliable = posterior_mean(|rate| binomial(check, rate), reaches(least_rate));

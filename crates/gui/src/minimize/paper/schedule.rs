@@ -1,6 +1,6 @@
 //! Shares the replays of one round among the candidates.
 
-use super::{Rules, Tally};
+use super::{Rules, Sample};
 
 /// The heuristic expects a candidate to pass if it has had this rate so far.
 const PROMISING: f64 = 0.8;
@@ -37,8 +37,8 @@ impl Round {
 
 impl Policy {
     /// The replays for each candidate, at most `width` in all.
-    pub(super) fn schedule(self, tallies: &[Tally], width: u32, rules: Rules) -> Vec<u32> {
-        let rooms: Vec<u32> = tallies.iter().map(|&tally| rules.room(tally)).collect();
+    pub(super) fn schedule(self, tallies: &[Sample], width: u32, rules: Rules) -> Vec<u32> {
+        let rooms: Vec<u32> = tallies.iter().map(|&sample| rules.room(sample)).collect();
         let mut open: Vec<usize> = (0..tallies.len()).filter(|&nth| rooms[nth] > 0).collect();
         let mut round = Round { replays: vec![0; tallies.len()], rooms, free: width };
         match self {
@@ -53,13 +53,13 @@ impl Policy {
     }
 }
 
-fn by_promise(round: &mut Round, mut open: Vec<usize>, tallies: &[Tally], width: u32, rules: Rules) {
+fn by_promise(round: &mut Round, mut open: Vec<usize>, tallies: &[Sample], width: u32, rules: Rules) {
     let promise = |nth: usize| (tallies[nth].rate(), tallies[nth].successes);
     open.sort_by(|&a, &b| promise(b).0.total_cmp(&promise(a).0).then(promise(b).1.cmp(&promise(a).1)));
     let (promising, doubtful) = open.split_at(open.partition_point(|&nth| promise(nth).0 >= PROMISING));
     // The replays in which to expect `missing` more of an outcome that has come `seen` times.
     let expected =
-        |tally: Tally, missing: u32, seen: u32| (missing * tally.runs()).div_ceil(seen).min(rules.room(tally));
+        |sample: Sample, missing: u32, seen: u32| (missing * sample.runs()).div_ceil(seen).min(rules.room(sample));
     let mut deferred = Vec::new();
     for &nth in promising {
         let to_pass = expected(tallies[nth], rules.successes - tallies[nth].successes, tallies[nth].successes);

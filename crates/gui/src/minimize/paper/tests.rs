@@ -3,8 +3,8 @@ use std::collections::HashMap;
 use super::prior::chance_of;
 use super::*;
 
-fn tallies<const N: usize>(pairs: [(u32, u32); N]) -> [Tally; N] {
-    pairs.map(|(successes, failures)| Tally { successes, failures })
+fn tallies<const N: usize>(pairs: [(u32, u32); N]) -> [Sample; N] {
+    pairs.map(|(successes, failures)| Sample { successes, failures })
 }
 
 /// The successes and failures of three candidates, and the replays that each gets next.
@@ -44,10 +44,10 @@ fn the_heuristic_gives_a_doubtful_candidate_what_should_refute_it() {
 #[test]
 fn the_confidence_is_near_that_in_the_tables_of_the_thesis() {
     for (successes, printed) in [(20, 0.99), (19, 0.94), (18, 0.69), (17, 0.43), (16, 0.23), (15, 0.11), (14, 0.04)] {
-        let confidence = Confidence::of(Tally { successes, failures: 20 - successes }, 3, Rules::OF_THESIS);
+        let confidence = Confidence::of(Sample { successes, failures: 20 - successes }, 3, Rules::OF_THESIS);
         assert!((confidence.reliable - printed).abs() < 0.04, "{successes}: {confidence:?}");
     }
-    let minimal = |events| Confidence::of(Tally::default(), events, Rules::OF_THESIS).minimal;
+    let minimal = |events| Confidence::of(Sample::default(), events, Rules::OF_THESIS).minimal;
     assert!(minimal(0) == 1.0 && (0.95..1.0).contains(&minimal(3)) && (minimal(30) - minimal(3).powi(10)).abs() < 1e-9);
 }
 
@@ -59,7 +59,7 @@ struct BruteForce {
 }
 
 impl BruteForce {
-    fn rounds(&mut self, state: &[Tally]) -> f64 {
+    fn rounds(&mut self, state: &[Sample]) -> f64 {
         let rules = self.rules;
         if state.iter().any(|&it| rules.has_passed(it)) || state.iter().all(|&it| rules.room(it) == 0) {
             return 0.0;
@@ -69,9 +69,9 @@ impl BruteForce {
             return rounds;
         }
         let mut schedules = vec![vec![]];
-        for &tally in state {
+        for &sample in state {
             let extended =
-                |start: &Vec<u32>| Vec::from_iter((0..=rules.room(tally)).map(|it| [&start[..], &[it]].concat()));
+                |start: &Vec<u32>| Vec::from_iter((0..=rules.room(sample)).map(|it| [&start[..], &[it]].concat()));
             schedules = schedules.iter().flat_map(extended).collect();
         }
         schedules.retain(|schedule| (1..=self.width).contains(&schedule.iter().sum()));
@@ -79,10 +79,10 @@ impl BruteForce {
         *self.known.entry(key).or_insert(best)
     }
 
-    fn after(&mut self, state: &[Tally], schedule: &[u32]) -> f64 {
+    fn after(&mut self, state: &[Sample], schedule: &[u32]) -> f64 {
         let Some((&replays, earlier)) = schedule.split_last() else { return self.rounds(state) };
         let outcome = |failures| {
-            let (next, mut state) = (Tally { successes: replays - failures, failures }, state.to_vec());
+            let (next, mut state) = (Sample { successes: replays - failures, failures }, state.to_vec());
             let chance = chance_of(next, state[earlier.len()]);
             state[earlier.len()] += next;
             chance * self.after(&state, earlier)
@@ -99,10 +99,10 @@ fn the_optimal_policy_equals_brute_force() {
         let rules = Rules { runs, successes };
         let (mdp, mut brute) =
             (Mdp::solve(candidates, width, rules), BruteForce { width, rules, known: HashMap::new() });
-        brute.rounds(&vec![Tally::default(); candidates]);
+        brute.rounds(&vec![Sample::default(); candidates]);
         let mut compared = 0;
         for (pairs, best) in brute.known.clone() {
-            let state: Vec<Tally> = pairs.iter().flat_map(|&pair| tallies([pair])).collect();
+            let state: Vec<Sample> = pairs.iter().flat_map(|&pair| tallies([pair])).collect();
             if state.iter().map(|it| it.runs()).sum::<u32>() % width == 0 {
                 let followed = 1.0 + brute.after(&state, &mdp.schedule(&state));
                 assert!(

@@ -7,7 +7,7 @@ use super::model::{Model, Place};
 use super::step::What;
 use super::suspicion::Suspicion;
 use super::verdict::{Cause, Check, Verdict, Violation};
-use super::{Crash, Event, Step, effect};
+use super::{CheckedStep, Crash, Event, effect};
 use crate::property::names::{Awkward, is_tidy};
 use crate::property::spec::{Gesture, Kind, Operation};
 use crate::property::{Scene, Spec};
@@ -84,7 +84,7 @@ impl Checker {
         self.judge(scene, seq);
     }
 
-    pub(super) fn step(&mut self, step: &Step) {
+    pub(super) fn step(&mut self, step: &CheckedStep) {
         if step.is_after_loss {
             self.forget("an event is missing from the recording");
         }
@@ -157,7 +157,7 @@ impl Checker {
         self.checks.push(suspicion.close(has_come));
     }
 
-    fn restart(&mut self, step: &Step) {
+    fn restart(&mut self, step: &CheckedStep) {
         let spec = Arc::clone(&self.spec);
         if self.attempts.iter().any(|attempt| attempt.is_draft(&spec)) {
             self.forget("typed text was left in a field");
@@ -198,7 +198,7 @@ impl Checker {
         }
     }
 
-    fn crash(&mut self, crash: &Crash, done: Option<Attempt>, step: &Step) {
+    fn crash(&mut self, crash: &Crash, done: Option<Attempt>, step: &CheckedStep) {
         let outside = if step.event.what == What::Launch { Cause::Restart } else { Cause::Other };
         let attempt = done.as_ref().or(self.attempts.last());
         let check = attempt.map_or_else(|| Check::new(outside, None, step.seq), |it| self.check_of(it, step.seq));
@@ -212,7 +212,7 @@ impl Checker {
         });
     }
 
-    fn perform(&mut self, attempt: Attempt, step: &Step, after: &Scene) {
+    fn perform(&mut self, attempt: Attempt, step: &CheckedStep, after: &Scene) {
         let spec = Arc::clone(&self.spec);
         let (operation, check) = (&spec.operations[attempt.operation], self.check_of(&attempt, step.seq));
         let mut check = Check { scene: Some(after.id.clone()), ..check };

@@ -3,11 +3,21 @@
 use tracelode_core::trace::quoted;
 
 use super::model::{Item, Model, Place, worded};
-use super::verdict::Symptom;
 use crate::property::Scene;
 use crate::property::names::Name;
 use crate::property::scene::{Listing, Row};
 use crate::property::spec::{Bits, Duplicates, Spec, View};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Symptom {
+    Missing,
+    Extra,
+    /// One item is missing and another is there.
+    Replaced,
+    /// An item has other flags.
+    Altered,
+    Count,
+}
 
 /// How a screen disagrees with the model.
 #[derive(Clone, Debug)]

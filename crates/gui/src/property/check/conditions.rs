@@ -3,9 +3,8 @@
 use tracelode_core::trace::{Flags, quoted};
 
 use super::attempts::Values;
-use super::compare::Mismatch;
+use super::compare::{Mismatch, Symptom};
 use super::model::Model;
-use super::verdict::Symptom;
 use crate::property::Scene;
 use crate::property::scene::Hit;
 use crate::property::selector::Variable;

@@ -1,7 +1,7 @@
 //! Follows a run, keeps a model of the app's data, and holds each screen against it.
 //!
 //! ```text
-//! steps ──► follower ──► checker ──► checks
+//! steps ──► checker ──► checker ──► checks
 //!                         │  ├─ attempts: which operation do these events make?
 //!                         │  └─ effect, compare: what does it do to the model, and does the screen agree?
 //!                         └─ suspicion: after a disagreement, which kind of bug is it?
@@ -12,9 +12,9 @@ mod checker;
 mod compare;
 mod conditions;
 mod effect;
-mod follower;
 mod judge;
 mod model;
+mod run_checker;
 mod step;
 mod suspicion;
 #[cfg(test)]
@@ -23,8 +23,8 @@ mod verdict;
 
 pub(super) use self::attempts::{Values, is_enabled};
 pub(super) use self::checker::Checker;
-pub use self::follower::Follower;
 pub(super) use self::model::Model;
-pub use self::step::{Crash, Event, Step};
+pub use self::run_checker::RunChecker;
+pub use self::step::{CheckedStep, Crash, Event};
+pub(super) use self::verdict::Verdict;
 pub use self::verdict::{Check, finding_id};
-pub(super) use self::verdict::{RESTART, Verdict};

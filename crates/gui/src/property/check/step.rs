@@ -8,7 +8,7 @@ use crate::property::Scene;
 use crate::property::spec::Gesture;
 
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct CheckedStep {
     pub seq: i32,
     pub event: Event,
     pub before: Option<Arc<Scene>>,

@@ -1,10 +1,10 @@
 //! A disagreement whose kind is still open: the next screens tell a late update from a wrong result or a loss.
 
 use super::attempts::Values;
-use super::compare::{Mismatch, Sighting, compare_counts};
+use super::compare::{Mismatch, Sighting, Symptom, compare_counts};
 use super::conditions::{Answer, postconditions};
 use super::model::{Model, Place};
-use super::verdict::{Cause, Check, Consequence, Disagreement, Symptom, Verdict, Violation};
+use super::verdict::{Cause, Check, Consequence, Disagreement, Verdict, Violation};
 use crate::property::{Scene, Spec};
 
 #[derive(Clone)]

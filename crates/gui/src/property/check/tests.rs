@@ -74,7 +74,7 @@ fn checks(first: &str, steps: &[(&str, &str)]) -> (Arc<Spec>, Vec<Check>) {
 
 fn checks_by(file: &str, first: &str, steps: &[(&str, &str)]) -> (Arc<Spec>, Vec<Check>) {
     let spec = Arc::new(Spec::parse(file).unwrap());
-    let (mut follower, mut layout) = (Follower::new(Arc::clone(&spec)), screen(first));
+    let (mut run_checker, mut layout) = (RunChecker::new(Arc::clone(&spec)), screen(first));
     for (seq, (event, after)) in (0..).zip(steps) {
         let words: Vec<&str> = event.split(' ').collect();
         let find = |nth: usize| {
@@ -93,11 +93,18 @@ fn checks_by(file: &str, first: &str, steps: &[(&str, &str)]) -> (Arc<Spec>, Vec
         let (first, later) = after.split_once('>').unwrap_or((after, after));
         let [before, after] = [&layout, &screen(first)].map(|it| Some(Arc::new(Scene::new(&spec, it, ""))));
         let crash = words.contains(&"crashing").then(Crash::default);
-        follower.push(Step { seq, event, before, after, is_after_loss: words.contains(&"after-loss"), crash });
+        run_checker.push(CheckedStep {
+            seq,
+            event,
+            before,
+            after,
+            is_after_loss: words.contains(&"after-loss"),
+            crash,
+        });
         layout = screen(later);
     }
-    follower.finish();
-    let checks = follower.checks().collect();
+    run_checker.finish();
+    let checks = run_checker.checks().collect();
     (spec, checks)
 }
 

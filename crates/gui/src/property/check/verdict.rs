@@ -5,12 +5,10 @@ use std::fmt;
 use tracelode_core::trace::{Digest, Id, quoted};
 
 use super::Crash;
-use super::compare::Mismatch;
+use super::compare::{Mismatch, Symptom};
 use crate::property::Spec;
 use crate::property::names::{Awkward, Name};
-
-/// The name of the operation that every file has.
-pub(in crate::property) const RESTART: &str = "restart";
+use crate::property::spec::RESTART;
 
 #[derive(Clone, Debug)]
 pub struct Check {
@@ -61,17 +59,6 @@ pub(in crate::property) enum Consequence {
 
 #[derive(Clone, Debug)]
 pub(in crate::property) struct Disagreement(pub(super) Mismatch);
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Symptom {
-    Missing,
-    Extra,
-    /// One item is missing and another is there.
-    Replaced,
-    /// An item has other flags.
-    Altered,
-    Count,
-}
 
 /// Of the violations with this [`Check::signature`].
 pub fn finding_id(app: &str, signature: Id) -> String {

@@ -10,13 +10,13 @@ use self::task::Task;
 use super::check::{Checker, is_enabled};
 use super::names::Name;
 use super::spec::{Kind, Operation};
-use super::{Check, Crash, Event, Follower, Scene, Spec, Step};
-use crate::explore::Dice;
+use super::{Check, CheckedStep, Crash, Event, RunChecker, Scene, Spec};
+use crate::explore::Rng;
 
 /// The chance of an operation, where one is enabled, as against a random event.
 const OPERATION_CHANCE: f64 = 0.6;
 /// Once a run has begun an operation `n` times, its chance falls to `1 + n` to this power, so that others get a turn.
-const TIRING: f64 = -0.4;
+const REPEAT_DECAY: f64 = -0.4;
 /// The chance of acting on the same item as last time: many bugs are in what one operation leaves for the next.
 const SAME_ITEM_CHANCE: f64 = 0.5;
 /// Each run draws one of these two, since one bug needs many restarts and another a long time without.
@@ -43,8 +43,8 @@ pub enum Interleaving {
 pub struct Fuzzer {
     spec: Arc<Spec>,
     interleaving: Interleaving,
-    dice: Dice,
-    follower: Follower,
+    rng: Rng,
+    run_checker: RunChecker,
     /// The operation of this run, under a baseline.
     own: usize,
     restart_chance: f64,
@@ -65,17 +65,17 @@ pub struct Fuzzer {
 
 impl Fuzzer {
     pub fn new(spec: Arc<Spec>, interleaving: Interleaving, seed: u64) -> Self {
-        let mut dice = Dice::new(seed);
+        let mut rng = Rng::new(seed);
         Fuzzer {
-            own: dice.below(spec.operations.len().max(1)),
-            restart_chance: RESTART_CHANCES[dice.below(2)],
-            risk_chance: RISK_CHANCES[dice.below(2)],
+            own: rng.below(spec.operations.len().max(1)),
+            restart_chance: RESTART_CHANCES[rng.below(2)],
+            risk_chance: RISK_CHANCES[rng.below(2)],
             begun: vec![0; spec.operations.len()],
             last_item: None,
-            follower: Follower::new(Arc::clone(&spec)),
+            run_checker: RunChecker::new(Arc::clone(&spec)),
             spec,
             interleaving,
-            dice,
+            rng,
             task: None,
             scene: None,
             planned: None,
@@ -91,10 +91,10 @@ impl Fuzzer {
         let scene = Arc::new(Scene::new(&self.spec, layout, ""));
         self.scene = Some(Arc::clone(&scene));
         self.is_planning = true;
-        if let Some(again) = self.planned.take().filter(|_| self.follower.may_repeat(&scene)) {
+        if let Some(again) = self.planned.take().filter(|_| self.run_checker.may_repeat(&scene)) {
             return Some(again);
         }
-        let checker = self.follower.ahead(&scene);
+        let checker = self.run_checker.ahead(&scene);
         let is_awaited = self.task.is_some() || checker.is_pending();
         self.waits = if scene.loading.is_some() && is_awaited { self.waits + 1 } else { 0 };
         if let Some(indicator) = scene.loading.filter(|_| (1..=MAX_WAITS).contains(&self.waits)) {
@@ -104,7 +104,7 @@ impl Fuzzer {
             return Some(Input::Launch);
         }
         if let Some(next) =
-            self.task.as_mut().and_then(|task| task.next(&self.spec, &checker.model, &scene, &mut self.dice))
+            self.task.as_mut().and_then(|task| task.next(&self.spec, &checker.model, &scene, &mut self.rng))
         {
             return Some(next);
         }
@@ -115,9 +115,9 @@ impl Fuzzer {
         let is_alone = self.interleaving == Interleaving::None;
         if is_alone && self.has_done_own {
             return None;
-        } else if !is_alone && !checker.is_pending() && self.dice.chance(self.restart_chance) {
+        } else if !is_alone && !checker.is_pending() && self.rng.chance(self.restart_chance) {
             return Some(Input::Launch);
-        } else if (is_alone || self.dice.chance(OPERATION_CHANCE))
+        } else if (is_alone || self.rng.chance(OPERATION_CHANCE))
             && let Some(first) = self.begin(&checker, &scene)
         {
             return Some(first);
@@ -133,11 +133,11 @@ impl Fuzzer {
         let mut candidates = Vec::new();
         for (nth, operation) in spec.operations.iter().enumerate() {
             let has_item = checker.model.names(operation.data).next().is_some();
-            let favourite = self.last_item.clone().filter(|_| self.dice.chance(SAME_ITEM_CHANCE));
+            let favourite = self.last_item.clone().filter(|_| self.rng.chance(SAME_ITEM_CHANCE));
             let mut task = Task::new(nth, favourite);
             if is_enabled(&spec, operation, &checker.model, scene)
                 && (has_item || !operation.needs_item)
-                && let Some(first) = task.next(&spec, &checker.model, scene, &mut self.dice)
+                && let Some(first) = task.next(&spec, &checker.model, scene, &mut self.rng)
             {
                 candidates.push((task, first));
             }
@@ -158,9 +158,9 @@ impl Fuzzer {
             }
         };
         let weighted: Vec<_> = candidates.into_iter().map(|candidate| (weight(&candidate.0), candidate)).collect();
-        let (task, first) = self.dice.weighted(weighted.into_iter().map(|(weight, candidate)| (candidate, weight)))?;
-        let interest = f64::from(1 + self.begun[task.operation]).powf(TIRING);
-        if self.interleaving == Interleaving::All && !self.dice.chance(interest) {
+        let (task, first) = self.rng.weighted(weighted.into_iter().map(|(weight, candidate)| (candidate, weight)))?;
+        let interest = f64::from(1 + self.begun[task.operation]).powf(REPEAT_DECAY);
+        if self.interleaving == Interleaving::All && !self.rng.chance(interest) {
             return None;
         }
         self.begun[task.operation] += 1;
@@ -181,7 +181,7 @@ impl Fuzzer {
                 Ok(Some(operation)) if self.interleaving != Interleaving::All && operation != self.own => {}
                 Ok(_) => return Some(input),
                 Err(_) if self.interleaving != Interleaving::All && input.text().is_some() => {}
-                Err(_) if self.dice.chance(self.risk_chance) => return Some(input),
+                Err(_) if self.rng.chance(self.risk_chance) => return Some(input),
                 Err(_) => fallback = input,
             }
         }
@@ -191,7 +191,7 @@ impl Fuzzer {
     /// The input that was chosen last reached the app.
     pub fn sent(&mut self, input: &Input) {
         let (seq, event, before) = (self.steps, Event::of(input), self.scene.take());
-        self.follower.push(Step { seq, event, before, after: None, is_after_loss: false, crash: None });
+        self.run_checker.push(CheckedStep { seq, event, before, after: None, is_after_loss: false, crash: None });
         self.planned = Some(input.clone()).filter(|_| self.is_planning);
         self.steps += 1;
     }
@@ -203,18 +203,18 @@ impl Fuzzer {
 
     /// What has come of the last step so far: the first screen after it, and whether the app crashed.
     pub fn outcome(&mut self, first: Option<&Layout>, has_crashed: bool) {
-        if let Some(last) = self.follower.last_mut() {
+        if let Some(last) = self.run_checker.last_mut() {
             last.after = first.map(|layout| Arc::new(Scene::new(&self.spec, layout, "")));
             last.crash = has_crashed.then(Crash::default);
         }
     }
 
     pub fn finish(&mut self) {
-        self.follower.finish();
+        self.run_checker.finish();
     }
 
     /// The checks that were decided since the last call.
     pub fn checks(&mut self) -> impl Iterator<Item = Check> {
-        self.follower.checks()
+        self.run_checker.checks()
     }
 }

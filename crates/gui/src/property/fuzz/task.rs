@@ -2,7 +2,7 @@
 
 use tracelode_core::trace::{Direction, Flags, Input};
 
-use crate::explore::Dice;
+use crate::explore::Rng;
 use crate::property::Scene;
 use crate::property::check::{Model, Values};
 use crate::property::names::{Awkward, Name, name, word};
@@ -29,12 +29,12 @@ pub(super) struct Task {
 }
 
 /// What a task works with.
-struct Bench<'a> {
+struct TaskContext<'a> {
     spec: &'a Spec,
     operation: &'a Operation,
     model: &'a Model,
     scene: &'a Scene,
-    dice: &'a mut Dice,
+    rng: &'a mut Rng,
 }
 
 impl Task {
@@ -56,8 +56,8 @@ impl Task {
     }
 
     /// After a refusal it types anew, once, as a user would.
-    fn correct(&mut self, bench: &Bench<'_>) {
-        let Bench { spec, operation, model, scene, .. } = *bench;
+    fn correct(&mut self, context: &TaskContext<'_>) {
+        let TaskContext { spec, operation, model, scene, .. } = *context;
         let is_shown = |&sel: &usize| self.values.hits(spec, sel, operation.data, model, scene).next().is_some();
         if self.at == operation.stages.len() && !self.has_corrected && operation.refused.iter().any(is_shown) {
             let types =
@@ -67,10 +67,10 @@ impl Task {
     }
 
     /// `None` when it is done, or cannot go on.
-    pub fn next(&mut self, spec: &Spec, model: &Model, scene: &Scene, dice: &mut Dice) -> Option<Input> {
+    pub fn next(&mut self, spec: &Spec, model: &Model, scene: &Scene, rng: &mut Rng) -> Option<Input> {
         let operation = &spec.operations[self.operation];
-        let bench = &mut Bench { spec, operation, model, scene, dice };
-        self.correct(bench);
+        let context = &mut TaskContext { spec, operation, model, scene, rng };
+        self.correct(context);
         loop {
             let (pattern, is_optional) = match operation.stages.get(self.at)? {
                 Stage::Send { pattern, is_optional } => (pattern, *is_optional),
@@ -84,13 +84,13 @@ impl Task {
             let is_last = self.at + 1 == operation.stages.len();
             if self.has_begun
                 && is_last
-                && bench.dice.chance(CANCEL_CHANCE)
-                && let Some(cancel) = bench.dice.pick(&operation.cancel).and_then(|cancel| self.input(cancel, bench))
+                && context.rng.chance(CANCEL_CHANCE)
+                && let Some(cancel) = context.rng.pick(&operation.cancel).and_then(|cancel| self.input(cancel, context))
             {
                 self.at += 1;
                 return Some(cancel);
             }
-            match self.input(pattern, bench) {
+            match self.input(pattern, context) {
                 Some(input) => {
                     (self.at, self.has_begun) = (self.at + 1, true);
                     return Some(input);
@@ -105,9 +105,9 @@ impl Task {
         }
     }
 
-    fn input(&mut self, pattern: &Pattern, bench: &mut Bench<'_>) -> Option<Input> {
+    fn input(&mut self, pattern: &Pattern, context: &mut TaskContext<'_>) -> Option<Input> {
         let target = match pattern.target {
-            Some(sel) => Some(self.widget(sel, &pattern.gesture, bench)?),
+            Some(sel) => Some(self.widget(sel, &pattern.gesture, context)?),
             None => None,
         };
         Some(match &pattern.gesture {
@@ -117,7 +117,7 @@ impl Task {
             Gesture::Scroll(direction) => Input::Scroll(target?, *direction),
             Gesture::Key(key) => Input::Key(key.to_string(), target),
             Gesture::Type => {
-                let text = bench.text(&pattern.typing, self.favourite.as_ref())?;
+                let text = context.text(&pattern.typing, self.favourite.as_ref())?;
                 if let Typing::Variable(variable) = pattern.typing {
                     self.values.set(variable, name(&text));
                 }
@@ -127,8 +127,8 @@ impl Task {
     }
 
     /// Any match will do, but once an item is chosen, one in its row is better.
-    fn widget(&mut self, sel: usize, gesture: &Gesture, bench: &mut Bench<'_>) -> Option<usize> {
-        let Bench { spec, operation, model, scene, .. } = *bench;
+    fn widget(&mut self, sel: usize, gesture: &Gesture, context: &mut TaskContext<'_>) -> Option<usize> {
+        let TaskContext { spec, operation, model, scene, .. } = *context;
         let usable = if *gesture == Gesture::Type { Flags::ENABLED | Flags::EDITABLE } else { Flags::ENABLED };
         let hits = self.values.hits(spec, sel, operation.data, model, scene).map(|hit| hit.idx);
         let mut widgets: Vec<usize> = hits.filter(|&idx| scene.has_flag(idx, usable)).collect();
@@ -137,26 +137,26 @@ impl Task {
         if wanted.is_some() && widgets.iter().any(|&idx| item(idx) == wanted) {
             widgets.retain(|&idx| item(idx) == wanted);
         }
-        let idx = *bench.dice.pick(&widgets)?;
+        let idx = *context.rng.pick(&widgets)?;
         self.values.item = self.values.item.take().or_else(|| item(idx));
         Some(idx)
     }
 }
 
-impl Bench<'_> {
+impl TaskContext<'_> {
     fn text(&mut self, typing: &Typing, favourite: Option<&Name>) -> Option<String> {
         let names: Vec<&Name> = self.model.names(self.operation.data).collect();
         let favourite = names.iter().find(|&&name| Some(name) == favourite);
-        let (known, word) = (favourite.or_else(|| self.dice.pick(&names)).map(|name| &***name), word(self.dice));
+        let (known, word) = (favourite.or_else(|| self.rng.pick(&names)).map(|name| &***name), word(self.rng));
         Some(match typing {
             Typing::Given(text) => text.clone(),
             Typing::Anything => word,
             Typing::Variable(Variable::Item | Variable::Any) => known?.to_owned(),
             Typing::Variable(Variable::Query) => {
                 let letters: Vec<char> = known.unwrap_or(&word).chars().collect();
-                let start = self.dice.below(letters.len().div_ceil(2).max(1));
+                let start = self.rng.below(letters.len().div_ceil(2).max(1));
                 let piece = || letters.iter().skip(start).take(3).collect::<String>().trim().to_owned();
-                if self.dice.chance(0.5) { piece() } else { letters.iter().collect() }
+                if self.rng.chance(0.5) { piece() } else { letters.iter().collect() }
             }
             Typing::Variable(Variable::New) => {
                 let kinds = self.spec.data[self.operation.data].awkward.iter().copied();
@@ -165,9 +165,9 @@ impl Bench<'_> {
                     kinds.filter(|it| *it != Awkward::Blank || self.operation.blank.is_some()).collect();
                 let is_refusable = !self.operation.refused.is_empty();
                 let weight = |kind| if is_refusable && kind == Awkward::Duplicate { TAKEN_NAME_WEIGHT } else { 1.0 };
-                let kind = self.dice.weighted(kinds.into_iter().map(|kind| (kind, weight(kind))));
-                match kind.filter(|_| self.dice.chance(AWKWARD_CHANCE)) {
-                    Some(kind) => kind.text(&word, known, self.dice),
+                let kind = self.rng.weighted(kinds.into_iter().map(|kind| (kind, weight(kind))));
+                match kind.filter(|_| self.rng.chance(AWKWARD_CHANCE)) {
+                    Some(kind) => kind.text(&word, known, self.rng),
                     None => word,
                 }
             }

@@ -47,7 +47,7 @@ pub fn import(dmfs: &str, key_views: Option<&str>) -> Result<Imported, String> {
         // PBFDroid types neither a name that is taken nor an awkward one.
         draft.text("duplicates", "unspecified");
     }
-    let mut names = BTreeSet::from([super::check::RESTART.to_owned()]);
+    let mut names = BTreeSet::from([super::spec::RESTART.to_owned()]);
     for dmf in &dmfs {
         let numbered = (2..).map(|nth| format!("{} {nth}", dmf.name));
         let name =

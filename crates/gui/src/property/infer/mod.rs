@@ -15,7 +15,7 @@ use self::lists::{List, lists};
 use super::check::Verdict;
 use super::draft::{self, Draft};
 use super::spec::Kind;
-use super::{Event, Follower, Scene, Spec, Step};
+use super::{CheckedStep, Event, RunChecker, Scene, Spec};
 
 /// The ways of doing one thing to one list that are tried, the most frequent first.
 const MAX_WAYS: usize = 4;
@@ -117,15 +117,15 @@ fn support(recorded: &Recorded, lists: &[List], way: &Way) -> Support {
     let scenes: Vec<Arc<Scene>> =
         recorded.screens.iter().map(|layout| Arc::new(Scene::new(&spec, layout, ""))).collect();
     for run in &recorded.runs {
-        let mut follower = Follower::new(Arc::clone(&spec));
+        let mut run_checker = RunChecker::new(Arc::clone(&spec));
         for (seq, sent) in (0..).zip(run) {
             let [before, after] = [sent.before, sent.after].map(|screen| Some(Arc::clone(&scenes[screen?])));
             let event = sent.input.as_ref().map_or_else(|| Event::new("unknown", None, None, None), Event::of);
-            follower.push(Step { seq, event, before, after, is_after_loss: false, crash: None });
+            run_checker.push(CheckedStep { seq, event, before, after, is_after_loss: false, crash: None });
         }
-        follower.finish();
+        run_checker.finish();
         let held = support.held;
-        for check in follower.checks().filter(|check| check.kind(&spec).is_some()) {
+        for check in run_checker.checks().filter(|check| check.kind(&spec).is_some()) {
             support.held += usize::from(matches!(check.verdict, Verdict::Held));
             support.violated += usize::from(matches!(check.verdict, Verdict::Violated(_)));
         }

@@ -14,6 +14,9 @@ use tracelode_core::trace::Direction;
 use super::names::{Awkward, Name};
 use super::selector::{Selector, Variable};
 
+/// The name of the operation that every file has.
+pub(in crate::property) const RESTART: &str = "restart";
+
 /// A place in [`Spec::selectors`].
 pub(super) type Sel = usize;
 

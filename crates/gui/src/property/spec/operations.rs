@@ -4,8 +4,7 @@ use toml::Spanned;
 
 use super::compile::{Result, mistake, position};
 use super::data::bits;
-use super::{Effect, Gesture, Kind, Operation, Pattern, Spec, Stage, Typing, file};
-use crate::property::check::RESTART;
+use super::{Effect, Gesture, Kind, Operation, Pattern, RESTART, Spec, Stage, Typing, file};
 use crate::property::selector::Variable;
 
 fn variable_of(stage: &Stage) -> Option<Variable> {

@@ -3,10 +3,11 @@
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
+use tracelode_core::text::decode;
 use tracelode_core::trace::Id;
+use tracelode_formats::calls::{log, template, text};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{log, template, text};
 use crate::ingest::input::{Folder, Input};
 
 /// Something to ingest.
@@ -69,8 +70,8 @@ impl Kind {
         if head.starts_with(log::MAGIC) {
             return Some(Kind::Log);
         }
-        let head = String::from_utf8_lossy(head);
-        let mut lines = head.trim_start_matches('\u{feff}').lines().map(str::trim_ascii);
+        let (head, _) = decode(head);
+        let mut lines = head.lines().map(str::trim_ascii);
         match lines.find(|line| !line.is_empty() && !line.starts_with("//"))?.split_ascii_whitespace().next()? {
             text::MAGIC => Some(Kind::Text),
             template::MAGIC => Some(Kind::Template),

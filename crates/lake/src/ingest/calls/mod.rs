@@ -1,16 +1,10 @@
 //! Instruction traces, as `schemas/instruction-traces.md` describes them, and files of base models.
 
-mod doubts;
 mod events;
 mod files;
-mod lines;
-mod log;
 mod models;
-mod nesting;
 mod reading;
 mod rows;
-mod template;
-mod text;
 
 use rustc_hash::FxHashSet;
 use tracelode_core::Result;
@@ -21,7 +15,7 @@ use self::reading::{Listing, Recording};
 use super::Summary;
 use super::recording::Issue;
 use super::removal::remove_recordings;
-use super::summary::tally;
+use super::summary::problems_of;
 use super::tables::Tables;
 use crate::storage::{Columns, Family, Transaction, get};
 
@@ -79,9 +73,9 @@ impl Calls {
         for listing in listings {
             let mut own = Vec::new();
             let is_copy = self.add_recording(tables, &listing, &path_text(source.path()), summary, &mut own)?;
-            if is_copy { summary.add_problems(&tally(&own)) } else { issues.extend(own) }
+            if is_copy { summary.add_problems(&problems_of(&own)) } else { issues.extend(own) }
         }
-        summary.add_problems(&tally(&issues));
+        summary.add_problems(&problems_of(&issues));
         Ok(issues)
     }
 

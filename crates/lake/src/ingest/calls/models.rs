@@ -3,8 +3,8 @@
 use tracelode_core::Result;
 use tracelode_core::text::path_text;
 use tracelode_core::trace::BaseModel;
+use tracelode_formats::calls::lines::each_line;
 
-use super::lines::each_line;
 use crate::ingest::input::Input;
 use crate::ingest::recording::{Issue, Severity};
 use crate::ingest::tables::Tables;

@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use tracelode_core::Result;
 use tracelode_core::text::{count, thousands};
 use tracelode_core::trace::{Digest, Execution};
+use tracelode_formats::calls::log::{self, Log, Stop};
+use tracelode_formats::calls::template::Template;
+use tracelode_formats::calls::text::TextTrace;
 
 use super::events::EventWriter;
 use super::files::Content;
-use super::log::{self, Log, Stop};
-use super::template::Template;
-use super::text::TextTrace;
 use crate::ingest::input::Input;
 use crate::ingest::recording::{Issue, Severity};
 use crate::storage::{DataFile, Transaction};
@@ -168,9 +168,10 @@ impl Listing {
                 executions[event.site as usize] += 1;
                 writers[thread].2.push(event, instruction.has_element());
             })?;
-            let doubts = trace.doubts.into_notes().into_iter();
-            issues
-                .extend(doubts.map(|note| Issue::new(Severity::Missing, "doubtful_line", &self.head.file.path, note)));
+            let diagnostics = trace.lints.into_notes().into_iter();
+            issues.extend(
+                diagnostics.map(|note| Issue::new(Severity::Missing, "doubtful_line", &self.head.file.path, note)),
+            );
             Ok((trace.template, cut))
         });
         let (template, cut) = match read {

@@ -6,13 +6,13 @@ use rustc_hash::FxHashSet;
 use tracelode_core::Result;
 use tracelode_core::text::path_text;
 use tracelode_core::trace::{Digest, Id};
-use tracelode_formats::{Doubt, apk};
+use tracelode_formats::{Diagnostic, apk};
 
 use super::arrivals::Arrivals;
 use super::input::Input;
 use super::recording::{Issue, Severity};
 use super::removal::remove_apks;
-use super::summary::tally;
+use super::summary::problems_of;
 use super::tables::Tables;
 use super::{Options, Summary};
 use crate::storage::{Columns, Transaction, get};
@@ -38,22 +38,23 @@ struct Content {
 impl Apk {
     pub fn read(file: &Input, options: &Options) -> Self {
         let parse = |bytes: Vec<u8>| {
-            let package = apk::parse(&bytes).map_err(|cause| Doubt::skipped("damaged_apk", cause))?;
+            let package = apk::parse(&bytes).map_err(|cause| Diagnostic::skipped("damaged_apk", cause))?;
             let stem = || file.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             let app = options.app.clone().or(package.name.clone()).unwrap_or_else(stem);
             let build = options.build.clone().or(package.version.clone());
             let id = Digest::default().number(Id::of(&bytes).0).text(app.as_str()).text(build.as_deref()).finish();
             Ok(Content { id: id.to_string(), app, build, package })
         };
-        let content = file.read(MAX_FILE_BYTES).map_err(|error| Doubt::of_error(&error)).and_then(parse);
+        let content = file.read(MAX_FILE_BYTES).map_err(|error| Diagnostic::of_error(&error)).and_then(parse);
         let (content, issues) = match content {
             Ok(content) => {
-                let issue =
-                    |doubt: &String| Issue::new(Severity::Missing, "damaged_apk_part", &file.path, doubt.clone());
-                let issues = content.package.doubts.iter().map(issue).collect();
+                let issue = |diagnostic: &String| {
+                    Issue::new(Severity::Missing, "damaged_apk_part", &file.path, diagnostic.clone())
+                };
+                let issues = content.package.diagnostics.iter().map(issue).collect();
                 (Some(content), issues)
             }
-            Err(doubt) => (None, vec![Issue::of(&file.path, doubt)]),
+            Err(diagnostic) => (None, vec![Issue::of(&file.path, diagnostic)]),
         };
         Apk { source: path_text(&file.path), content, issues }
     }
@@ -83,7 +84,7 @@ impl Apks {
 
     /// Stores it if it is new, in place of the same build from its path. Returns the issues to store.
     pub fn add(&mut self, tables: &mut Tables, apk: Apk, summary: &mut Summary) -> Result<Vec<Issue>> {
-        summary.add_problems(&tally(&apk.issues));
+        summary.add_problems(&problems_of(&apk.issues));
         let Some(content) = apk.content else { return Ok(apk.issues) };
         let older = self
             .known

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use tracelode_formats::Doubt;
+use tracelode_formats::Diagnostic;
 
 use super::kind::Kind;
 use super::series::{self, numbers, stem};
@@ -73,7 +73,7 @@ impl Group {
                 }
                 Ok(kind) => files.0.push((kind, file)),
                 Err(error) => {
-                    let issue = Issue::of(&file.path, Doubt::of_error(&error));
+                    let issue = Issue::of(&file.path, Diagnostic::of_error(&error));
                     group.finds.push(Found::Nothing(file.path, issue));
                 }
             }
@@ -122,10 +122,12 @@ impl Group {
         if !series.is_empty() {
             let mut pictures = files.take(Kind::Picture);
             let mut folders = listing.folders.iter().filter(|inner| series::is_for_pictures(inner)).chain(beside);
-            if let Some(album) = folders.find(|album| pictures.is_empty() && album.path != folder.path) {
-                pictures = album.list().map(|listing| listing.files).unwrap_or_default();
+            if let Some(image_folder) =
+                folders.find(|image_folder| pictures.is_empty() && image_folder.path != folder.path)
+            {
+                pictures = image_folder.list().map(|listing| listing.files).unwrap_or_default();
                 pictures.retain(|file| Kind::of(file, false).is_ok_and(|kind| kind == Kind::Picture));
-                self.paired_folder = Some(album.path.clone());
+                self.paired_folder = Some(image_folder.path.clone());
             }
             files.0.extend(series::pair(&mut series, pictures).into_iter().map(|picture| (Kind::Picture, picture)));
         }

@@ -47,7 +47,7 @@ pub(super) struct Walk<'a, F> {
     seen: HashSet<PathBuf>,
     found_any: bool,
     /// Folders with only pictures. Most hold icons, so they count as runs only if there is nothing else.
-    albums: Vec<(Folder, Vec<Input>)>,
+    image_folders: Vec<(Folder, Vec<Input>)>,
     /// The same goes for APKs, which often lie beside the runs that were made of them.
     apks: Vec<Input>,
     /// Folders under which the pictures are those of a recording.
@@ -56,8 +56,8 @@ pub(super) struct Walk<'a, F> {
 
 impl<'a, F: FnMut(Found) -> ControlFlow<()>> Walk<'a, F> {
     pub fn new(options: &'a Options, emit: F) -> Self {
-        let (seen, albums, apks, paired) = Default::default();
-        Walk { options, emit, seen, found_any: false, albums, apks, paired }
+        let (seen, image_folders, apks, paired) = Default::default();
+        Walk { options, emit, seen, found_any: false, image_folders, apks, paired }
     }
 
     pub fn root(&mut self, root: &Root) -> ControlFlow<()> {
@@ -128,29 +128,29 @@ impl<'a, F: FnMut(Found) -> ControlFlow<()>> Walk<'a, F> {
                 group.unknown.iter().try_for_each(|file| (self.emit)(Found::PassedOver(file.path.clone())))?;
                 self.apks.append(&mut group.apks);
                 // DroidBot saves its first picture before its first event.
-                let is_album = !group.pictures.is_empty() && !folder.name.ends_with("states");
-                self.albums.extend(is_album.then_some((folder, group.pictures)));
+                let is_image_folder = !group.pictures.is_empty() && !folder.name.ends_with("states");
+                self.image_folders.extend(is_image_folder.then_some((folder, group.pictures)));
             }
             group.finds.into_iter().try_for_each(|found| self.found(found))?;
-            let albums: Vec<Folder> =
+            let image_folders: Vec<Folder> =
                 listing.folders.iter().filter(|it| series::is_for_pictures(it)).cloned().collect();
-            todo.extend(listing.folders.into_iter().rev().map(|inner| (inner, albums.clone(), is_inside_run)));
+            todo.extend(listing.folders.into_iter().rev().map(|inner| (inner, image_folders.clone(), is_inside_run)));
         }
         let apks = std::mem::take(&mut self.apks);
         if is_named && !self.found_any {
             apks.into_iter().try_for_each(|apk| self.found(Found::Apk(apk)))?;
         }
-        let mut albums = std::mem::take(&mut self.albums);
-        let has_paired_pictures = self.paired.contains(&top.path) && !albums.is_empty();
+        let mut image_folders = std::mem::take(&mut self.image_folders);
+        let has_paired_pictures = self.paired.contains(&top.path) && !image_folders.is_empty();
         if self.found_any || has_paired_pictures || !is_named {
-            albums.retain(|(folder, _)| !folder.path.ancestors().any(|outer| self.paired.contains(outer)));
-            let mut pictures = albums.into_iter().flat_map(|(_, pictures)| pictures);
+            image_folders.retain(|(folder, _)| !folder.path.ancestors().any(|outer| self.paired.contains(outer)));
+            let mut pictures = image_folders.into_iter().flat_map(|(_, pictures)| pictures);
             return pictures.try_for_each(|picture| (self.emit)(Found::PassedOver(picture.path)));
         }
-        if albums.is_empty() {
+        if image_folders.is_empty() {
             self.not_a_recording(&top.path, "holds no recording")
         } else {
-            self.pictures_as_runs(albums)
+            self.pictures_as_runs(image_folders)
         }
     }
 
@@ -164,8 +164,8 @@ impl<'a, F: FnMut(Found) -> ControlFlow<()>> Walk<'a, F> {
         Ok((listing, run))
     }
 
-    fn pictures_as_runs(&mut self, albums: Vec<(Folder, Vec<Input>)>) -> ControlFlow<()> {
-        for (folder, pictures) in albums.into_iter().filter(|(_, pictures)| !pictures.is_empty()) {
+    fn pictures_as_runs(&mut self, image_folders: Vec<(Folder, Vec<Input>)>) -> ControlFlow<()> {
+        for (folder, pictures) in image_folders.into_iter().filter(|(_, pictures)| !pictures.is_empty()) {
             let source = if let [only] = pictures.as_slice() { only.path.clone() } else { folder.path };
             self.found(Found::Recording(Recording::new(source, Trace::Frames(series::of_pictures(pictures)))))?;
         }

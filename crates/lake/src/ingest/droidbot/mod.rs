@@ -1,14 +1,9 @@
 //! Reads the output folders of DroidBot and its forks Kea and Genie.
 
-mod event;
 mod folder;
-mod scan;
 mod state;
-mod state_file;
 mod steps;
 mod subject;
-mod target;
-mod view;
 
 use std::sync::Arc;
 
@@ -17,13 +12,13 @@ use rustc_hash::FxHashMap;
 use tracelode_core::Result;
 use tracelode_core::secrets::Secrets;
 use tracelode_core::trace::Id;
+use tracelode_formats::droidbot::event::RecordedEvent;
 
-use self::event::RecordedEvent;
 use self::folder::RunFile;
 pub(super) use self::folder::{RunFolder, is_part_of_run};
 use self::state::{RecordedState, StateReader};
 use self::steps::{Aims, Entry, Saved};
-use super::files::read_image;
+use super::files::{read_image, read_json};
 use super::input::Input;
 use super::recording::{Capture, Issue, Logs, Piece, Run, Screenshot, Severity};
 
@@ -41,7 +36,7 @@ pub(super) fn read(
     issues: &mut Vec<Issue>,
 ) -> Result<Option<Run>> {
     let mut entries = Vec::new();
-    read_files(&folder.events, issues, RecordedEvent::read, |events| {
+    read_files(&folder.events, issues, read_event, |events| {
         entries.extend(events.into_iter().map(|(position, file, recorded)| Entry { file, position, recorded }));
         Ok(())
     })?;
@@ -127,6 +122,12 @@ pub(super) fn read(
 
 /// Parses `files` in parallel, and gives `consume` the readable ones in order, a chunk at a time,
 /// each with its position.
+fn read_event(input: &Input, issues: &mut Vec<Issue>) -> Result<RecordedEvent, Issue> {
+    let cause = "has neither `event.event_type` nor an `event_str` that names the event";
+    RecordedEvent::from_file(read_json(input, "a DroidBot event", issues)?)
+        .ok_or_else(|| Issue::new(Severity::Skipped, "damaged_file", &input.path, cause))
+}
+
 fn read_files<'a, T: Send>(
     files: &'a [RunFile],
     issues: &mut Vec<Issue>,

@@ -6,13 +6,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 use tracelode_core::secrets::Blackout;
 use tracelode_core::trace::{Digest, Layout, LayoutError, PackedLayout, Widget};
+use tracelode_formats::android::split_component;
+use tracelode_formats::droidbot::scan::Head;
+use tracelode_formats::droidbot::state_file::StateFile;
+use tracelode_formats::droidbot::target::{self, Target};
+use tracelode_formats::droidbot::view;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::scan::Head;
-use super::state_file::StateFile;
 use super::steps::Aims;
-use super::target::{self, Target};
-use super::view;
 use crate::ingest::files::{parse_json, read_bytes};
 use crate::ingest::input::Input;
 use crate::ingest::recording::{Issue, Screen, Severity, Subject};
@@ -122,11 +123,4 @@ impl<'a> StateReader<'a> {
             repair: tree.repair,
         })
     }
-}
-
-/// `a.b/.Main` as the package `a.b` and the class `a.b.Main`.
-fn split_component(component: &str) -> (Option<String>, Option<String>) {
-    let (package, class) = component.trim().split_once('/').unwrap_or(("", component.trim()));
-    let class = if class.starts_with('.') { format!("{package}{class}") } else { class.to_owned() };
-    [package.to_owned(), class].map(|name| Some(name).filter(|name| !name.is_empty())).into()
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use tracelode_core::secrets::Blackout;
 use tracelode_core::trace::{Gap, Id, Step};
+use tracelode_formats::droidbot::event::RecordedEvent;
+use tracelode_formats::droidbot::target::{Aim, Target};
 
-use super::event::RecordedEvent;
 use super::folder::{RunFile, RunFolder};
-use super::target::{Aim, Target};
 use crate::ingest::recording::{Issue, Severity};
 
 /// A readable event file.

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use tracelode_core::secrets::Secrets;
 use tracelode_core::text::decode;
 use tracelode_formats::android::version_name;
+use tracelode_formats::droidbot::event::RecordedEvent;
 
-use super::event::RecordedEvent;
 use super::folder::RunFolder;
 use crate::ingest::files::{parse_json, read_bytes};
 use crate::ingest::input::Input;

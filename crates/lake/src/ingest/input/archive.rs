@@ -10,7 +10,7 @@ use tar::EntryType;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::expansion::{Budget, Codec, DEFLATE_RATIO, ZSTD_RATIO, check_ratio};
-use super::shelf::{Packing, Span, Spool, ZipMethod};
+use super::random_access::{Packing, Span, Spool, ZipMethod};
 use super::{Folder, Input, Member, Place};
 
 /// A CI artifact can be a zip of a tar of a zip.
@@ -19,7 +19,7 @@ const MAX_MEMBERS: usize = 2_000_000;
 const MAX_NAME_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::ingest) enum ArchiveKind {
+pub enum ArchiveKind {
     Zip,
     Tar,
 }
@@ -37,7 +37,7 @@ impl ArchiveKind {
     }
 }
 
-pub(in crate::ingest) struct Archive {
+pub struct Archive {
     pub root: Folder,
     /// Why the listing ends early. The members before that are sound.
     pub damage: Option<String>,
@@ -57,7 +57,7 @@ fn too_large(message: String) -> io::Error {
 
 impl Archive {
     pub fn open(input: &Input, kind: ArchiveKind, scratch: &Path) -> io::Result<Self> {
-        let depth = if let Place::Shelved(member) = &input.place { member.depth + 1 } else { 1 };
+        let depth = if let Place::InArchive(member) = &input.place { member.depth + 1 } else { 1 };
         if depth > MAX_NESTING {
             return Err(too_large(format!("lies inside {MAX_NESTING} other archives, which is past the limit")));
         }
@@ -77,7 +77,7 @@ fn in_place(input: &Input) -> io::Result<Option<Span>> {
     let span = match &input.place {
         Place::Disk => Span::whole(File::open(&input.path)?, input.bytes),
         Place::Remote(open) => Span::whole(open(), input.bytes),
-        Place::Shelved(member) if matches!(member.packing, Packing::Plain) => member.span.clone(),
+        Place::InArchive(member) if matches!(member.packing, Packing::Plain) => member.span.clone(),
         _ => return Ok(None),
     };
     let mut magic = Vec::new();
@@ -124,7 +124,7 @@ impl Members<'_> {
 
     fn add(&mut self, name: &[u8], bytes: u64, span: Span, packing: Packing) -> io::Result<()> {
         let member = Member { span, packing, budget: Arc::clone(&self.budget), depth: self.depth };
-        self.insert(self.path_of(name)?, bytes, Place::Shelved(Arc::new(member)))
+        self.insert(self.path_of(name)?, bytes, Place::InArchive(Arc::new(member)))
     }
 
     fn add_zip(&mut self, whole: &Span) -> io::Result<()> {

@@ -9,7 +9,7 @@ use std::{fs, io};
 use super::Input;
 
 #[derive(Clone)]
-pub(in crate::ingest) struct Folder {
+pub struct Folder {
     pub path: PathBuf,
     /// The name under which it was found. If that was a link, `path` is where it leads.
     pub name: String,
@@ -19,7 +19,7 @@ pub(in crate::ingest) struct Folder {
 
 /// What lies directly in a folder, in order of name.
 #[derive(Default)]
-pub(in crate::ingest) struct Listing {
+pub struct Listing {
     pub files: Vec<Input>,
     pub folders: Vec<Folder>,
 }

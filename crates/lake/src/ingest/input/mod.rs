@@ -6,7 +6,7 @@ mod archive;
 mod expansion;
 mod folder;
 mod lines;
-mod shelf;
+mod random_access;
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
@@ -15,21 +15,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tracelode_core::trace::{Digest, Id};
+pub use tracelode_formats::lines::Line;
 
-pub(super) use self::archive::{Archive, ArchiveKind};
+pub use self::archive::{Archive, ArchiveKind};
 use self::expansion::{Budget, Codec};
-pub(super) use self::folder::{Folder, Listing};
-pub(super) use self::lines::Line;
-pub(super) use self::shelf::Shelf;
-use self::shelf::{Packing, Span, Spool};
+pub use self::folder::{Folder, Listing};
+pub use self::random_access::RandomAccess;
+use self::random_access::{Packing, Span, Spool};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-pub(super) type Stream = Box<dyn BufRead + Send>;
+pub type Stream = Box<dyn BufRead + Send>;
 
 /// A file. One inside an archive has the archive's path, followed by its own.
 #[derive(Clone)]
-pub(super) struct Input {
+pub struct Input {
     pub path: PathBuf,
     /// Its size when it was listed, before any gzip or zstd is undone.
     pub bytes: u64,
@@ -43,9 +43,9 @@ enum Place {
     Disk,
     /// A pipe, a socket or a device. Opening one could wait for ever.
     Special,
-    Shelved(Arc<Member>),
+    InArchive(Arc<Member>),
     /// Gives a new reader for each call.
-    Remote(Arc<dyn Fn() -> Box<dyn Shelf> + Send + Sync>),
+    Remote(Arc<dyn Fn() -> Box<dyn RandomAccess> + Send + Sync>),
 }
 
 struct Member {
@@ -79,7 +79,7 @@ impl Input {
         path: PathBuf,
         bytes: u64,
         version: u64,
-        open: impl Fn() -> Box<dyn Shelf> + Send + Sync + 'static,
+        open: impl Fn() -> Box<dyn RandomAccess> + Send + Sync + 'static,
     ) -> Self {
         Input { path, bytes, version, place: Place::Remote(Arc::new(open)) }
     }
@@ -92,7 +92,7 @@ impl Input {
             path: format!("({name} {:08x})", kept.hash.short()).into(),
             bytes: kept.bytes,
             version: kept.hash.0,
-            place: Place::Shelved(Arc::new(Member { span: kept.span, packing: Packing::Spooled, budget, depth: 0 })),
+            place: Place::InArchive(Arc::new(Member { span: kept.span, packing: Packing::Spooled, budget, depth: 0 })),
         })
     }
 
@@ -118,7 +118,7 @@ impl Input {
 
     fn budget(&self) -> Arc<Budget> {
         match &self.place {
-            Place::Shelved(member) => Arc::clone(&member.budget),
+            Place::InArchive(member) => Arc::clone(&member.budget),
             _ => Budget::for_file(self.bytes),
         }
     }
@@ -128,7 +128,7 @@ impl Input {
         match &self.place {
             Place::Disk => Ok(Box::new(File::open(&self.path)?)),
             Place::Special => Err(io::Error::other("it is not a regular file")),
-            Place::Shelved(member) => member.packing.unpack(member.span.clone()),
+            Place::InArchive(member) => member.packing.unpack(member.span.clone()),
             Place::Remote(open) => Ok(Box::new(open())),
         }
     }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use tracelode_core::Result;
 use tracelode_core::text::path_text;
 use tracelode_core::trace::Event;
-use tracelode_formats::{Doubts, ScreenTree, dump, rico};
+use tracelode_formats::{Diagnostics, ScreenTree, dump, rico};
 
 use super::Reader;
 use super::timeline::Timeline;
@@ -60,16 +60,16 @@ struct Parsed {
 fn parse(frame: &Frame, format: TreeFormat) -> Parsed {
     let mut parsed = Parsed::default();
     if let Some(file) = &frame.tree {
-        let mut doubts = Doubts::default();
-        let read = read_text(file, &mut doubts).and_then(|text| match format {
-            TreeFormat::Xml => dump::parse(&text, &mut doubts).map(|dump| (dump.format, dump.screens)),
-            TreeFormat::Rico => rico::parse_hierarchy(&text, &mut doubts).map(|screen| ("rico", vec![screen])),
+        let mut diagnostics = Diagnostics::default();
+        let read = read_text(file, &mut diagnostics).and_then(|text| match format {
+            TreeFormat::Xml => dump::parse(&text, &mut diagnostics).map(|dump| (dump.format, dump.screens)),
+            TreeFormat::Rico => rico::parse_hierarchy(&text, &mut diagnostics).map(|screen| ("rico", vec![screen])),
         });
         match read {
             Ok((format, screens)) => (parsed.format, parsed.screens) = (Some(format), screens),
-            Err(doubt) => doubts.add(doubt),
+            Err(diagnostic) => diagnostics.add(diagnostic),
         }
-        parsed.issues.extend(doubts.into_vec().into_iter().map(|doubt| Issue::of(&file.path, doubt)));
+        parsed.issues.extend(diagnostics.into_vec().into_iter().map(|diagnostic| Issue::of(&file.path, diagnostic)));
     }
     parsed.image =
         frame.picture.as_ref().and_then(|file| read_image(file).map_err(|issue| parsed.issues.push(issue)).ok());

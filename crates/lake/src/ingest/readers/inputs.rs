@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use tracelode_core::Result;
 use tracelode_core::text::thousands;
 use tracelode_formats::crash::{self, Finder};
-use tracelode_formats::{Doubt, Doubts, InputLog, getevent, logcat, monkey, monkey_script};
+use tracelode_formats::{Diagnostic, Diagnostics, InputLog, getevent, logcat, monkey, monkey_script};
 
 use super::Reader;
 use super::timeline::{MAX_STEPS, Timeline};
@@ -27,14 +27,14 @@ enum Parser {
 }
 
 impl Parser {
-    fn push(&mut self, Line { number, text, .. }: Line<'_>, doubts: &mut Doubts) {
+    fn push(&mut self, Line { number, text, .. }: Line<'_>, diagnostics: &mut Diagnostics) {
         match self {
             Parser::Monkey(parser, log, finder) => {
-                parser.push(number, text, doubts);
+                parser.push(number, text, diagnostics);
                 log.push(text).iter().for_each(|record| finder.push(number, record));
             }
-            Parser::Script(parser) => parser.push(number, text, doubts),
-            Parser::Getevent(parser) => parser.push(number, text, doubts),
+            Parser::Script(parser) => parser.push(number, text, diagnostics),
+            Parser::Getevent(parser) => parser.push(number, text, diagnostics),
         }
     }
 
@@ -46,20 +46,20 @@ impl Parser {
         }
     }
 
-    fn finish(self, doubts: &mut Doubts) -> (Vec<InputLog>, Vec<crash::Crash>) {
+    fn finish(self, diagnostics: &mut Diagnostics) -> (Vec<InputLog>, Vec<crash::Crash>) {
         match self {
-            Parser::Monkey(parser, _, finder) => (parser.finish(doubts), finder.finish()),
-            Parser::Script(parser) => (parser.finish(doubts), Vec::new()),
-            Parser::Getevent(parser) => (parser.finish(doubts), Vec::new()),
+            Parser::Monkey(parser, _, finder) => (parser.finish(diagnostics), finder.finish()),
+            Parser::Script(parser) => (parser.finish(diagnostics), Vec::new()),
+            Parser::Getevent(parser) => (parser.finish(diagnostics), Vec::new()),
         }
     }
 }
 
 /// Stops at a line by which the file has too many events. Counting has a cost, so it is not done on every line.
-pub(super) fn check_events(line: u64, count: impl FnOnce() -> usize) -> ControlFlow<Doubt> {
+pub(super) fn check_events(line: u64, count: impl FnOnce() -> usize) -> ControlFlow<Diagnostic> {
     if line.is_multiple_of(1024) && count() > MAX_STEPS {
         let message = format!("has more than {} events, which is the limit; split it", thousands(MAX_STEPS));
-        return ControlFlow::Break(Doubt::skipped("too_large", message));
+        return ControlFlow::Break(Diagnostic::skipped("too_large", message));
     }
     ControlFlow::Continue(())
 }
@@ -70,21 +70,21 @@ pub(super) fn read(format: InputFormat, file: &Input, reader: &mut Reader<'_>) -
         InputFormat::MonkeyScript => ("monkey-script", Parser::Script(monkey_script::Parser::default())),
         InputFormat::Getevent => ("getevent", Parser::Getevent(getevent::Parser::default())),
     };
-    let mut doubts = Doubts::default();
-    let read = file.each_line(&mut doubts, |line, doubts| {
-        let mut of_last_line = Doubts::default();
-        parser.push(line, if line.is_ended { doubts } else { &mut of_last_line });
-        for doubt in of_last_line.into_vec() {
-            let is_cut = doubt.problem == "damaged_line";
-            doubts.add(if is_cut { Doubt::repaired("cut_short", doubt.message) } else { doubt });
+    let mut diagnostics = Diagnostics::default();
+    let read = file.each_line(&mut diagnostics, |line, diagnostics| {
+        let mut of_last_line = Diagnostics::default();
+        parser.push(line, if line.is_ended { diagnostics } else { &mut of_last_line });
+        for diagnostic in of_last_line.into_vec() {
+            let is_cut = diagnostic.problem == "damaged_line";
+            diagnostics.add(if is_cut { Diagnostic::repaired("cut_short", diagnostic.message) } else { diagnostic });
         }
         check_events(line.number, || parser.event_count())
     });
-    if let ControlFlow::Break(doubt) = read {
-        reader.refuse(file, doubt);
+    if let ControlFlow::Break(diagnostic) = read {
+        reader.refuse(file, diagnostic);
         return Ok(());
     }
-    let (logs, crashes) = parser.finish(&mut doubts);
+    let (logs, crashes) = parser.finish(&mut diagnostics);
     let mut crashes = crashes.into_iter().peekable();
     let mut runs = Vec::new();
     let mut logs = logs.into_iter().peekable();
@@ -94,9 +94,9 @@ pub(super) fn read(format: InputFormat, file: &Input, reader: &mut Reader<'_>) -
         runs.extend((!log.events.is_empty() || !own.is_empty()).then_some((log, own)));
     }
     if runs.is_empty() {
-        doubts.add(Doubt::skipped("no_events", "has no event that could be read, so it is not a run"));
+        diagnostics.add(Diagnostic::skipped("no_events", "has no event that could be read, so it is not a run"));
     }
-    reader.note(file, doubts);
+    reader.note(file, diagnostics);
 
     let is_only = runs.len() == 1;
     for (log, crashes) in runs {

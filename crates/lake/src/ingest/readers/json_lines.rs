@@ -7,11 +7,12 @@ use base64::prelude::BASE64_STANDARD;
 use tracelode_core::Result;
 use tracelode_core::text::thousands;
 use tracelode_core::trace::{Digest, Id};
-use tracelode_formats::json_lines::{self, Event, Header, Line as Parsed, Screen, Stack};
-use tracelode_formats::{Doubt, Doubts};
+use tracelode_formats::json_lines::{self, Event, Header, Line as Parsed, Screen};
+use tracelode_formats::{Diagnostic, Diagnostics};
 
 use super::Reader;
 use super::rerun::OpenRerun;
+use super::stack::crash_of;
 use super::timeline::Timeline;
 use crate::ingest::files::{image_of, read_image};
 use crate::ingest::input::{Folder, Input, Line};
@@ -46,55 +47,55 @@ struct File<'a, 'b> {
 pub(super) fn read(folder: &Folder, input: &Input, reader: &mut Reader<'_>) -> Result<()> {
     let mut file =
         File { folder, input, name: input.name(), reader, open: None, rerun: None, has_reruns: false, headers: 0 };
-    let mut doubts = Doubts::default();
-    let read = input.each_line(&mut doubts, |line, doubts| {
-        file.read_line(line, doubts).err().map_or(ControlFlow::Continue(()), ControlFlow::Break)
+    let mut diagnostics = Diagnostics::default();
+    let read = input.each_line(&mut diagnostics, |line, diagnostics| {
+        file.read_line(line, diagnostics).err().map_or(ControlFlow::Continue(()), ControlFlow::Break)
     });
     read.break_value().map_or(Ok(()), Err)?;
-    file.close(&mut doubts, true)?;
-    if file.reader.runs == 0 && !file.has_reruns && doubts.has_no_skip() {
-        doubts.add(Doubt::skipped("no_events", "has no run with a screen, an event, a log line or a crash"));
+    file.close(&mut diagnostics, true)?;
+    if file.reader.runs == 0 && !file.has_reruns && diagnostics.has_no_skip() {
+        diagnostics.add(Diagnostic::skipped("no_events", "has no run with a screen, an event, a log line or a crash"));
     }
-    file.reader.note(input, doubts);
+    file.reader.note(input, diagnostics);
     Ok(())
 }
 
-fn at_line(line: Line<'_>, doubt: Doubt) -> Doubt {
-    Doubt { message: format!("line {}: {}", line.number, doubt.message), ..doubt }
+fn at_line(line: Line<'_>, diagnostic: Diagnostic) -> Diagnostic {
+    Diagnostic { message: format!("line {}: {}", line.number, diagnostic.message), ..diagnostic }
 }
 
 impl File<'_, '_> {
-    fn read_line(&mut self, line: Line<'_>, doubts: &mut Doubts) -> Result<()> {
+    fn read_line(&mut self, line: Line<'_>, diagnostics: &mut Diagnostics) -> Result<()> {
         if line.text.trim().is_empty() {
             return Ok(());
         }
         let is_header = json_lines::is_header(line.text);
         if is_header {
-            self.close(doubts, false)?;
+            self.close(diagnostics, false)?;
             self.headers += 1;
         }
         self.open.iter_mut().for_each(|open| open.place += 1);
         if self.open.as_ref().is_some_and(|open| open.place > MAX_RUN_LINES) {
             let limit = thousands(MAX_RUN_LINES);
             let message = format!("is past the limit of {limit} lines in a run; the rest of the run was left out");
-            doubts.add(at_line(line, Doubt::skipped("too_large", message)));
-            self.close(doubts, false)?;
+            diagnostics.add(at_line(line, Diagnostic::skipped("too_large", message)));
+            self.close(diagnostics, false)?;
         }
         if self.open.is_none() && self.rerun.is_none() && !is_header {
             return Ok(());
         }
-        let mut own = Doubts::default();
+        let mut own = Diagnostics::default();
         match json_lines::parse(line.text, &mut own) {
             Ok(parsed) => {
                 self.add(parsed, line, &mut own);
-                own.into_vec().into_iter().for_each(|doubt| doubts.add(at_line(line, doubt)));
+                own.into_vec().into_iter().for_each(|diagnostic| diagnostics.add(at_line(line, diagnostic)));
             }
             Err(cause) if !line.is_ended && cause.starts_with("is cut short") => {
-                doubts.add(at_line(line, Doubt::repaired("cut_short", "is not finished, and was left out")));
+                diagnostics.add(at_line(line, Diagnostic::repaired("cut_short", "is not finished, and was left out")));
             }
             Err(cause) => {
                 let loss = if is_header { "; the run that it starts was left out" } else { "" };
-                doubts.add(at_line(line, Doubt::skipped("damaged_line", cause + loss)));
+                diagnostics.add(at_line(line, Diagnostic::skipped("damaged_line", cause + loss)));
                 self.open.iter_mut().for_each(|open| open.timeline.lose());
                 self.rerun = None;
             }
@@ -102,14 +103,14 @@ impl File<'_, '_> {
         self.open.as_mut().and_then(|open| open.timeline.ripe_pieces()).map_or(Ok(()), self.reader.sink.pieces)
     }
 
-    fn add(&mut self, parsed: Parsed, line: Line<'_>, doubts: &mut Doubts) {
+    fn add(&mut self, parsed: Parsed, line: Line<'_>, diagnostics: &mut Diagnostics) {
         let Some(mut open) = self.open.take() else {
             match parsed {
                 Parsed::Header(Header { rerun: Some(rerun), package, build, .. }) => {
                     (self.rerun, self.has_reruns) = (Some(OpenRerun::new(*rerun, package, build)), true);
                 }
                 Parsed::Header(header) => self.open = Some(self.start(header)),
-                other => self.rerun = self.rerun.take().and_then(|rerun| rerun.with(other, doubts)),
+                other => self.rerun = self.rerun.take().and_then(|rerun| rerun.with(other, diagnostics)),
             }
             return;
         };
@@ -117,9 +118,11 @@ impl File<'_, '_> {
         let (seq, file) = (open.timeline.last_step(), self.name.clone());
         match parsed {
             Parsed::Header(_) => {}
-            Parsed::RerunEnd(_) => doubts.add(Doubt::skipped("damaged_line", "ends a rerun, and none has begun")),
-            Parsed::Screen(screen) => self.show(screen, &mut open, line, doubts),
-            Parsed::Event(event) => send(event, &mut open, format!("{file}:{}", line.number), doubts),
+            Parsed::RerunEnd(_) => {
+                diagnostics.add(Diagnostic::skipped("damaged_line", "ends a rerun, and none has begun"))
+            }
+            Parsed::Screen(screen) => self.show(screen, &mut open, line, diagnostics),
+            Parsed::Event(event) => send(event, &mut open, format!("{file}:{}", line.number), diagnostics),
             Parsed::Log(mut entry) => {
                 entry.tag.iter_mut().chain([&mut entry.message]).for_each(|it| _ = self.reader.secrets.conceal_in(it));
                 open.log_hashes.add(&self.reader.secrets.conceal(line.text), false, true);
@@ -148,25 +151,29 @@ impl File<'_, '_> {
         Open { timeline, app, place: 0, log_hashes: LogHashes::default(), is_empty: true }
     }
 
-    fn show(&mut self, mut screen: Screen, open: &mut Open, line: Line<'_>, doubts: &mut Doubts) {
+    fn show(&mut self, mut screen: Screen, open: &mut Open, line: Line<'_>, diagnostics: &mut Diagnostics) {
         let here = format!("{}:{}", self.name, line.number);
-        let tree = screen.take_tree(doubts).unwrap_or_else(|doubt| {
-            doubts.add(doubt);
+        let tree = screen.take_tree(diagnostics).unwrap_or_else(|diagnostic| {
+            diagnostics.add(diagnostic);
             None
         });
-        let picture = self.picture(&screen, &here).transpose().unwrap_or_else(|doubt| {
-            doubts.add(doubt);
+        let picture = self.picture(&screen, &here).transpose().unwrap_or_else(|diagnostic| {
+            diagnostics.add(diagnostic);
             None
         });
         open.timeline.show(open.place, tree.map(|tree| (tree, here)), picture, screen.time.map(|time| time.0));
     }
 
-    fn picture(&self, screen: &Screen, here: &str) -> Option<Result<(Image, String), Doubt>> {
-        let about = |what: &str, doubt: Doubt| Doubt { message: format!("{what} {}", doubt.message), ..doubt };
+    fn picture(&self, screen: &Screen, here: &str) -> Option<Result<(Image, String), Diagnostic>> {
+        let about = |what: &str, diagnostic: Diagnostic| Diagnostic {
+            message: format!("{what} {}", diagnostic.message),
+            ..diagnostic
+        };
         if let Some(name) = &screen.screenshot {
-            let file = self.folder.file(name).map_err(|cause| Doubt::skipped("unreadable_screenshot", cause));
-            let image = file
-                .and_then(|file| read_image(&file).map_err(|it| Doubt::skipped("unreadable_screenshot", it.message)));
+            let file = self.folder.file(name).map_err(|cause| Diagnostic::skipped("unreadable_screenshot", cause));
+            let image = file.and_then(|file| {
+                read_image(&file).map_err(|it| Diagnostic::skipped("unreadable_screenshot", it.message))
+            });
             return Some(
                 image.map(|image| (image, name.clone())).map_err(|it| about(&format!("the screenshot {name:?}"), it)),
             );
@@ -174,16 +181,16 @@ impl File<'_, '_> {
         // WebDriver servers break base64 into lines.
         let encoded: String = screen.screenshot_base64.as_ref()?.split_ascii_whitespace().collect();
         let data = BASE64_STANDARD.decode(encoded);
-        let image = data.map_err(|error| Doubt::skipped("damaged_screenshot", format!("is not base64: {error}")));
+        let image = data.map_err(|error| Diagnostic::skipped("damaged_screenshot", format!("is not base64: {error}")));
         Some(image.and_then(image_of).map(|image| (image, here.to_owned())).map_err(|it| about("the screenshot", it)))
     }
 
-    fn close(&mut self, doubts: &mut Doubts, is_last: bool) -> Result<()> {
+    fn close(&mut self, diagnostics: &mut Diagnostics, is_last: bool) -> Result<()> {
         if let Some(rerun) = self.rerun.take() {
-            return rerun.finish(self.reader, doubts);
+            return rerun.finish(self.reader, diagnostics);
         }
         let Some(mut open) = self.open.take().filter(|open| !open.is_empty) else { return Ok(()) };
-        self.reader.note(self.input, std::mem::take(doubts));
+        self.reader.note(self.input, std::mem::take(diagnostics));
         open.timeline.logs().hashes.extend(Some(open.log_hashes).filter(|hashes| !hashes.lines.is_empty()));
         let (run, pieces) = open.timeline.finish(open.app.as_deref(), true);
         (self.reader.sink.pieces)(pieces)?;
@@ -191,28 +198,14 @@ impl File<'_, '_> {
     }
 }
 
-fn send(event: Event, open: &mut Open, file: String, doubts: &mut Doubts) {
+fn send(event: Event, open: &mut Open, file: String, diagnostics: &mut Diagnostics) {
     let layout = open.timeline.layout();
     let found = event.target.as_ref().zip(layout).and_then(|(target, layout)| target.find(layout));
     if event.target.is_some() && layout.is_some() && found.is_none() {
-        doubts.add(Doubt::missing("missing_target", "no widget of the screen before it fits the `target`"));
+        diagnostics.add(Diagnostic::missing("missing_target", "no widget of the screen before it fits the `target`"));
     }
     let widget = found.zip(layout).map(|(idx, layout)| layout.widgets()[idx].clone());
     let widget = widget.or_else(|| event.target.as_ref()?.as_widget());
     let time = event.time.map(|time| time.0);
     open.timeline.send(open.place, event.into_event(widget), found.map(|idx| (idx, "exact")), time, file);
-}
-
-/// As in `crashes.stack_id`.
-pub fn stack_id(stack: &str) -> Id {
-    crash_of(stack.to_owned()).stack_id
-}
-
-fn crash_of(stack: String) -> Crash {
-    match Stack::of(&stack) {
-        Stack::Android(found) => Crash { stack, ..Crash::of(*found, String::new()) },
-        Stack::Other { stack_id, exception, message, frame } => {
-            Crash { kind: "other", stack_id, exception, message, frame, stack, ..Crash::default() }
-        }
-    }
 }

@@ -11,7 +11,7 @@ use tracelode_core::text::thousands;
 use tracelode_core::trace::{Lifecycle, Step};
 use tracelode_formats::clock::{Clock, Survey};
 use tracelode_formats::logcat::{self, Parser, Record};
-use tracelode_formats::{Doubt, Doubts, InputLog, LoggedEvent, crash, monkey};
+use tracelode_formats::{Diagnostic, Diagnostics, InputLog, LoggedEvent, crash, monkey};
 
 use super::Reader;
 use super::inputs::{check_events, timeline_of};
@@ -26,11 +26,11 @@ const MAX_LINES: u64 = 50_000_000;
 pub(in crate::ingest) fn each_log_line<B>(
     file: &Input,
     secrets: &Secrets,
-    doubts: &mut Doubts,
+    diagnostics: &mut Diagnostics,
     mut each: impl FnMut(Line<'_>, &Record<'_>) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
     let mut parser = Parser::default();
-    file.each_line(doubts, |line, _| {
+    file.each_line(diagnostics, |line, _| {
         logcat::records_in(&logcat::with_plain_spaces(line.text)).try_for_each(|text| {
             parser.push(text).map_or(ControlFlow::Continue(()), |record| {
                 let [text, message] = [text, record.message].map(|text| secrets.conceal(text));
@@ -46,35 +46,42 @@ struct Scan {
     hashes: LogHashes,
     /// What Monkey said that it sent. Since Android 8 it writes to the log too.
     monkey: Option<InputLog>,
-    doubts: Doubts,
+    diagnostics: Diagnostics,
 }
 
-fn scan(file: &Input, secrets: &Secrets, mut survey: Survey) -> Result<Scan, Doubt> {
-    let (mut finder, mut hashes, mut doubts) = (crash::Finder::default(), LogHashes::default(), Doubts::default());
-    let (mut monkey, mut monkey_doubts, as_written) = (monkey::Parser::default(), Doubts::default(), Clock::default());
-    let read = each_log_line(file, secrets, &mut doubts, |Line { number, text, is_ended }, record| {
+fn scan(file: &Input, secrets: &Secrets, mut survey: Survey) -> Result<Scan, Diagnostic> {
+    let (mut finder, mut hashes, mut diagnostics) =
+        (crash::Finder::default(), LogHashes::default(), Diagnostics::default());
+    let (mut monkey, mut monkey_diagnostics, as_written) =
+        (monkey::Parser::default(), Diagnostics::default(), Clock::default());
+    let read = each_log_line(file, secrets, &mut diagnostics, |Line { number, text, is_ended, .. }, record| {
         if number > MAX_LINES {
             let message = format!("has more than {} lines, which is the limit; split it", thousands(MAX_LINES));
-            return ControlFlow::Break(Doubt::skipped("too_large", message));
+            return ControlFlow::Break(Diagnostic::skipped("too_large", message));
         }
         survey.push(record);
         finder.push(number, record);
         hashes.add(text, record.time.is_some(), is_ended);
         // Its output and the log may have been sent to one file.
         if record.tag == Some("Monkey") || record.level.is_none() && record.message.starts_with(':') {
-            monkey.push_at(number, record.message, record.time.and_then(|it| as_written.time(it)), &mut monkey_doubts);
+            monkey.push_at(
+                number,
+                record.message,
+                record.time.and_then(|it| as_written.time(it)),
+                &mut monkey_diagnostics,
+            );
         }
         check_events(number, || monkey.event_count())
     });
     read.break_value().map_or(Ok(()), Err)?;
     // The log is one stretch of time, so all of Monkey's sessions in it are one run.
-    let sessions = monkey.finish(&mut monkey_doubts).into_iter().filter(|log| !log.events.is_empty());
+    let sessions = monkey.finish(&mut monkey_diagnostics).into_iter().filter(|log| !log.events.is_empty());
     let monkey = sessions.reduce(|mut all, mut next| {
         all.package = all.package.filter(|package| Some(package) == next.package.as_ref());
         all.events.append(&mut next.events);
         all
     });
-    Ok(Scan { clock: survey.finish(), crashes: finder.finish(), hashes, monkey, doubts })
+    Ok(Scan { clock: survey.finish(), crashes: finder.finish(), hashes, monkey, diagnostics })
 }
 
 fn survey_for(run: &Run) -> Survey {
@@ -105,23 +112,23 @@ fn borrow_times(run: &mut Run, logged: &InputLog) -> bool {
 }
 
 /// Makes `file` a log of `run`.
-pub(super) fn attach(file: &Input, run: &mut Run, reader: &mut Reader<'_>) -> Result<(), Doubt> {
+pub(super) fn attach(file: &Input, run: &mut Run, reader: &mut Reader<'_>) -> Result<(), Diagnostic> {
     let mut found = scan(file, reader.secrets, survey_for(run))?;
     if found.monkey.as_ref().is_some_and(|logged| borrow_times(run, logged)) {
         let times: Vec<i64> = run.steps.iter().filter_map(|step| step.time).collect();
         found = scan(file, reader.secrets, Survey::new(&times, &[], run.subject.package.as_deref()))?;
     }
-    if !run.steps.is_empty() && !found.clock.is_aligned() && found.clock.doubt().is_none() {
+    if !run.steps.is_empty() && !found.clock.is_aligned() && found.clock.diagnostic().is_none() {
         let message = "goes with steps that have no time of day, so its lines and crashes are given no step";
-        found.doubts.add(Doubt::missing("log_unaligned", message));
+        found.diagnostics.add(Diagnostic::missing("log_unaligned", message));
     }
     add(file, found, run, reader);
     Ok(())
 }
 
 fn add(file: &Input, mut found: Scan, run: &mut Run, reader: &mut Reader<'_>) {
-    found.clock.doubt().into_iter().for_each(|doubt| found.doubts.add(doubt));
-    reader.note(file, found.doubts);
+    found.clock.diagnostic().into_iter().for_each(|diagnostic| found.diagnostics.add(diagnostic));
+    reader.note(file, found.diagnostics);
     // `gzip -k` leaves the original beside its copy.
     if run.logs.hashes.iter().any(|known| known.sum == found.hashes.sum) {
         return;
@@ -149,11 +156,11 @@ fn add(file: &Input, mut found: Scan, run: &mut Run, reader: &mut Reader<'_>) {
 
 /// A log that goes with no steps is a run of its own.
 pub(super) fn read_alone(file: &Input, reader: &mut Reader<'_>) -> Result<()> {
-    let run = run_of(file, reader).map_err(|doubt| reader.refuse(file, doubt));
+    let run = run_of(file, reader).map_err(|diagnostic| reader.refuse(file, diagnostic));
     run.map_or(Ok(()), |run| reader.deliver(run, false))
 }
 
-fn run_of(file: &Input, reader: &mut Reader<'_>) -> Result<Run, Doubt> {
+fn run_of(file: &Input, reader: &mut Reader<'_>) -> Result<Run, Diagnostic> {
     let (mut found, app) = (scan(file, reader.secrets, Survey::new(&[], &[], None))?, reader.options.app.as_deref());
     if let Some(logged) = found.monkey.take() {
         let subject = reader.subject(logged.package.clone(), logged.build.clone());
@@ -161,8 +168,8 @@ fn run_of(file: &Input, reader: &mut Reader<'_>) -> Result<Run, Doubt> {
         return attach(file, &mut run, reader).map(|()| run);
     }
     if found.hashes.lines.is_empty() {
-        reader.note(file, found.doubts);
-        return Err(Doubt::skipped("no_events", "has no line that could be read"));
+        reader.note(file, found.diagnostics);
+        return Err(Diagnostic::skipped("no_events", "has no line that could be read"));
     }
     let mut packages = found.crashes.iter().filter_map(crash::Crash::package);
     let package = packages.next().filter(|first| packages.all(|other| other == *first)).map(str::to_owned);

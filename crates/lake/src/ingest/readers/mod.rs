@@ -6,6 +6,7 @@ mod json_lines;
 mod logs;
 mod rerun;
 mod rico;
+mod stack;
 mod timeline;
 
 use std::path::{Path, PathBuf};
@@ -15,14 +16,14 @@ use tracelode_core::Result;
 use tracelode_core::secrets::Secrets;
 use tracelode_core::text::path_text;
 use tracelode_core::trace::{Digest, Id};
-use tracelode_formats::{Doubt, Doubts};
+use tracelode_formats::{Diagnostic, Diagnostics};
 
 pub(super) use self::frames::{Frame, Series, TreeFormat};
 pub(super) use self::inputs::InputFormat;
-pub use self::json_lines::stack_id;
 pub(super) use self::logs::each_log_line;
 pub(super) use self::rerun::JudgedRerun;
 pub(super) use self::rico::RicoTrace;
+pub use self::stack::stack_id;
 use super::Options;
 use super::droidbot::{self, RunFolder};
 use super::input::{Folder, Input};
@@ -115,7 +116,7 @@ impl Recording {
             Trace::JsonLines(folder, file, Some(nth)) => match options.readers.translated(*nth, file) {
                 Ok(lines) => json_lines::read(folder, &lines, &mut reader),
                 Err(error) => {
-                    reader.refuse(file, Doubt::of_error(&error));
+                    reader.refuse(file, Diagnostic::of_error(&error));
                     Ok(())
                 }
             },
@@ -144,16 +145,16 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn note(&mut self, file: &Input, doubts: Doubts) {
-        self.issues.extend(doubts.into_vec().into_iter().map(|doubt| Issue::of(&file.path, doubt)));
+    fn note(&mut self, file: &Input, diagnostics: Diagnostics) {
+        self.issues.extend(diagnostics.into_vec().into_iter().map(|diagnostic| Issue::of(&file.path, diagnostic)));
     }
 
-    fn refuse(&mut self, file: &Input, doubt: Doubt) {
-        self.issues.push(Issue::of(&file.path, doubt));
+    fn refuse(&mut self, file: &Input, diagnostic: Diagnostic) {
+        self.issues.push(Issue::of(&file.path, diagnostic));
     }
 
     fn is_sound(&mut self, file: &Input) -> bool {
-        file.check_packing().map_err(|doubt| self.refuse(file, doubt)).is_ok()
+        file.check_packing().map_err(|diagnostic| self.refuse(file, diagnostic)).is_ok()
     }
 
     fn subject(&mut self, package: Option<String>, build: Option<String>) -> Subject {
@@ -174,7 +175,7 @@ impl Reader<'_> {
         if is_only {
             for log in std::mem::take(&mut self.logs) {
                 let attached = log.check_packing().and_then(|()| logs::attach(log, &mut run, self));
-                attached.unwrap_or_else(|doubt| self.refuse(log, doubt));
+                attached.unwrap_or_else(|diagnostic| self.refuse(log, diagnostic));
             }
         }
         if let Some(build) = &self.options.build {

@@ -4,10 +4,9 @@ use tracelode_core::Result;
 use tracelode_core::text::path_text;
 use tracelode_core::trace::{Digest, Ending, Id, Judge, Reproduced, Rerun};
 use tracelode_formats::json_lines::Line;
-use tracelode_formats::{Doubt, Doubts};
+use tracelode_formats::{Diagnostic, Diagnostics};
 
-use super::Reader;
-use super::json_lines::stack_id;
+use super::{Reader, stack_id};
 
 pub(in crate::ingest) struct JudgedRerun {
     pub id: Id,
@@ -33,10 +32,14 @@ impl OpenRerun {
     }
 
     /// `None` if the line is damaged, since a verdict could then be wrong.
-    pub fn with(mut self, line: Line, doubts: &mut Doubts) -> Option<Self> {
+    pub fn with(mut self, line: Line, diagnostics: &mut Diagnostics) -> Option<Self> {
         match line {
             Line::Screen(mut screen) => {
-                let tree = screen.take_tree(doubts).map_err(|doubt| doubts.add(doubt)).ok()?.unwrap_or_default();
+                let tree = screen
+                    .take_tree(diagnostics)
+                    .map_err(|diagnostic| diagnostics.add(diagnostic))
+                    .ok()?
+                    .unwrap_or_default();
                 self.judge.screen(tree.package == self.package, tree.activity.as_deref(), &tree.layout);
             }
             Line::Event(_) => {
@@ -50,10 +53,11 @@ impl OpenRerun {
         Some(self)
     }
 
-    pub fn finish(self, reader: &Reader<'_>, doubts: &mut Doubts) -> Result<()> {
+    pub fn finish(self, reader: &Reader<'_>, diagnostics: &mut Diagnostics) -> Result<()> {
         let OpenRerun { rerun, build, judge, steps, ending, .. } = self;
         let Some(ending) = ending else {
-            doubts.add(Doubt::missing("unfinished_rerun", "has a rerun that was interrupted, and does not count"));
+            diagnostics
+                .add(Diagnostic::missing("unfinished_rerun", "has a rerun that was interrupted, and does not count"));
             return Ok(());
         };
         let mut id = Digest::default();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tracelode_core::Result;
-use tracelode_formats::{Doubt, Doubts, rico};
+use tracelode_formats::{Diagnostic, Diagnostics, rico};
 
 use super::{Frame, Reader, Series, TreeFormat, frames};
 use crate::ingest::files::read_text;
@@ -27,9 +27,10 @@ fn key(id: &str) -> (usize, String) {
 }
 
 pub(super) fn read(trace: &RicoTrace, reader: &mut Reader<'_>) -> Result<()> {
-    let mut doubts = Doubts::default();
-    let gestures = read_text(&trace.gestures, &mut doubts).and_then(|text| rico::parse_gestures(&text, &mut doubts));
-    let gestures = gestures.map_err(|doubt| doubts.add(doubt)).unwrap_or_default();
+    let mut diagnostics = Diagnostics::default();
+    let gestures =
+        read_text(&trace.gestures, &mut diagnostics).and_then(|text| rico::parse_gestures(&text, &mut diagnostics));
+    let gestures = gestures.map_err(|diagnostic| diagnostics.add(diagnostic)).unwrap_or_default();
 
     let id = |file: &Input| key(file.name().split('.').next().unwrap_or_default());
     let mut saved: BTreeMap<(usize, String), Frame> = BTreeMap::new();
@@ -41,20 +42,20 @@ pub(super) fn read(trace: &RicoTrace, reader: &mut Reader<'_>) -> Result<()> {
         let frame = saved.remove(&key(&gesture.screen)).unwrap_or_default();
         if frame.tree.is_none() {
             let message = format!("names the screen {}, which view_hierarchies lacks", gesture.screen);
-            doubts.add(Doubt::missing("missing_screen", message));
+            diagnostics.add(Diagnostic::missing("missing_screen", message));
         }
         frames.push(Frame { event: gesture.event.map(|event| (event, trace.gestures.name())), ..frame });
     }
     // Where these belong is not known, so no step may start or end on them as if it were.
     if !frames.is_empty() && !saved.is_empty() {
         let message = format!("has no gesture for {} of the saved screens; they come last in the run", saved.len());
-        doubts.add(Doubt::missing("missing_event", message));
+        diagnostics.add(Diagnostic::missing("missing_event", message));
         frames.extend(frames.last().is_some_and(|last| last.event.is_some()).then(Frame::default));
     }
     frames.extend(saved.into_values());
     if frames.is_empty() {
-        doubts.add(Doubt::skipped("no_events", "has no gesture, and the trace has no screen"));
+        diagnostics.add(Diagnostic::skipped("no_events", "has no gesture, and the trace has no screen"));
     }
-    reader.note(&trace.gestures, doubts);
+    reader.note(&trace.gestures, diagnostics);
     frames::read(&Series { format: TreeFormat::Rico, frames }, reader)
 }

@@ -1,0 +1,73 @@
+//! Who chooses a device's inputs: an explorer of trees, or an agent that sees only screenshots.
+
+use tracelode_core::trace::Input;
+use tracelode_gui::explore::{Avoided, Explorer, Strategy, Texts};
+use tracelode_gui::pixels::Agent;
+
+use super::pixel_policy::{Experience, PixelPolicy};
+use crate::session::Run;
+
+pub(super) enum Policy {
+    Trees(Box<Explorer>),
+    Pixels(Box<PixelPolicy>),
+}
+
+impl Policy {
+    pub fn new(strategy: Strategy, texts: Texts, avoided: Avoided) -> Self {
+        match Agent::of(strategy) {
+            None => Policy::Trees(Box::new(Explorer::new(strategy, texts, avoided))),
+            Some(agent) => Policy::Pixels(Box::new(PixelPolicy::new(agent, texts, avoided))),
+        }
+    }
+
+    pub fn learn(&mut self, experience: &Experience) {
+        match self {
+            Policy::Trees(explorer) => explorer.learn(&experience.moves),
+            Policy::Pixels(pixel_policy) => pixel_policy.learn(&experience.transitions),
+        }
+    }
+
+    /// Begins a run of at most `length` steps on the screen that a reset led to.
+    pub fn start(&mut self, seed: u64, length: usize, run: &Run<'_>) {
+        match self {
+            Policy::Trees(explorer) => explorer.start(seed, length, run.screen()),
+            Policy::Pixels(pixel_policy) => pixel_policy.start(seed, run),
+        }
+    }
+
+    /// The next input, or `None` if the run should end.
+    pub fn choose(&mut self, run: &Run<'_>) -> Option<Input> {
+        match self {
+            Policy::Trees(explorer) => explorer.choose(),
+            Policy::Pixels(pixel_policy) => pixel_policy.choose(run),
+        }
+    }
+
+    pub fn sent(&mut self, input: &Input, run: &Run<'_>, has_crashed: bool) {
+        match self {
+            Policy::Trees(explorer) => explorer.sent(input, run.screen(), has_crashed),
+            Policy::Pixels(pixel_policy) => pixel_policy.sent(run),
+        }
+    }
+
+    /// The input was not delivered, or the device was lost over it. `changed` is the run if its screen is another now.
+    pub fn failed(&mut self, input: &Input, changed: Option<&Run<'_>>) {
+        match self {
+            Policy::Trees(explorer) => explorer.failed(input, changed.map(Run::screen)),
+            Policy::Pixels(pixel_policy) => pixel_policy.failed(changed),
+        }
+    }
+
+    /// Why it cannot see the last screen, if it goes by pictures.
+    pub fn blindness(&self) -> Option<&str> {
+        if let Policy::Pixels(pixel_policy) = self { pixel_policy.blindness() } else { None }
+    }
+
+    /// Of the last run.
+    pub fn take_experience(&mut self) -> Experience {
+        match self {
+            Policy::Trees(explorer) => Experience { moves: explorer.take_moves(), ..Experience::default() },
+            Policy::Pixels(pixel_policy) => pixel_policy.take_experience(),
+        }
+    }
+}

@@ -12,11 +12,12 @@ use datafusion::arrow::util::display::{ArrayFormatter, FormatOptions};
 use datafusion::arrow::util::pretty::pretty_format_batches_with_schema;
 use datafusion::execution::SendableRecordBatchStream;
 use futures::TryStreamExt;
+use tracelode_core::Context;
 use tracelode_core::text::printable;
-use tracelode_core::{Context, Result};
 
 use super::args::Format;
 use super::terminal::written;
+use crate::Result;
 
 /// A table is laid out in memory, so a long one is printed in blocks of about this many rows.
 const TABLE_BLOCK_ROWS: usize = 10_000;
@@ -30,7 +31,7 @@ impl Out {
     fn put(&mut self, bytes: &[u8]) -> Result<()> {
         let result = io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
         self.open = result.is_ok();
-        written(result)
+        Ok(written(result)?)
     }
 }
 
@@ -42,7 +43,7 @@ pub(super) async fn print(mut rows: SendableRecordBatchStream, format: Format, r
     }
     let (mut block, mut first) = (Vec::new(), true);
     while out.open {
-        let batch = rows.try_next().await.map_err(crate::Error::from)?;
+        let batch = rows.try_next().await?;
         let done = batch.is_none();
         block.extend(batch.filter(|batch| batch.num_rows() > 0));
         let held: usize = block.iter().map(RecordBatch::num_rows).sum();
@@ -69,19 +70,10 @@ fn is_text(column: &ArrayRef) -> bool {
 }
 
 fn cells(column: &ArrayRef) -> Result<Vec<Option<String>>> {
-    let (formatter, nulls) = (
-        ArrayFormatter::try_new(column, &FormatOptions::default()).map_err(crate::Error::from)?,
-        column.logical_nulls(),
-    );
+    let (formatter, nulls) = (ArrayFormatter::try_new(column, &FormatOptions::default())?, column.logical_nulls());
     let is_null = |row: usize| nulls.as_ref().is_some_and(|nulls| nulls.is_null(row));
     (0..column.len())
-        .map(|row| {
-            Ok(if is_null(row) {
-                None
-            } else {
-                Some(formatter.value(row).try_to_string().map_err(crate::Error::from)?)
-            })
-        })
+        .map(|row| Ok(if is_null(row) { None } else { Some(formatter.value(row).try_to_string()?) }))
         .collect()
 }
 
@@ -99,11 +91,10 @@ fn table(schema: &Schema, batches: &[RecordBatch]) -> Result<String> {
     let fields = schema.fields().iter().map(|field| field.as_ref().clone().with_data_type(DataType::Utf8));
     let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
     let as_text = |batch: &RecordBatch| {
-        Ok(RecordBatch::try_new(Arc::clone(&schema), batch.columns().iter().map(shown).collect::<Result<_>>()?)
-            .map_err(crate::Error::from)?)
+        Ok(RecordBatch::try_new(Arc::clone(&schema), batch.columns().iter().map(shown).collect::<Result<_>>()?)?)
     };
     let batches = batches.iter().map(as_text).collect::<Result<Vec<_>>>()?;
-    Ok(format!("{}\n", pretty_format_batches_with_schema(Arc::clone(&schema), &batches).map_err(crate::Error::from)?))
+    Ok(format!("{}\n", pretty_format_batches_with_schema(Arc::clone(&schema), &batches)?))
 }
 
 fn csv(schema: &Schema, batches: &[RecordBatch], header: bool, raw: bool) -> Result<Vec<u8>> {
@@ -125,7 +116,7 @@ fn csv(schema: &Schema, batches: &[RecordBatch], header: bool, raw: bool) -> Res
             writer.write_record(record).context("CSV")?;
         }
     }
-    writer.into_inner().context("CSV")
+    Ok(writer.into_inner().context("CSV")?)
 }
 
 /// Whether a spreadsheet would run the text. `-5`, `+1 (555) 0100` and `@name` call nothing, and stay as they are.
@@ -141,8 +132,8 @@ fn is_formula(text: &str) -> bool {
 /// Part of one JSON array of objects.
 fn json(batches: &[RecordBatch], first: bool, last: bool) -> Result<Vec<u8>> {
     let mut writer = WriterBuilder::new().with_explicit_nulls(true).build::<_, JsonArray>(Vec::new());
-    writer.write_batches(&batches.iter().collect::<Vec<_>>()).map_err(crate::Error::from)?;
-    writer.finish().map_err(crate::Error::from)?;
+    writer.write_batches(&batches.iter().collect::<Vec<_>>())?;
+    writer.finish()?;
     let array = writer.into_inner();
     let objects = array.get(1..array.len().saturating_sub(1)).unwrap_or_default();
     let opening: &[u8] = if first {

@@ -6,59 +6,23 @@ use datafusion::arrow::array::RecordBatch;
 use rustc_hash::FxHashSet;
 use tracelode_core::trace::code::{Access, Class, Code, Component, Field, Instruction, Method, Name, Opcode, View};
 use tracelode_core::{Error, Result};
-use tracelode_lake::ColumnType::{Bool, Int32, Int64, Text};
 use tracelode_lake::{Columns, get};
 
 use crate::engine::operator::{Group, Input};
 
 pub(super) const CODE: &[Input] = &[
-    Input {
-        name: "classes",
-        columns: &[("class_id", Int32), ("class", Text), ("superclass", Text), ("interfaces", Text), ("flags", Int32)],
-        order: &["class_id"],
-    },
-    Input {
-        name: "fields",
-        columns: &[("class_id", Int32), ("field", Text), ("descriptor", Text)],
-        order: &["class_id", "field"],
-    },
-    Input {
-        name: "methods",
-        columns: &[
-            ("method_id", Int32),
-            ("class_id", Int32),
-            ("method", Text),
-            ("descriptor", Text),
-            ("flags", Int32),
-            ("registers", Int32),
-        ],
-        order: &["method_id"],
-    },
-    Input {
-        name: "instructions",
-        columns: &[
-            ("method_id", Int32),
-            ("pc", Int32),
-            ("line", Int32),
-            ("opcode", Text),
-            ("registers", Text),
-            ("literal", Int64),
-            ("reference", Text),
-            ("targets", Text),
-            ("handlers", Text),
-        ],
-        order: &["method_id", "pc"],
-    },
-    Input {
-        name: "components",
-        columns: &[("kind", Text), ("class", Text), ("is_enabled", Bool), ("actions", Text)],
-        order: &["class", "kind", "actions"],
-    },
-    Input {
-        name: "views",
-        columns: &[("class", Text), ("view_id", Int32), ("on_click", Text), ("is_password", Bool)],
-        order: &["class", "view_id"],
-    },
+    Input::of("apk_classes", "class_id class superclass interfaces flags").called("classes").ordered_by(&["class_id"]),
+    Input::of("apk_fields", "class_id field descriptor").called("fields").ordered_by(&["class_id", "field"]),
+    Input::of("apk_methods", "method_id class_id method descriptor flags registers")
+        .called("methods")
+        .ordered_by(&["method_id"]),
+    Input::of("apk_instructions", "method_id pc line opcode registers literal reference targets handlers")
+        .called("instructions")
+        .ordered_by(&["method_id", "pc"]),
+    Input::of("apk_components", "kind class is_enabled actions")
+        .called("components")
+        .ordered_by(&["class", "kind", "actions"]),
+    Input::of("apk_views", "class view_id on_click is_password").called("views").ordered_by(&["class", "view_id"]),
 ];
 
 /// An instruction, and the facts that are made of it.

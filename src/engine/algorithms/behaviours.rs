@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use tracelode_core::Result;
 use tracelode_core::trace::{Digest, Id, Layout};
 use tracelode_gui::anomaly::{Behaviour, Pair, Screen, Screens, Trail};
-use tracelode_lake::ColumnType::{Bool, Int32, Text};
 use tracelode_lake::{Columns, TableDef, get, row};
 
 use super::layouts::{MASKS, PLACED_WIDGETS, SCREEN_TYPES, each_screen};
@@ -20,27 +19,12 @@ inventory::submit!(Algorithm {
         SCREEN_TYPES,
         MASKS,
         PLACED_WIDGETS,
-        Input {
-            name: "moves",
-            columns: &[
-                ("run_id", Text),
-                ("seq", Int32),
-                ("event", Text),
-                ("label", Text),
-                ("target", Int32),
-                ("text", Text),
-                ("gap", Text),
-                ("lifecycle", Text),
-                ("before_layout", Text),
-                ("before_type", Text),
-                ("before_in_app", Bool),
-                ("after_layout", Text),
-                ("after_type", Text),
-                ("after_in_app", Bool),
-                ("kind", Text),
-            ],
-            order: &["run_id", "seq"],
-        },
+        Input::of(
+            "moves",
+            "run_id seq event label target text gap lifecycle before_layout before_type before_in_app \
+             after_layout after_type after_in_app kind"
+        )
+        .ordered_by(&["run_id", "seq"]),
     ],
     lookups: None,
     options: &[],

@@ -3,7 +3,7 @@
 use tracelode_core::trace::{Digest, Id};
 use tracelode_core::{Error, Result};
 use tracelode_gui::anomaly::{Fingerprints, cluster};
-use tracelode_lake::ColumnType::{Binary, Int64, Text};
+use tracelode_lake::ColumnType::Int64;
 use tracelode_lake::{Columns, TableDef, row};
 
 use crate::engine::operator::{Algorithm, Call, Group, Input};
@@ -13,18 +13,10 @@ inventory::submit!(Algorithm {
     name: "cluster_behaviours",
     about: "Clusters the outcomes of each event on each screen type, in every scope and at every level. Gives the columns of `cluster_members`.",
     keys: &["app", "screen_type", "event"],
-    inputs: &[Input {
-        name: "cases",
-        columns: &[
-            ("label", Text),
-            ("context_id", Text),
-            ("case_id", Text),
-            ("fingerprints", Binary),
-            ("observations", Int64),
-            ("went_back", Int64),
-        ],
-        order: &["label", "context_id", "case_id"],
-    }],
+    inputs: &[Input::of("behaviours", "label context_id case_id fingerprints")
+        .with(&[("observations", Int64), ("went_back", Int64)])
+        .called("cases")
+        .ordered_by(&["label", "context_id", "case_id"])],
     lookups: None,
     options: &[],
     output: || TableDef::schema_of("cluster_members"),

@@ -2,7 +2,6 @@
 
 use tracelode_core::Result;
 use tracelode_gui::model::controls;
-use tracelode_lake::ColumnType::{Int32, Text};
 use tracelode_lake::{Columns, TableDef, row};
 
 use super::layouts::{WIDGETS_OF_ONE, each_layout};
@@ -13,10 +12,7 @@ inventory::submit!(Algorithm {
     name: "name_controls",
     about: "Names the events that each layout offers and those that were sent to it. Gives the columns of `controls`.",
     keys: &["layout_id", "app"],
-    inputs: &[
-        WIDGETS_OF_ONE,
-        Input { name: "sent", columns: &[("target", Int32), ("kind", Text)], order: &["target", "kind"] },
-    ],
+    inputs: &[WIDGETS_OF_ONE, Input::of("steps", "target kind").called("sent").ordered_by(&["target", "kind"]),],
     lookups: None,
     options: &[],
     output: || TableDef::schema_of("controls"),

@@ -14,11 +14,10 @@ inventory::submit!(Algorithm {
     name: "sample_convergence",
     about: "Draws invocations of each method at random until they have shown all its flows. `flows` is a list, separated by commas.",
     keys: &["class", "method", "descriptor"],
-    inputs: &[Input {
-        name: "outcomes",
-        columns: &[("flows", Text), ("invocations", Int64)],
-        order: &["flows", "invocations"],
-    }],
+    inputs: &[Input::of("spec_methods", "invocations")
+        .with(&[("flows", Text)])
+        .called("outcomes")
+        .ordered_by(&["flows", "invocations"])],
     lookups: None,
     options: &[Setting::Count("trials", 20), Setting::Count("seed", 0)],
     output: || {

@@ -20,17 +20,10 @@ inventory::submit!(Algorithm {
         SCREEN_TYPES,
         MASKS,
         WIDGETS,
-        Input {
-            name: "examples",
-            columns: &[
-                ("finding_id", Text),
-                ("usual_before", Text),
-                ("usual_after", Text),
-                ("odd_before", Text),
-                ("odd_after", Text),
-            ],
-            order: &["finding_id"],
-        },
+        Input::of("finding_examples", "finding_id")
+            .with(&[("usual_before", Text), ("usual_after", Text), ("odd_before", Text), ("odd_after", Text)])
+            .called("examples")
+            .ordered_by(&["finding_id"]),
     ],
     lookups: None,
     options: &[],
@@ -48,11 +41,7 @@ inventory::submit!(Algorithm {
         SCREEN_TYPES,
         MASKS,
         WIDGETS,
-        Input {
-            name: "pairs",
-            columns: &[("before_layout", Text), ("after_layout", Text)],
-            order: &["before_layout", "after_layout"],
-        },
+        Input::of("steps", "before_layout after_layout").called("pairs").ordered_by(&["before_layout", "after_layout"]),
     ],
     lookups: None,
     options: &[],

@@ -6,10 +6,7 @@ use tracelode_core::trace::{Id, Layout, Widget};
 use tracelode_core::{Context, Result};
 use tracelode_lake::{WidgetRows, in_order};
 
-use super::layouts::PLACED_WIDGETS;
-use crate::engine::operator::{Group, Input};
-
-pub(super) const UNSORTED_WIDGETS: Input = Input { order: &[], ..PLACED_WIDGETS };
+use crate::engine::operator::Group;
 
 /// A layout's entry, and a distinct widget with its texts.
 const LAYOUT_BYTES: usize = 96;

@@ -1,58 +1,40 @@
 //! Rebuilds layouts from rows of `widgets`, one at a time.
 
-use datafusion::arrow::array::Array;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::Result;
 use tracelode_core::trace::{Id, Layout, selectors};
 use tracelode_gui::anomaly::Shown;
-use tracelode_lake::ColumnType::{self, Bool, Int32, Text};
 use tracelode_lake::{Columns, LayoutBuilder, WidgetRows};
 
 use crate::engine::operator::{Group, Input};
 
-const ALL_COLUMNS: &[(&str, ColumnType)] = &[
-    ("x1", Int32),
-    ("y1", Int32),
-    ("x2", Int32),
-    ("y2", Int32),
-    ("focused", Bool),
-    ("layout_id", Text),
-    ("idx", Int32),
-    ("parent", Int32),
-    ("class", Text),
-    ("resource_id", Text),
-    ("text", Text),
-    ("description", Text),
-    ("visible", Bool),
-    ("enabled", Bool),
-    ("clickable", Bool),
-    ("long_clickable", Bool),
-    ("double_clickable", Bool),
-    ("scrollable", Bool),
-    ("checkable", Bool),
-    ("editable", Bool),
-    ("checked", Bool),
-    ("selected", Bool),
-    ("password", Bool),
-];
-const COLUMNS: &[(&str, ColumnType)] = ALL_COLUMNS.split_at(ALL_COLUMNS.len() - 1).0;
+/// The input `widgets` with its tree, texts and usual flags, and `$more` columns.
+macro_rules! widgets {
+    ($more:literal) => {
+        Input::of(
+            "widgets",
+            concat!(
+                $more,
+                " idx parent class resource_id text description visible enabled clickable \
+            long_clickable double_clickable scrollable checkable editable checked selected"
+            ),
+        )
+    };
+}
 
 /// The widgets of a group of layouts.
-pub(super) const PLACED_WIDGETS: Input = Input { name: "widgets", columns: COLUMNS, order: &["layout_id", "idx"] };
-/// The same without positions and focus, which are then not sorted along.
-pub(super) const WIDGETS: Input = Input { columns: COLUMNS.split_at(5).1, ..PLACED_WIDGETS };
+pub(super) const WIDGETS: Input = widgets!("layout_id").ordered_by(&["layout_id", "idx"]);
 /// The same with `password`, for an algorithm that follows typed text.
-pub(super) const WIDGETS_AND_SECRETS: Input = Input { columns: ALL_COLUMNS.split_at(5).1, ..PLACED_WIDGETS };
+pub(super) const WIDGETS_AND_SECRETS: Input = widgets!("layout_id password").ordered_by(WIDGETS.order);
+/// The same with positions and focus, in any order or sorted.
+pub(super) const UNSORTED_WIDGETS: Input = widgets!("layout_id x1 y1 x2 y2 focused");
+pub(super) const PLACED_WIDGETS: Input = UNSORTED_WIDGETS.ordered_by(WIDGETS.order);
 /// The same as [`WIDGETS`] where `layout_id` is a key.
-pub(super) const WIDGETS_OF_ONE: Input = Input { name: "widgets", columns: COLUMNS.split_at(6).1, order: &["idx"] };
+pub(super) const WIDGETS_OF_ONE: Input = widgets!("").ordered_by(&["idx"]);
 
-pub(super) const SCREEN_TYPES: Input = Input {
-    name: "screen_types",
-    columns: &[("layout_id", Text), ("screen_type", Text), ("screen_name", Text), ("in_app", Bool)],
-    order: &["layout_id"],
-};
-pub(super) const MASKS: Input =
-    Input { name: "masks", columns: &[("selector", Text), ("screen_type", Text)], order: &[] };
+pub(super) const SCREEN_TYPES: Input =
+    Input::of("screen_types", "layout_id screen_type screen_name in_app").ordered_by(&["layout_id"]);
+pub(super) const MASKS: Input = Input::of("masks", "selector screen_type");
 
 /// Calls `each` with every layout in `input`.
 pub(super) fn each_layout(

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 use tracelode_core::Result;
 use tracelode_core::trace::{Gap, Id};
 use tracelode_gui::anomaly::volatile::{Sighting, Texts, learn};
-use tracelode_lake::ColumnType::{Int32, Text};
 use tracelode_lake::{Columns, TableDef, get, row};
 
 use super::Interner;
@@ -18,21 +17,8 @@ inventory::submit!(Algorithm {
     keys: &["app"],
     inputs: &[
         WIDGETS,
-        Input {
-            name: "moves",
-            columns: &[
-                ("run_id", Text),
-                ("seq", Int32),
-                ("event", Text),
-                ("label", Text),
-                ("gap", Text),
-                ("before_layout", Text),
-                ("before_type", Text),
-                ("after_layout", Text),
-                ("after_type", Text),
-            ],
-            order: &["run_id", "seq"],
-        },
+        Input::of("moves", "run_id seq event label gap before_layout before_type after_layout after_type")
+            .ordered_by(&["run_id", "seq"]),
     ],
     lookups: None,
     options: &[],

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tracelode_core::Result;
 use tracelode_core::trace::Id;
 use tracelode_gui::minimize::Paths;
-use tracelode_lake::ColumnType::{Int32, Text};
+use tracelode_lake::ColumnType::Text;
 use tracelode_lake::{Columns, TableDef, row};
 
 use super::Interner;
@@ -21,17 +21,19 @@ inventory::submit!(Algorithm {
             step. Gives the columns of `shortened_steps`.",
     keys: &["app"],
     inputs: &[
-        Input {
-            name: "steps",
-            columns: &[("run_id", Text), ("seq", Int32), ("from_node", Text), ("to_node", Text)],
-            order: &["run_id", "seq", "from_node", "to_node"],
-        },
-        Input { name: "starts", columns: &[("node", Text)], order: &["node"] },
-        Input {
-            name: "goals",
-            columns: &[("finding_id", Text), ("run_id", Text), ("seq", Int32), ("node", Text)],
-            order: &["finding_id", "run_id", "seq", "node"],
-        },
+        Input::of("steps", "run_id seq").with(&[("from_node", Text), ("to_node", Text)]).ordered_by(&[
+            "run_id",
+            "seq",
+            "from_node",
+            "to_node"
+        ]),
+        Input::of("moves", "").with(&[("node", Text)]).called("starts").ordered_by(&["node"]),
+        Input::of("occurrences", "finding_id run_id seq").with(&[("node", Text)]).called("goals").ordered_by(&[
+            "finding_id",
+            "run_id",
+            "seq",
+            "node"
+        ]),
     ],
     lookups: None,
     options: &[],

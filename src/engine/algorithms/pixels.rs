@@ -8,7 +8,7 @@ use tracelode_core::{Error, Result};
 use tracelode_gui::pixels::{
     Features, LIKENESS, Region, RegionAgent, Transition, group, layout_of, screen_name, unpack,
 };
-use tracelode_lake::ColumnType::{Binary, Bool, Int32, Int64, Text};
+use tracelode_lake::ColumnType::{Binary, Int32, Int64};
 use tracelode_lake::{Columns, TableDef, get, row};
 
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
@@ -18,11 +18,10 @@ inventory::submit!(Algorithm {
     name: "group_screenshots",
     about: "Gives each screenshot a layout, and the screen that it shows. Gives the columns of `pixel_screens`.",
     keys: &["app"],
-    inputs: &[Input {
-        name: "screenshots",
-        columns: &[("image_id", Text), ("regions", Binary), ("package", Text), ("in_app", Bool), ("visits", Int64)],
-        order: &["image_id"],
-    }],
+    inputs: &[Input::of("pixel_screens", "image_id package in_app")
+        .with(&[("regions", Binary), ("visits", Int64)])
+        .called("screenshots")
+        .ordered_by(&["image_id"])],
     lookups: None,
     options: &[Setting::Share("likeness", LIKENESS)],
     output: || TableDef::schema_of("pixel_screens"),
@@ -34,7 +33,7 @@ inventory::submit!(Algorithm {
     name: "region_widgets",
     about: "Makes widgets of the regions of each layout. Gives the columns of `widgets`.",
     keys: &["app"],
-    inputs: &[Input { name: "layouts", columns: &[("layout_id", Text), ("regions", Binary)], order: &["layout_id"] }],
+    inputs: &[Input::of("layouts", "layout_id").with(&[("regions", Binary)]).ordered_by(&["layout_id"])],
     lookups: None,
     options: &[],
     output: || TableDef::schema_of("pixel_widgets"),
@@ -47,21 +46,11 @@ inventory::submit!(Algorithm {
     about: "Learns from recorded taps which regions respond, as `--strategy pixels` does. Gives the columns of `pixel_responses`.",
     keys: &["app"],
     inputs: &[
-        Input { name: "screenshots", columns: &[("image_id", Text), ("regions", Binary)], order: &["image_id"] },
-        Input {
-            name: "frames",
-            columns: &[
-                ("run_id", Text),
-                ("seq", Int32),
-                ("kind", Text),
-                ("picture_x", Int32),
-                ("picture_y", Int32),
-                ("before_image", Text),
-                ("after_image", Text),
-                ("later_image", Text),
-            ],
-            order: &["run_id", "seq"],
-        },
+        Input::of("pixel_regions", "image_id regions").called("screenshots").ordered_by(&["image_id"]),
+        Input::of("pixel_frames", "run_id seq kind before_image after_image later_image")
+            .with(&[("picture_x", Int32), ("picture_y", Int32)])
+            .called("frames")
+            .ordered_by(&["run_id", "seq"]),
     ],
     lookups: None,
     options: &[],

@@ -7,41 +7,20 @@ use rustc_hash::FxHashMap;
 use tracelode_core::trace::{BaseModel, Execution, Instruction, VALUE};
 use tracelode_core::{Context, Error, Result};
 use tracelode_flows::modelgen::{BaseModels, Program, ProgramBuilder};
-use tracelode_lake::ColumnType::{Bool, Int32, Int64, Text};
 use tracelode_lake::Columns;
 
 use crate::engine::operator::{Group, Input, Lookups, Shared};
 
-pub(super) const EVENTS: Input = Input {
-    name: "events",
-    columns: &[("seq", Int64), ("site", Int32), ("object", Int64), ("element", Int32)],
-    order: &["seq"],
-};
+pub(super) const EVENTS: Input =
+    Input::of("exec_events", "seq site object element").called("events").ordered_by(&["seq"]);
 
 pub(super) const PROGRAMS: Lookups = Lookups {
     inputs: &[
-        Input { name: "threads", columns: &[("thread_id", Text), ("recording_id", Text)], order: &["thread_id"] },
-        Input {
-            name: "methods",
-            columns: &[
-                ("recording_id", Text),
-                ("method_id", Int32),
-                ("method", Text),
-                ("parameters", Int32),
-                ("is_static", Bool),
-            ],
-            order: &["recording_id", "method_id"],
-        },
-        Input {
-            name: "sites",
-            columns: &[("recording_id", Text), ("site", Int32), ("method_id", Int32), ("instruction", Text)],
-            order: &["recording_id", "site"],
-        },
-        Input {
-            name: "base_models",
-            columns: &[("source", Text), ("line", Int32), ("method", Text), ("rules", Text)],
-            order: &["source", "line"],
-        },
+        Input::of("call_threads", "thread_id recording_id").called("threads").ordered_by(&["thread_id"]),
+        Input::of("methods", "recording_id method_id method parameters is_static")
+            .ordered_by(&["recording_id", "method_id"]),
+        Input::of("sites", "recording_id site method_id instruction").ordered_by(&["recording_id", "site"]),
+        Input::of("base_models", "source line method rules").ordered_by(&["source", "line"]),
     ],
     prepare,
 };

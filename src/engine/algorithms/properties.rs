@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use tracelode_core::trace::{Gap, Id};
 use tracelode_core::{Error, Result};
 use tracelode_gui::property::{CheckedStep, Crash, Event, RunChecker, Spec, finding_id};
-use tracelode_lake::ColumnType::{Int32, Text};
 use tracelode_lake::{BatchBuilder, Columns, PropertyFile, TableDef, get, row};
 
-use super::gathered::{Gathered, UNSORTED_WIDGETS};
+use super::gathered::Gathered;
+use super::layouts::UNSORTED_WIDGETS;
 use super::scenes::{Recent, Scenes};
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
 
@@ -27,27 +27,9 @@ inventory::submit!(Algorithm {
     keys: &["app"],
     inputs: &[
         UNSORTED_WIDGETS,
-        Input {
-            name: "crashes",
-            columns: &[("run_id", Text), ("seq", Int32), ("stack_id", Text), ("exception", Text)],
-            order: &["run_id", "seq", "stack_id", "exception"],
-        },
-        Input {
-            name: "steps",
-            columns: &[
-                ("run_id", Text),
-                ("seq", Int32),
-                ("kind", Text),
-                ("lifecycle", Text),
-                ("target", Int32),
-                ("text", Text),
-                ("detail", Text),
-                ("gap", Text),
-                ("before_layout", Text),
-                ("after_layout", Text),
-            ],
-            order: &["run_id", "seq"],
-        },
+        Input::of("crashes", "run_id seq stack_id exception").ordered_by(&["run_id", "seq", "stack_id", "exception"]),
+        Input::of("steps", "run_id seq kind lifecycle target text detail gap before_layout after_layout")
+            .ordered_by(&["run_id", "seq"]),
     ],
     lookups: None,
     options: &[Setting::Text("spec"), Setting::Text("files")],

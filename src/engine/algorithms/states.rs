@@ -3,7 +3,6 @@
 use tracelode_core::Result;
 use tracelode_core::trace::Id;
 use tracelode_gui::model::{Options, Step, mine};
-use tracelode_lake::ColumnType::{Int32, Text};
 use tracelode_lake::{Columns, TableDef, get, row};
 
 use super::Interner;
@@ -14,19 +13,8 @@ inventory::submit!(Algorithm {
     name: "mine_states",
     about: "Merges each app's similar layouts into states. Gives the columns of `state_layouts`.",
     keys: &["app"],
-    inputs: &[Input {
-        name: "moves",
-        columns: &[
-            ("run_id", Text),
-            ("seq", Int32),
-            ("event", Text),
-            ("before_layout", Text),
-            ("before_type", Text),
-            ("after_layout", Text),
-            ("after_type", Text),
-        ],
-        order: &["run_id", "seq"],
-    }],
+    inputs: &[Input::of("moves", "run_id seq event before_layout before_type after_layout after_type")
+        .ordered_by(&["run_id", "seq"])],
     lookups: None,
     options: &[Setting::Count("min_repeats", 2), Setting::Share("rare_share", 0.15)],
     output: || TableDef::schema_of("state_layouts"),

@@ -7,7 +7,7 @@ use tracelode_core::trace::{Gap, Id, Lifecycle};
 use tracelode_gui::effect::{
     About, Kind, Name, Options, PriorFinding, STEP_BYTES, Step, Surprise, Timeline, surprises,
 };
-use tracelode_lake::ColumnType::{Bool, Int32, Text};
+use tracelode_lake::ColumnType::Bool;
 use tracelode_lake::{Columns, TableDef, get, row};
 
 use super::layouts::{MASKS, SCREEN_TYPES, WIDGETS_AND_SECRETS, each_screen};
@@ -23,31 +23,18 @@ inventory::submit!(Algorithm {
         SCREEN_TYPES,
         MASKS,
         WIDGETS_AND_SECRETS,
-        Input {
-            name: "flagged",
-            columns: &[("run_id", Text), ("seq", Int32), ("finding_id", Text), ("is_crash", Bool)],
-            order: &["run_id", "seq", "is_crash", "finding_id"],
-        },
-        Input {
-            name: "moves",
-            columns: &[
-                ("run_id", Text),
-                ("seq", Int32),
-                ("event", Text),
-                ("kind", Text),
-                ("selector", Text),
-                ("detail", Text),
-                ("label", Text),
-                ("target", Int32),
-                ("text", Text),
-                ("action_text", Text),
-                ("gap", Text),
-                ("lifecycle", Text),
-                ("before_layout", Text),
-                ("after_layout", Text),
-            ],
-            order: &["run_id", "seq"],
-        },
+        Input::of("occurrences", "run_id seq finding_id").with(&[("is_crash", Bool)]).called("flagged").ordered_by(&[
+            "run_id",
+            "seq",
+            "is_crash",
+            "finding_id"
+        ]),
+        Input::of(
+            "moves",
+            "run_id seq event kind selector detail label target text action_text gap lifecycle \
+             before_layout after_layout"
+        )
+        .ordered_by(&["run_id", "seq"]),
     ],
     lookups: None,
     options: &[Setting::Count("min_usual", 11), Setting::Share("max_odd_share", 0.15)],

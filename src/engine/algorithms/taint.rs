@@ -7,7 +7,7 @@ use tracelode_core::trace::Digest;
 use tracelode_core::trace::code::Code;
 use tracelode_core::{Context, Result};
 use tracelode_flows::taint::{BUILT_IN, Flow, Library, MINED, Options, Origin, SOURCES_AND_SINKS, StepKind, analyse};
-use tracelode_lake::ColumnType::{Int32, Text};
+use tracelode_lake::ColumnType::Text;
 use tracelode_lake::{Columns, TableDef, row};
 
 use super::app_code::{self, CODE};
@@ -20,11 +20,10 @@ inventory::submit!(Algorithm {
     keys: &["app", "apk_id"],
     inputs: CODE,
     lookups: Some(Lookups {
-        inputs: &[Input {
-            name: "specifications",
-            columns: &[("origin", Text), ("source", Text), ("line", Int32), ("method", Text), ("rules", Text)],
-            order: &["source", "line", "method"],
-        }],
+        inputs: &[Input::of("base_models", "source line method rules")
+            .with(&[("origin", Text)])
+            .called("specifications")
+            .ordered_by(&["source", "line", "method"])],
         prepare,
     }),
     options: &[

@@ -5,25 +5,12 @@ use rustc_hash::FxHashMap;
 use tracelode_core::Result;
 use tracelode_core::trace::Id;
 use tracelode_gui::calibrate::{Options, State, walks};
-use tracelode_lake::ColumnType::{Int64, Text};
 use tracelode_lake::{Columns, TableDef, get, row};
 
 use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
 
-const MOVES: Input = Input {
-    name: "transitions",
-    columns: &[
-        ("from_state", Text),
-        ("event", Text),
-        ("to_state", Text),
-        ("kind", Text),
-        ("selector", Text),
-        ("label", Text),
-        ("detail", Text),
-        ("text", Text),
-    ],
-    order: &["from_state", "event", "to_state"],
-};
+const MOVES: Input = Input::of("transitions", "from_state event to_state kind selector label detail text")
+    .ordered_by(&["from_state", "event", "to_state"]);
 
 inventory::submit!(Algorithm {
     module: module_path!(),
@@ -31,13 +18,9 @@ inventory::submit!(Algorithm {
     about: "Plans random walks to each app's least-visited states, and extends each by every event of its goal. Gives the columns of `plans`.",
     keys: &["app"],
     inputs: &[
-        Input {
-            name: "states",
-            columns: &[("state_id", Text), ("visits", Int64), ("starts", Int64)],
-            order: &["state_id"],
-        },
+        Input::of("states", "state_id visits starts").ordered_by(&["state_id"]),
         MOVES,
-        Input { name: "extensions", ..MOVES },
+        MOVES.called("extensions"),
     ],
     lookups: None,
     options: &[Setting::Count("walks", 50), Setting::Count("max_length", 20), Setting::Count("seed", 0)],

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use tracelode_core::trace::{Execution, Instruction, VALUE};
 use tracelode_core::{Context, Result};
 use tracelode_flows::taint::{Claim, Site, Spot, Witness};
-use tracelode_lake::ColumnType::{Int32, Int64, Text};
+use tracelode_lake::ColumnType::Text;
 use tracelode_lake::{Columns, get, row};
 
 use super::schema;
@@ -18,36 +18,11 @@ inventory::submit!(Algorithm {
     name: "confirm_flows",
     about: "Gives the flows of `taint_steps` whose data went from the source to the sink in a recorded thread.",
     keys: &["recording_id", "thread_id"],
-    inputs: &[Input {
-        name: "events",
-        columns: &[("seq", Int64), ("site", Int32), ("object", Int64), ("element", Int32)],
-        order: &["seq"],
-    }],
+    inputs: &[Input::of("exec_events", "seq site object element").called("events").ordered_by(&["seq"])],
     lookups: Some(Lookups {
         inputs: &[
-            Input {
-                name: "sites",
-                columns: &[
-                    ("recording_id", Text),
-                    ("site", Int32),
-                    ("method", Text),
-                    ("line", Int32),
-                    ("instruction", Text),
-                ],
-                order: &[],
-            },
-            Input {
-                name: "steps",
-                columns: &[
-                    ("apk_id", Text),
-                    ("flow_id", Text),
-                    ("kind", Text),
-                    ("member", Text),
-                    ("method", Text),
-                    ("line", Int32),
-                ],
-                order: &[],
-            },
+            Input::of("sites", "recording_id site line instruction").with(&[("method", Text)]),
+            Input::of("taint_steps", "apk_id flow_id kind member method line").called("steps"),
         ],
         prepare,
     }),

@@ -9,7 +9,7 @@ use datafusion::arrow::datatypes::SchemaRef;
 use serde::{Deserialize, Serialize};
 use tracelode_core::text::suggestion;
 use tracelode_core::{Error, Result};
-use tracelode_lake::ColumnType;
+use tracelode_lake::{ColumnType, TableDef};
 
 use super::group::{Group, Shared};
 
@@ -37,10 +37,39 @@ static ADDED: RwLock<Vec<&'static Algorithm>> = RwLock::new(Vec::new());
 /// One of an algorithm's input tables.
 pub(crate) struct Input {
     pub name: &'static str,
-    /// The columns that it reads, besides the keys.
-    pub columns: &'static [(&'static str, ColumnType)],
+    /// The columns that it reads besides the keys: some of a built-in table's, with the types that they have there, and its own.
+    table: &'static str,
+    columns: &'static str,
+    own: &'static [(&'static str, ColumnType)],
     /// The order of rows within a group. It must be total if the algorithm heeds it, or results would depend on the threads.
     pub order: &'static [&'static str],
+}
+
+impl Input {
+    /// Reads these columns of a table, separated by spaces, in no particular order of rows.
+    pub const fn of(table: &'static str, columns: &'static str) -> Self {
+        Input { name: table, table, columns, own: &[], order: &[] }
+    }
+
+    pub const fn with(self, own: &'static [(&'static str, ColumnType)]) -> Self {
+        Input { own, ..self }
+    }
+
+    pub const fn called(self, name: &'static str) -> Self {
+        Input { name, ..self }
+    }
+
+    pub const fn ordered_by(self, order: &'static [&'static str]) -> Self {
+        Input { order, ..self }
+    }
+
+    pub fn columns(&self) -> Vec<(&'static str, ColumnType)> {
+        let typed = |name| {
+            let column = TableDef::find(self.table).and_then(|table| table.columns.iter().find(|it| it.name == name));
+            (name, column.unwrap_or_else(|| panic!("schemas/ has no {}.{name}", self.table)).kind)
+        };
+        self.columns.split_whitespace().map(typed).chain(self.own.iter().copied()).collect()
+    }
 }
 
 /// Further inputs, which have no keys: all groups need all of them. They are read once and made into one value.
@@ -188,13 +217,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_call_of_any_algorithm_survives_the_codec() {
+    fn every_algorithm_names_columns_that_exist_and_survives_the_codec() {
         for algorithm in Algorithm::built_in() {
             let call = Call::new(
                 algorithm,
                 algorithm.options.iter().map(|option| (option.name().into(), option.default())).collect(),
             )
             .unwrap();
+            assert!(algorithm.all_inputs().all(|(input, _)| !input.columns().is_empty()));
             let decoded: Call = serde_json::from_slice(&serde_json::to_vec(&call).unwrap()).unwrap();
             assert_eq!((&decoded, decoded.algorithm().unwrap().name), (&call, algorithm.name));
         }

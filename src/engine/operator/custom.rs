@@ -110,7 +110,7 @@ pub fn add_operator<O: Operator>() -> Result<()> {
         name: O::NAME,
         about: "",
         keys: O::KEYS,
-        inputs: vec![Input { name: "rows", columns: columns.leak(), order: O::ORDER }].leak(),
+        inputs: vec![Input::of("rows", "").with(columns.leak()).ordered_by(O::ORDER)].leak(),
         lookups: None,
         options: &[],
         output: O::output,

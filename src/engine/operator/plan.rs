@@ -132,7 +132,7 @@ fn written(arg: &FunctionArgExpr) -> String {
 
 /// Picks the keys and the input's columns from `query`, in the types that the algorithm reads.
 fn conform(query: LogicalPlan, algorithm: &str, input: &Input, keys: &[&'static str]) -> Result<LogicalPlan> {
-    let wanted = keys.iter().map(|&key| (key, ColumnType::Text)).chain(input.columns.iter().copied());
+    let wanted = keys.iter().map(|&key| (key, ColumnType::Text)).chain(input.columns());
     // Until types are coerced, a union claims those of its first side: https://github.com/apache/datafusion/issues/14380
     let has_final_types = !query.exists(|plan| Ok(matches!(plan, LogicalPlan::Union(_))))?;
     let mut columns = Vec::new();

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::condition::Act;
 use super::habits::Habits;
 use super::modes::Modes;

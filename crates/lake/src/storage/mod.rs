@@ -42,7 +42,7 @@ pub use repair::LostFile;
 pub use rows::{BatchBuilder, Cell, Columns, Row, get};
 pub use schema::{CATALOG, ColumnType, Family, TableDef};
 pub use source::{FileCache, Source};
-use tracelode_core::{Error, Progress, Result};
+use tracelode_core::{Error, Result};
 pub use transaction::Transaction;
 pub use widgets::{LayoutBuilder, WidgetRows, in_order};
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
+use tracelode_core::Result;
 use tracelode_core::file::read_text;
 use tracelode_core::text::path_text;
-use tracelode_core::{Context, Result};
 
 use super::snippet::{Place, Snippet};
 

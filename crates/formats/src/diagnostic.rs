@@ -1,5 +1,6 @@
 //! What a parser has to say about its input.
 
+use std::fmt::Display;
 use std::io::{self, ErrorKind};
 
 use serde::{Deserialize, Serialize};
@@ -50,6 +51,11 @@ impl Diagnostic {
         Diagnostic { severity: Severity::Repaired, problem, message: message.into() }
     }
 
+    /// The same with its place, or what it is about, before the message.
+    pub fn prefixed(self, prefix: impl Display) -> Self {
+        Diagnostic { message: format!("{prefix} {}", self.message), ..self }
+    }
+
     pub fn of_error(error: &io::Error) -> Self {
         match error.kind() {
             ErrorKind::FileTooLarge => Diagnostic::skipped("too_large", error.to_string()),
@@ -87,14 +93,19 @@ impl Diagnostics {
     pub fn has_no_skip(&self) -> bool {
         self.counts.iter().all(|(severity, ..)| *severity != Severity::Skipped)
     }
+}
 
-    pub fn into_vec(mut self) -> Vec<Diagnostic> {
+impl IntoIterator for Diagnostics {
+    type Item = Diagnostic;
+    type IntoIter = std::vec::IntoIter<Diagnostic>;
+
+    fn into_iter(mut self) -> Self::IntoIter {
         for (severity, problem, count) in self.counts {
             if let more @ 1.. = count.saturating_sub(Self::LISTED_OF_A_KIND) {
                 self.listed.push(Diagnostic { severity, problem, message: format!("has {more} more of this kind") });
             }
         }
-        self.listed
+        self.listed.into_iter()
     }
 }
 
@@ -107,7 +118,7 @@ mod tests {
         let mut diagnostics = Diagnostics::default();
         (0..25).for_each(|line| diagnostics.add(Diagnostic::skipped("damaged_line", format!("line {line}"))));
         diagnostics.add(Diagnostic::repaired("invalid_text", "line 30"));
-        let messages: Vec<String> = diagnostics.into_vec().into_iter().map(|diagnostic| diagnostic.message).collect();
+        let messages: Vec<String> = diagnostics.into_iter().map(|diagnostic| diagnostic.message).collect();
         assert_eq!(messages[19..], ["line 19", "line 30", "has 5 more of this kind"]);
     }
 }

@@ -87,8 +87,8 @@ pub(crate) fn direction([dx, dy]: [f64; 2]) -> &'static str {
 
 #[cfg(test)]
 mod tests {
-    use super::super::input_log::testing::spell;
     use super::*;
+    use crate::input_log::testing::spell;
 
     fn classify(frames: &[&[(i32, i32)]], held: i64) -> String {
         let mut stroke = Stroke::new(1, None, [Some(100), Some(200)]);

@@ -124,11 +124,7 @@ pub mod testing {
     }
 
     pub fn messages(diagnostics: Diagnostics) -> Vec<String> {
-        diagnostics
-            .into_vec()
-            .into_iter()
-            .map(|diagnostic| format!("{}: {}", diagnostic.problem, diagnostic.message))
-            .collect()
+        diagnostics.into_iter().map(|diagnostic| format!("{}: {}", diagnostic.problem, diagnostic.message)).collect()
     }
 
     pub fn assert_every_cut_gives_a_prefix(text: &str, read: fn(&str) -> (Vec<InputLog>, Vec<String>)) {

@@ -166,8 +166,8 @@ impl Parser {
 
 #[cfg(test)]
 mod tests {
-    use super::super::input_log::testing::{assert_every_cut_gives_a_prefix, messages, steps};
     use super::*;
+    use crate::input_log::testing::{assert_every_cut_gives_a_prefix, messages, steps};
 
     const HEADER: &str = "# Sign in\ntype= raw events\ncount= 1\nspeed= 1.0\nstart data >>\n";
     const CASES: [(&str, &str); 14] = [

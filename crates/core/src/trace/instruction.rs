@@ -5,6 +5,8 @@ use std::fmt;
 
 use percent_encoding::percent_decode_str;
 
+use super::code::signature;
+
 /// The object number of a primitive, null, or an immutable object.
 pub const VALUE: u64 = 0;
 
@@ -92,17 +94,10 @@ impl MethodName {
 
     /// The number of arguments, if the descriptor is the JVM's.
     pub fn jvm_arguments(&self) -> Option<usize> {
-        let (mut rest, result) = self.descriptor.strip_prefix('(')?.split_once(')')?;
-        let mut arguments = 0;
-        while !rest.is_empty() {
-            let element = rest.trim_start_matches('[');
-            rest = match element.strip_prefix('L') {
-                Some(class) => class.split_once(';')?.1,
-                None => element.strip_prefix(['B', 'C', 'D', 'F', 'I', 'J', 'S', 'Z'])?,
-            };
-            arguments += 1;
-        }
-        (!result.is_empty() && !self.descriptor.contains('*')).then_some(arguments)
+        let (parameters, result) = signature(&self.descriptor)?;
+        let is_type = |it: &&str| it.trim_start_matches('[').starts_with(['B', 'C', 'D', 'F', 'I', 'J', 'L', 'S', 'Z']);
+        let is_jvm = parameters.iter().all(is_type) && !result.is_empty() && !self.descriptor.contains('*');
+        is_jvm.then_some(parameters.len())
     }
 }
 

@@ -3,6 +3,7 @@
 use super::colouring::Flows;
 use super::palette::{Palette, Sink};
 
+#[derive(Default)]
 pub(super) struct Bits;
 
 /// Moves the bits of `word` that `mask` selects next to each other.
@@ -22,7 +23,7 @@ fn gather(word: u64, mut mask: u64) -> u64 {
 }
 
 impl Palette for Bits {
-    type Dye = u64;
+    type Label = u64;
     type Ending = Flows;
     const NESTS: bool = true;
 
@@ -34,12 +35,12 @@ impl Palette for Bits {
         a | b
     }
 
-    fn keep(&self, dye: u64, bits: u64) -> u64 {
-        dye & bits
+    fn keep(&self, label: u64, bits: u64) -> u64 {
+        label & bits
     }
 
-    fn beyond(&mut self, dye: u64, known: u64) -> u64 {
-        dye & !known
+    fn beyond(&mut self, label: u64, known: u64) -> u64 {
+        label & !known
     }
 
     #[inline]

@@ -15,6 +15,7 @@ type Colour = u32;
 
 const MAX_WORK: u64 = 1 << 25;
 
+#[derive(Default)]
 pub(super) struct ColourGraph {
     /// The thesis's C, each set sorted.
     colours: Vec<SmallVec<[Colour; 4]>>,
@@ -34,9 +35,7 @@ pub(super) struct ColourGraph {
 
 impl ColourGraph {
     pub fn new() -> Self {
-        let (objects, fields, written, edges, parameters) = Default::default();
-        let colours = vec![SmallVec::new()];
-        ColourGraph { colours, next_colour: 0, objects, fields, written, edges, parameters, depth: 0, work: 0 }
+        ColourGraph { colours: vec![SmallVec::new()], ..ColourGraph::default() }
     }
 
     fn location(&mut self) -> Location {
@@ -84,17 +83,17 @@ impl ColourGraph {
 }
 
 impl Colouring for ColourGraph {
-    type Dye = Location;
+    type Label = Location;
     /// `None` if it was too much work.
     type Ending = Option<Flows>;
 
     fn begin(&mut self, _: u64, parameters: &mut [Value<Location>]) {
         if self.depth == 0 {
             for parameter in parameters {
-                parameter.dye =
+                parameter.label =
                     if parameter.is_object() { self.location_of(parameter.object) } else { self.location() };
-                self.add_new_colour(parameter.dye);
-                self.parameters.push(parameter.dye);
+                self.add_new_colour(parameter.label);
+                self.parameters.push(parameter.label);
             }
         }
         self.depth += 1;
@@ -106,7 +105,7 @@ impl Colouring for ColourGraph {
             return None;
         }
         let parameters = self.parameters.iter().enumerate().map(|(nth, &at)| self.parameters_in(at) & !(1 << nth));
-        Some(parameters.chain([self.parameters_in(result.dye)]).collect())
+        Some(parameters.chain([self.parameters_in(result.label)]).collect())
     }
 
     fn join(&mut self, a: Location, b: Location) -> Location {
@@ -119,17 +118,17 @@ impl Colouring for ColourGraph {
         location
     }
 
-    fn arrive(&mut self, object: u64, dye: Location) -> Value<Location> {
+    fn arrive(&mut self, object: u64, label: Location) -> Value<Location> {
         // The outermost invocation's parameters arrive before it begins.
         if object == VALUE || self.depth == 0 {
-            return Value { object, dye };
+            return Value { object, label };
         }
         let (is_new, location) = (!self.objects.contains_key(&object), self.location_of(object));
         if is_new {
             self.add_new_colour(location);
         }
-        self.add(location, dye);
-        Value { object, dye: location }
+        self.add(location, label);
+        Value { object, label: location }
     }
 
     fn load(&mut self, holder: Value<Location>, slot: Slot, object: u64) -> Location {
@@ -146,7 +145,7 @@ impl Colouring for ColourGraph {
             }
         };
         if !self.written.contains(&cell) {
-            self.add(location, holder.dye);
+            self.add(location, holder.label);
         }
         location
     }
@@ -154,21 +153,21 @@ impl Colouring for ColourGraph {
     fn store(&mut self, holder: Value<Location>, slot: Slot, value: Value<Location>) {
         if holder.is_object() {
             self.written.insert((holder.object, slot));
-            self.fields.insert((holder.object, slot), value.dye);
-            self.pour(holder, value.dye);
+            self.fields.insert((holder.object, slot), value.label);
+            self.pour(holder, value.label);
         }
     }
 
     fn contents(&mut self, value: Value<Location>) -> Location {
-        value.dye
+        value.label
     }
 
-    fn pour(&mut self, into: Value<Location>, dye: Location) {
-        if !self.can_afford(4 * self.colours[into.dye].len() * self.colours[dye].len()) {
+    fn pour(&mut self, into: Value<Location>, label: Location) {
+        if !self.can_afford(4 * self.colours[into.label].len() * self.colours[label].len()) {
             return;
         }
-        for &colour in &self.colours[into.dye] {
-            self.edges.entry(colour).or_default().extend(&self.colours[dye]);
+        for &colour in &self.colours[into.label] {
+            self.edges.entry(colour).or_default().extend(&self.colours[label]);
         }
     }
 

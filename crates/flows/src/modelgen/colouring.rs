@@ -10,7 +10,7 @@ pub(super) const STATICS: u64 = u64::MAX;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Value<D> {
     pub object: u64,
-    pub dye: D,
+    pub label: D,
 }
 
 impl<D> Value<D> {
@@ -76,7 +76,7 @@ pub(super) const MAX_PARAMETERS: usize = 64;
 
 pub(super) trait Colouring {
     /// The colours of a variable. The default has none.
-    type Dye: Copy + Default;
+    type Label: Copy + Default;
     /// What is known of an invocation when it ends.
     type Ending;
 
@@ -84,33 +84,33 @@ pub(super) trait Colouring {
     fn at(&mut self, _seq: u64) {}
 
     /// An invocation starts; gives each parameter its own colour.
-    fn begin(&mut self, seq: u64, parameters: &mut [Value<Self::Dye>]);
+    fn begin(&mut self, seq: u64, parameters: &mut [Value<Self::Label>]);
 
     /// The innermost invocation ends, with `result` if it has one. Takes its colours off `leaving`, which is
     /// its result or its exception.
-    fn end(&mut self, result: Value<Self::Dye>, leaving: &mut Self::Dye) -> Self::Ending;
+    fn end(&mut self, result: Value<Self::Label>, leaving: &mut Self::Label) -> Self::Ending;
 
-    fn join(&mut self, a: Self::Dye, b: Self::Dye) -> Self::Dye;
+    fn join(&mut self, a: Self::Label, b: Self::Label) -> Self::Label;
 
     /// Colours pass through the current instruction.
-    fn pass(&mut self, dye: Self::Dye, _basis: Basis) -> Self::Dye {
-        dye
+    fn pass(&mut self, label: Self::Label, _basis: Basis) -> Self::Label {
+        label
     }
 
     /// An object comes from elsewhere than a load: it is new, or unrecorded code handed it over.
-    fn arrive(&mut self, object: u64, dye: Self::Dye) -> Value<Self::Dye> {
-        Value { object, dye }
+    fn arrive(&mut self, object: u64, label: Self::Label) -> Value<Self::Label> {
+        Value { object, label }
     }
 
-    fn load(&mut self, holder: Value<Self::Dye>, slot: Slot, object: u64) -> Self::Dye;
+    fn load(&mut self, holder: Value<Self::Label>, slot: Slot, object: u64) -> Self::Label;
 
-    fn store(&mut self, holder: Value<Self::Dye>, slot: Slot, value: Value<Self::Dye>);
+    fn store(&mut self, holder: Value<Self::Label>, slot: Slot, value: Value<Self::Label>);
 
     /// The colours of a value and of all that it reaches.
-    fn contents(&mut self, value: Value<Self::Dye>) -> Self::Dye;
+    fn contents(&mut self, value: Value<Self::Label>) -> Self::Label;
 
     /// Unrecorded code puts colours into an object, in no known place.
-    fn pour(&mut self, into: Value<Self::Dye>, dye: Self::Dye);
+    fn pour(&mut self, into: Value<Self::Label>, label: Self::Label);
 
     /// Unrecorded code gives `copy` the references that `original` has.
     fn share(&mut self, original: u64, copy: u64);

@@ -27,7 +27,7 @@ struct Coloured {
 
 #[derive(Clone, Copy, Default)]
 struct Stamped<D> {
-    dye: D,
+    label: D,
     stamp: Stamp,
 }
 
@@ -50,15 +50,16 @@ struct Link {
     earlier: u64,
 }
 
+#[derive(Default)]
 pub(super) struct Heap<P: Palette> {
     pub palette: P,
     now: Stamp,
     coloured: Vec<Coloured>,
     /// The parameters of each open invocation, and where each invocation's start.
-    sinks: Vec<Sink<P::Dye>>,
+    sinks: Vec<Sink<P::Label>>,
     starts: Vec<usize>,
-    objects: FxHashMap<u64, Object<P::Dye>>,
-    cells: FxHashMap<(u64, Slot), Stamped<P::Dye>>,
+    objects: FxHashMap<u64, Object<P::Label>>,
+    cells: FxHashMap<(u64, Slot), Stamped<P::Label>>,
     /// For each shallow copy, a made-up object that its originals refer to. What is loaded from the copy is linked
     /// to that, and so to them.
     copies: FxHashMap<u64, (u64, Stamp)>,
@@ -69,7 +70,7 @@ pub(super) struct Heap<P: Palette> {
     last_write: Stamp,
     last_pour: Stamp,
     sweep_at: usize,
-    spreading: Vec<(u64, P::Dye)>,
+    spreading: Vec<(u64, P::Label)>,
 }
 
 /// Small enough for the tables to stay in the processor's cache.
@@ -77,28 +78,12 @@ const FIRST_SWEEP: usize = 4096;
 
 impl<P: Palette> Heap<P> {
     pub fn new(palette: P) -> Self {
-        Heap {
-            palette,
-            now: 0,
-            coloured: Vec::new(),
-            sinks: Vec::new(),
-            starts: Vec::new(),
-            objects: FxHashMap::default(),
-            cells: FxHashMap::default(),
-            copies: FxHashMap::default(),
-            last_made_up: STATICS,
-            links: VecDeque::new(),
-            links_dropped: 0,
-            last_write: 0,
-            last_pour: 0,
-            sweep_at: FIRST_SWEEP,
-            spreading: Vec::new(),
-        }
+        Heap { palette, last_made_up: STATICS, sweep_at: FIRST_SWEEP, ..Heap::default() }
     }
 
     pub fn bytes(&self) -> usize {
-        self.objects.capacity() * size_of::<(u64, Object<P::Dye>)>()
-            + self.cells.capacity() * size_of::<((u64, Slot), Stamped<P::Dye>)>()
+        self.objects.capacity() * size_of::<(u64, Object<P::Label>)>()
+            + self.cells.capacity() * size_of::<((u64, Slot), Stamped<P::Label>)>()
             + self.links.capacity() * size_of::<Link>()
     }
 
@@ -136,8 +121,12 @@ impl<P: Palette> Heap<P> {
     }
 
     #[inline]
-    fn current(&self, fact: Stamped<P::Dye>) -> P::Dye {
-        if fact.dye == P::Dye::default() { fact.dye } else { self.palette.keep(fact.dye, self.bits_at(fact.stamp)) }
+    fn current(&self, fact: Stamped<P::Label>) -> P::Label {
+        if fact.label == P::Label::default() {
+            fact.label
+        } else {
+            self.palette.keep(fact.label, self.bits_at(fact.stamp))
+        }
     }
 
     /// Whether an invocation that is still open had begun by `stamp`.
@@ -147,31 +136,31 @@ impl<P: Palette> Heap<P> {
     }
 
     #[inline]
-    fn stored_in(&self, object: u64) -> P::Dye {
+    fn stored_in(&self, object: u64) -> P::Label {
         let known = (object != VALUE && self.has_seen(self.last_write)).then(|| self.objects.get(&object)).flatten();
-        known.map_or_else(P::Dye::default, |object| self.current(object.stored))
+        known.map_or_else(P::Label::default, |object| self.current(object.stored))
     }
 
     /// Adds colours to what is stored in `object` and in all that refer to it. It stops where they are known, so
     /// an invocation pays for each link once per colour.
-    fn spread(&mut self, object: u64, dye: P::Dye) {
-        if dye == P::Dye::default() {
+    fn spread(&mut self, object: u64, label: P::Label) {
+        if label == P::Label::default() {
             return;
         }
-        self.spreading.push((object, dye));
-        while let Some((object, dye)) = self.spreading.pop() {
+        self.spreading.push((object, label));
+        while let Some((object, label)) = self.spreading.pop() {
             let object = self.objects.entry(object).or_default();
             let begun = self.coloured.iter().rfind(|invocation| invocation.since <= object.stored.stamp);
-            let known = self.palette.keep(object.stored.dye, begun.map_or(0, |invocation| invocation.all_bits));
-            let new = self.palette.beyond(dye, known);
-            if new == P::Dye::default() {
+            let known = self.palette.keep(object.stored.label, begun.map_or(0, |invocation| invocation.all_bits));
+            let new = self.palette.beyond(label, known);
+            if new == P::Label::default() {
                 continue;
             }
-            object.stored = Stamped { dye: self.palette.join(known, new), stamp: self.now };
+            object.stored = Stamped { label: self.palette.join(known, new), stamp: self.now };
             let mut number = object.link;
             while let Some(&link) = self.link_numbered(number) {
                 let carried = self.palette.keep(new, self.bits_at(link.stamp));
-                if carried == P::Dye::default() {
+                if carried == P::Label::default() {
                     break;
                 }
                 self.spreading.push((link.holder, carried));
@@ -205,7 +194,7 @@ impl<P: Palette> Heap<P> {
 }
 
 impl<P: Palette> Colouring for Heap<P> {
-    type Dye = P::Dye;
+    type Label = P::Label;
     /// `None` if the invocation had no colours: there were too few bits, or they were given up.
     type Ending = Option<P::Ending>;
 
@@ -215,7 +204,7 @@ impl<P: Palette> Colouring for Heap<P> {
     }
 
     #[inline]
-    fn begin(&mut self, first_seq: u64, parameters: &mut [Value<P::Dye>]) {
+    fn begin(&mut self, first_seq: u64, parameters: &mut [Value<P::Label>]) {
         let (depth, taken) = (self.starts.len(), self.bits_at(Stamp::MAX));
         self.starts.push(self.sinks.len());
         if parameters.is_empty() || parameters.len() > taken.count_zeros() as usize || (depth > 0 && !P::NESTS) {
@@ -226,23 +215,23 @@ impl<P: Palette> Colouring for Heap<P> {
         for parameter in parameters {
             let bit = 1 << all_bits.trailing_ones();
             all_bits |= bit;
-            let (outer, own) = (self.palette.keep(parameter.dye, taken), self.palette.parameter(bit));
-            parameter.dye = self.palette.join(outer, own);
-            self.sinks.push(Sink { object: parameter.object, own: P::Dye::default(), stored: P::Dye::default() });
+            let (outer, own) = (self.palette.keep(parameter.label, taken), self.palette.parameter(bit));
+            parameter.label = self.palette.join(outer, own);
+            self.sinks.push(Sink { object: parameter.object, own: P::Label::default(), stored: P::Label::default() });
         }
         self.now += 1;
         self.coloured.push(Coloured { since: self.now, first_seq, depth, bits: all_bits & !taken, all_bits });
     }
 
     #[inline]
-    fn end(&mut self, result: Value<P::Dye>, leaving: &mut P::Dye) -> Option<P::Ending> {
+    fn end(&mut self, result: Value<P::Label>, leaving: &mut P::Label) -> Option<P::Ending> {
         let start = self.starts.pop()?;
         let Some(&Coloured { since, bits, .. }) = self.coloured.last().filter(|last| last.depth == self.starts.len())
         else {
             self.sinks.truncate(start);
             return None;
         };
-        self.sinks.push(Sink { object: result.object, own: result.dye, stored: P::Dye::default() });
+        self.sinks.push(Sink { object: result.object, own: result.label, stored: P::Label::default() });
         if since <= self.last_write {
             for at in start..self.sinks.len() {
                 self.sinks[at].stored = self.stored_in(self.sinks[at].object);
@@ -256,69 +245,70 @@ impl<P: Palette> Colouring for Heap<P> {
     }
 
     #[inline]
-    fn join(&mut self, a: P::Dye, b: P::Dye) -> P::Dye {
+    fn join(&mut self, a: P::Label, b: P::Label) -> P::Label {
         self.palette.join(a, b)
     }
 
     #[inline]
-    fn pass(&mut self, dye: P::Dye, basis: Basis) -> P::Dye {
-        self.palette.pass(dye, basis)
+    fn pass(&mut self, label: P::Label, basis: Basis) -> P::Label {
+        self.palette.pass(label, basis)
     }
 
     #[inline]
-    fn load(&mut self, holder: Value<P::Dye>, slot: Slot, object: u64) -> P::Dye {
-        let mut dye = self.palette.follow(holder.dye, slot);
+    fn load(&mut self, holder: Value<P::Label>, slot: Slot, object: u64) -> P::Label {
+        let mut label = self.palette.follow(holder.label, slot);
         if !holder.is_object() {
-            return dye;
+            return label;
         }
         if self.has_seen(self.last_write) {
             if let Some(cell) = self.cells.get(&(holder.object, slot)) {
                 // To invocations that began after the write, the cell is as it always was.
                 let saw_write = self.bits_at(cell.stamp);
-                let (written, reached) = (self.palette.keep(cell.dye, saw_write), self.palette.keep(dye, !saw_write));
-                dye = self.palette.join(written, reached);
+                let (written, reached) =
+                    (self.palette.keep(cell.label, saw_write), self.palette.keep(label, !saw_write));
+                label = self.palette.join(written, reached);
             }
             if self.has_seen(self.last_pour)
                 && let Some(known) = self.objects.get(&holder.object)
             {
-                dye = self.palette.join(dye, self.current(known.poured));
+                label = self.palette.join(label, self.current(known.poured));
             }
         }
         self.refer(holder.object, slot, object);
         if let Some(&(originals, _)) = (object != VALUE).then(|| self.copies.get(&holder.object)).flatten() {
             self.refer(originals, Slot::MODELLED, object);
         }
-        self.palette.pass(dye, Basis::Observed)
+        self.palette.pass(label, Basis::Observed)
     }
 
     #[inline]
-    fn store(&mut self, holder: Value<P::Dye>, slot: Slot, value: Value<P::Dye>) {
+    fn store(&mut self, holder: Value<P::Label>, slot: Slot, value: Value<P::Label>) {
         if !holder.is_object() || self.coloured.is_empty() {
             return;
         }
-        let dye = self.palette.keep(value.dye, self.bits_at(Stamp::MAX));
-        let dye = self.palette.pass(dye, Basis::Observed);
+        let label = self.palette.keep(value.label, self.bits_at(Stamp::MAX));
+        let label = self.palette.pass(label, Basis::Observed);
         self.last_write = self.now;
-        self.cells.insert((holder.object, slot), Stamped { dye, stamp: self.now });
-        self.palette.stored(holder.object, slot, dye);
-        self.spread(holder.object, dye);
+        self.cells.insert((holder.object, slot), Stamped { label, stamp: self.now });
+        self.palette.stored(holder.object, slot, label);
+        self.spread(holder.object, label);
         self.refer(holder.object, slot, value.object);
     }
 
-    fn contents(&mut self, value: Value<P::Dye>) -> P::Dye {
-        self.palette.join(value.dye, self.stored_in(value.object))
+    fn contents(&mut self, value: Value<P::Label>) -> P::Label {
+        self.palette.join(value.label, self.stored_in(value.object))
     }
 
-    fn pour(&mut self, into: Value<P::Dye>, dye: P::Dye) {
-        let dye = self.palette.keep(dye, self.bits_at(Stamp::MAX));
-        if dye == P::Dye::default() {
+    fn pour(&mut self, into: Value<P::Label>, label: P::Label) {
+        let label = self.palette.keep(label, self.bits_at(Stamp::MAX));
+        if label == P::Label::default() {
             return;
         }
         (self.last_write, self.last_pour) = (self.now, self.now);
-        self.palette.stored(into.object, Slot::UNKNOWN, dye);
-        self.spread(into.object, dye);
+        self.palette.stored(into.object, Slot::UNKNOWN, label);
+        self.spread(into.object, label);
         let known = self.objects.get(&into.object).map(|object| self.current(object.poured)).unwrap_or_default();
-        let poured = Stamped { dye: self.palette.join(known, dye), stamp: self.now };
+        let poured = Stamped { label: self.palette.join(known, label), stamp: self.now };
         self.objects.entry(into.object).or_default().poured = poured;
     }
 

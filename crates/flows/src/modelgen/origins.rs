@@ -1,11 +1,10 @@
 //! Colours that remember where in a parameter they came from and which instructions they passed.
 
-use std::hash::Hash;
-
 use rustc_hash::FxHashMap;
 
 use super::colouring::{Basis, Slot};
 use super::palette::{Palette, Sink};
+use crate::interner::Interner;
 
 /// Paths keep their first steps only.
 pub(super) const PATH_STEPS: usize = 2;
@@ -51,28 +50,10 @@ enum Change {
     Weaken(Basis),
 }
 
-/// Numbers things in the order they are met.
-struct Table<T> {
-    numbers: FxHashMap<T, u32>,
-    items: Vec<T>,
-}
-
-impl<T: Clone + Eq + Hash> Table<T> {
-    fn new() -> Self {
-        Table { numbers: FxHashMap::default(), items: Vec::new() }
-    }
-
-    fn number(&mut self, item: T) -> u32 {
-        *self.numbers.entry(item).or_insert_with_key(|item| {
-            self.items.push(item.clone());
-            self.items.len() as u32 - 1
-        })
-    }
-}
-
+#[derive(Default)]
 pub(super) struct Origins {
-    origins: Table<Origin>,
-    sets: Table<Vec<u32>>,
+    origins: Interner<Origin>,
+    sets: Interner<Vec<u32>>,
     changes: FxHashMap<(u32, Change), u32>,
     /// Empty if steps are not kept.
     steps: Vec<TrailNode>,
@@ -84,11 +65,9 @@ pub(super) struct Origins {
 
 impl Origins {
     pub fn new(keep_steps: bool) -> Self {
-        let mut sets = Table::new();
-        sets.number(Vec::new());
-        let (changes, stores, links) = Default::default();
-        let steps = vec![TrailNode::default(); keep_steps.into()];
-        Origins { origins: Table::new(), sets, changes, steps, seq: 0, stores, links }
+        let mut origins = Origins { steps: vec![TrailNode::default(); keep_steps.into()], ..Origins::default() };
+        origins.sets.number(Vec::new());
+        origins
     }
 
     pub fn of(&self, trail: Trail) -> impl Iterator<Item = Origin> {
@@ -151,7 +130,7 @@ impl Origins {
 }
 
 impl Palette for Origins {
-    type Dye = Trail;
+    type Label = Trail;
     type Ending = Vec<Sink<Trail>>;
     const NESTS: bool = false;
 
@@ -176,22 +155,22 @@ impl Palette for Origins {
         }
     }
 
-    fn keep(&self, dye: Trail, bits: u64) -> Trail {
+    fn keep(&self, label: Trail, bits: u64) -> Trail {
         // The one invocation has the lowest bits.
-        if bits & 1 == 1 { dye } else { Trail::default() }
+        if bits & 1 == 1 { label } else { Trail::default() }
     }
 
-    fn beyond(&mut self, dye: Trail, known: Trail) -> Trail {
-        let is_known = dye.set == known.set || self.changed(known.set, Change::Join(dye.set)) == known.set;
-        if is_known { Trail::default() } else { dye }
+    fn beyond(&mut self, label: Trail, known: Trail) -> Trail {
+        let is_known = label.set == known.set || self.changed(known.set, Change::Join(label.set)) == known.set;
+        if is_known { Trail::default() } else { label }
     }
 
-    fn pass(&mut self, dye: Trail, basis: Basis) -> Trail {
-        if dye.set == 0 {
-            return dye;
+    fn pass(&mut self, label: Trail, basis: Basis) -> Trail {
+        if label.set == 0 {
+            return label;
         }
-        let set = if basis == Basis::Observed { dye.set } else { self.changed(dye.set, Change::Weaken(basis)) };
-        self.trail(set, TrailNode { seq: Some(self.seq), from: [dye, Trail::default()] })
+        let set = if basis == Basis::Observed { label.set } else { self.changed(label.set, Change::Weaken(basis)) };
+        self.trail(set, TrailNode { seq: Some(self.seq), from: [label, Trail::default()] })
     }
 
     fn follow(&mut self, holder: Trail, slot: Slot) -> Trail {
@@ -202,14 +181,14 @@ impl Palette for Origins {
         self.trail(set, TrailNode { seq: None, from: [holder, Trail::default()] })
     }
 
-    fn stored(&mut self, holder: u64, slot: Slot, dye: Trail) {
-        if dye.set == 0 {
+    fn stored(&mut self, holder: u64, slot: Slot, label: Trail) {
+        if label.set == 0 {
             return;
         }
         let (slot, stores) = (slot.without_index(), self.stores.entry(holder).or_default());
         // Loops repeat themselves soon, so a short look back finds most repeats.
-        if !stores.iter().rev().take(16).any(|known| known.0 == slot && known.1.set == dye.set) {
-            stores.push((slot, dye));
+        if !stores.iter().rev().take(16).any(|known| known.0 == slot && known.1.set == label.set) {
+            stores.push((slot, label));
         }
     }
 

@@ -5,39 +5,39 @@ use tracelode_core::trace::VALUE;
 use super::colouring::{Basis, Slot};
 
 /// Sets of colours, where each parameter of each open invocation has one of 64 bits.
-pub(super) trait Palette {
-    type Dye: Copy + Default + PartialEq;
+pub(super) trait Palette: Default {
+    type Label: Copy + Default + PartialEq;
     type Ending;
     /// Whether invocations inside the outermost one get colours of their own.
     const NESTS: bool;
 
     fn at(&mut self, _seq: u64) {}
 
-    fn parameter(&mut self, bit: u64) -> Self::Dye;
+    fn parameter(&mut self, bit: u64) -> Self::Label;
 
-    fn join(&mut self, a: Self::Dye, b: Self::Dye) -> Self::Dye;
+    fn join(&mut self, a: Self::Label, b: Self::Label) -> Self::Label;
 
     /// Only the colours that have these bits.
-    fn keep(&self, dye: Self::Dye, bits: u64) -> Self::Dye;
+    fn keep(&self, label: Self::Label, bits: u64) -> Self::Label;
 
-    /// What `dye` adds to `known`; the default if nothing.
-    fn beyond(&mut self, dye: Self::Dye, known: Self::Dye) -> Self::Dye;
+    /// What `label` adds to `known`; the default if nothing.
+    fn beyond(&mut self, label: Self::Label, known: Self::Label) -> Self::Label;
 
-    fn pass(&mut self, dye: Self::Dye, _basis: Basis) -> Self::Dye {
-        dye
+    fn pass(&mut self, label: Self::Label, _basis: Basis) -> Self::Label {
+        label
     }
 
     /// The colours of what has been in `slot` since before the invocation, given those of its holder.
-    fn follow(&mut self, holder: Self::Dye, _slot: Slot) -> Self::Dye {
+    fn follow(&mut self, holder: Self::Label, _slot: Slot) -> Self::Label {
         holder
     }
 
-    fn stored(&mut self, _holder: u64, _slot: Slot, _dye: Self::Dye) {}
+    fn stored(&mut self, _holder: u64, _slot: Slot, _dye: Self::Label) {}
 
     fn linked(&mut self, _holder: u64, _slot: Slot, _object: u64) {}
 
     /// `sinks` are the parameters with what was stored in them, and then the result with its own colours and that.
-    fn ending(&mut self, bits: u64, sinks: &[Sink<Self::Dye>]) -> Self::Ending;
+    fn ending(&mut self, bits: u64, sinks: &[Sink<Self::Label>]) -> Self::Ending;
 }
 
 #[derive(Clone)]

@@ -7,6 +7,7 @@ use tracelode_core::trace::{Entry, Id, Instruction, MAX_SITES, Member, MethodNam
 
 use super::colouring::Slot;
 use super::holes::{BaseModels, Effect};
+use crate::interner::Interner;
 
 /// A variable's place in its frame.
 pub(super) type Register = u16;
@@ -109,7 +110,7 @@ pub struct Program {
     pub(super) operands: Vec<Box<[Register]>>,
     /// The most registers of any method.
     pub(super) widest: usize,
-    fields: Vec<Box<str>>,
+    fields: Interner<Box<str>>,
     /// Each site's place in `ops`.
     places: Vec<u32>,
 }
@@ -123,7 +124,7 @@ impl Program {
 
     /// A step of a path: `.name` or `[]`.
     pub(super) fn step_name(&self, slot: Slot) -> String {
-        match slot.as_field().map(|field| &self.fields[field as usize]) {
+        match slot.as_field().map(|field| &self.fields.items[field as usize]) {
             Some(field) => format!(".{}", field.rsplit('.').next().unwrap_or(field)),
             None => "[]".into(),
         }
@@ -140,7 +141,7 @@ impl Program {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.ops[..]) + 4 * self.places.len() + 128 * self.calls.len() + 64 * self.fields.len()
+        size_of_val(&self.ops[..]) + 4 * self.places.len() + 128 * self.calls.len() + 64 * self.fields.items.len()
     }
 }
 
@@ -154,19 +155,13 @@ pub struct ProgramBuilder<'a> {
     models: &'a BaseModels,
     methods: FxHashMap<i32, u32>,
     variables: FxHashMap<(u32, String), Register>,
-    fields: FxHashMap<Box<str>, u32>,
 }
 
 impl<'a> ProgramBuilder<'a> {
     pub fn new(models: &'a BaseModels) -> Self {
-        let (methods, variables, fields) = Default::default();
-        let mut builder = ProgramBuilder {
-            program: Program { ops: vec![Op::Unknown], ..Program::default() },
-            models,
-            methods,
-            variables,
-            fields,
-        };
+        let program = Program { ops: vec![Op::Unknown], ..Program::default() };
+        let (methods, variables) = Default::default();
+        let mut builder = ProgramBuilder { program, models, methods, variables };
         for nth in 0..CAPTURES {
             builder.field(&format!("#{nth}"));
         }
@@ -201,10 +196,7 @@ impl<'a> ProgramBuilder<'a> {
     }
 
     fn field(&mut self, name: &str) -> (Slot, u8) {
-        let number = *self.fields.entry(name.into()).or_insert_with(|| {
-            self.program.fields.push(name.into());
-            self.program.fields.len() as u32 - 1
-        });
+        let number = self.program.fields.number(name.into());
         (Slot::field(number), (Id::of(name).0 % u64::from(ELEMENT_MARK)) as u8)
     }
 

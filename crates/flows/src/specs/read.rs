@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use tracelode_core::file::read_bytes;
 use tracelode_core::text::{decode, path_text, printable};
 use tracelode_core::{Context, Error, Result};
@@ -28,10 +29,7 @@ enum Syntax {
 pub fn read(paths: &[PathBuf]) -> Result<Models> {
     let mut models = Models::default();
     // The first file that states a flow is its origin, whatever the order of the arguments.
-    let mut paths: Vec<&PathBuf> = paths.iter().collect();
-    paths.sort();
-    paths.dedup();
-    for path in paths {
+    for path in paths.iter().sorted().dedup() {
         let files_before = models.files;
         if path.metadata().at(path)?.is_dir() {
             for entry in WalkDir::new(path).sort_by_file_name() {

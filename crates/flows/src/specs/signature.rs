@@ -7,7 +7,7 @@ pub(super) struct Signature {
     pub result: String,
 }
 
-const PRIMITIVES: [(char, &str); 8] = [
+pub(super) const PRIMITIVES: [(char, &str); 8] = [
     ('B', "byte"),
     ('C', "char"),
     ('D', "double"),

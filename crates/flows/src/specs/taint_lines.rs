@@ -6,7 +6,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::models::{Models, Parameters};
-use super::signature::{element, parameter_list};
+use super::signature::{PRIMITIVES, element, parameter_list};
 
 /// What FlowDroid calls a source or a sink of no category.
 const NO_KIND: &str = "DATA";
@@ -14,8 +14,6 @@ const NO_KIND: &str = "DATA";
 /// The pattern of a descriptor with these parameters and any result. A bare class name may be in any package.
 fn descriptor(types: &[String]) -> String {
     let one = |name: &String| {
-        let primitives =
-            ["boolean", "byte", "char", "short", "int", "long", "float", "double"].into_iter().zip("ZBCSIJFD".chars());
         let (name, dimensions) = element(name);
         let class = || match name.rsplit_once('.') {
             // A dot before a nested class cannot be told from that of a package.
@@ -24,7 +22,7 @@ fn descriptor(types: &[String]) -> String {
             None => format!("L*{name};"),
         };
         "[".repeat(dimensions)
-            + &primitives.into_iter().find(|(it, _)| *it == name).map_or_else(class, |(_, code)| code.into())
+            + &PRIMITIVES.into_iter().find(|(_, it)| *it == name).map_or_else(class, |(code, _)| code.into())
     };
     format!("({})*", types.iter().map(one).collect::<String>())
 }

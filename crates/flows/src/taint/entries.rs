@@ -1,7 +1,8 @@
 //! Where the platform enters an app: its components, the views of its layouts, and the callbacks of what it is given.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracelode_core::trace::code::{Access, Code, Component, member, signature};
+use tracelode_core::trace::code::{Access, Class, Code, Component, Method, member, signature};
 
 use super::facts::{AllocationId, Body, Call, Callee, Note, Place, Role};
 use super::lower::Lowering;
@@ -77,7 +78,7 @@ impl<'a> Entries<'a, '_, '_> {
     }
 
     fn guess_components(&self) -> Vec<Component> {
-        let component = |(class, id): (&tracelode_core::trace::code::Class, ClassId)| {
+        let component = |(class, id): (&Class, ClassId)| {
             let ancestors = self.platform_ancestors(id);
             let (_, kind) = BASES.iter().find(|(base, _)| ancestors.contains(base))?;
             Some(Component {
@@ -101,12 +102,11 @@ impl<'a> Entries<'a, '_, '_> {
         ancestors.retain(|ancestor| *ancestor != OBJECT && !SERIALIZED.contains(ancestor));
         let visible =
             program.lineage(id).filter(|it| program.is_own(*it)).flat_map(|it| &program.classes[it as usize].methods);
-        let mut callbacks: Vec<MethodId> = visible
+        let callbacks = visible
             .filter(|method| !ancestors.is_empty() && is_virtual(method) && self.is_callback(id, &ancestors, method))
             .filter_map(|method| program.dispatch(id, &method.name, &method.descriptor))
-            .collect();
-        callbacks.sort_unstable();
-        callbacks.dedup();
+            .sorted_unstable()
+            .dedup();
         let constructors = class.methods.iter().filter(|method| &*method.name == "<init>");
         // The platform passes arguments only to the constructors of views.
         let constructors = constructors.filter(|it| {
@@ -115,7 +115,7 @@ impl<'a> Entries<'a, '_, '_> {
         let constructors: Vec<MethodId> =
             constructors.filter_map(|it| program.declared(id, &it.name, &it.descriptor)).collect();
         Role {
-            callbacks: callbacks.into_iter().map(|method| self.entry(method)).collect(),
+            callbacks: callbacks.map(|method| self.entry(method)).collect(),
             constructors: constructors.into_iter().map(|method| self.entry(method)).collect(),
             is_serialized,
             instance: Some(self.all.facts.allocation(Some(id), true)),
@@ -125,7 +125,7 @@ impl<'a> Entries<'a, '_, '_> {
 
     /// Android's own classes are not at hand, so what overrides their methods is told by its name, or by its having no
     /// other use.
-    fn is_callback(&self, class: ClassId, ancestors: &[&str], method: &'a tracelode_core::trace::code::Method) -> bool {
+    fn is_callback(&self, class: ClassId, ancestors: &[&str], method: &'a Method) -> bool {
         let (program, name, descriptor) = (self.all.program, &*method.name, &*method.descriptor);
         let overrides_library =
             || program.lineage(class).any(|it| !program.is_own(it) && program.declared(it, name, descriptor).is_some());

@@ -46,7 +46,7 @@ pub(super) enum Note<'a> {
 }
 
 /// Where objects come from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Allocation {
     /// `None` for an array, and for a class of the platform.
     pub class: Option<ClassId>,
@@ -175,20 +175,16 @@ impl<'a> Facts<'a> {
     }
 
     pub fn allocation(&mut self, class: Option<ClassId>, is_shared: bool) -> AllocationId {
-        self.allocations.push(Allocation { class, is_text: false, is_view: false, is_shared, name: None });
+        self.allocations.push(Allocation { class, is_shared, ..Allocation::default() });
         self.allocations.len() as AllocationId - 1
     }
 
     pub fn name(&mut self, name: &str) -> AllocationId {
         self.names.get(name).copied().unwrap_or_else(|| {
-            self.allocations.push(Allocation {
-                class: None,
-                is_text: true,
-                is_view: false,
-                is_shared: true,
-                name: Some(name.into()),
-            });
-            *self.names.entry(name.into()).or_insert(self.allocations.len() as AllocationId - 1)
+            let id = self.allocation(None, true);
+            let allocation = &mut self.allocations[id as usize];
+            (allocation.is_text, allocation.name) = (true, Some(name.into()));
+            *self.names.entry(name.into()).or_insert(id)
         })
     }
 

@@ -10,6 +10,7 @@ use super::facts::{
 };
 use super::modelled::VALUE_CLASSES;
 use super::program::{MethodId, OBJECT, Program};
+use crate::interner::Interner;
 
 /// The last few calls that led to a method. 0 has none.
 pub(super) type Context = u32;
@@ -46,21 +47,6 @@ impl Node {
     }
 }
 
-struct Interner<T>(Vec<T>, FxHashMap<T, u32>);
-
-impl<T: Clone + Eq + std::hash::Hash> Interner<T> {
-    fn new() -> RefCell<Self> {
-        RefCell::new(Interner(Vec::new(), FxHashMap::default()))
-    }
-
-    fn number(&mut self, thing: T) -> u32 {
-        *self.1.entry(thing).or_insert_with_key(|thing| {
-            self.0.push(thing.clone());
-            self.0.len() as u32 - 1
-        })
-    }
-}
-
 pub(super) struct World<'a, 'p> {
     pub program: &'p Program<'a>,
     pub facts: &'p Facts<'a>,
@@ -74,9 +60,10 @@ pub(super) struct World<'a, 'p> {
 
 impl<'a, 'p> World<'a, 'p> {
     pub fn new(program: &'p Program<'a>, facts: &'p Facts<'a>, depth: usize, budget: u64) -> Self {
-        let (contexts, objects) = (Interner::new(), Interner::new());
-        contexts.borrow_mut().number(SmallVec::new());
-        World { program, facts, depth, contexts, objects, dispatched: RefCell::default(), budget: Cell::new(budget) }
+        let (contexts, objects, dispatched) = Default::default();
+        let world = World { program, facts, depth, contexts, objects, dispatched, budget: Cell::new(budget) };
+        world.contexts.borrow_mut().number(SmallVec::new());
+        world
     }
 
     /// Whether there was enough left.
@@ -99,7 +86,7 @@ impl<'a, 'p> World<'a, 'p> {
 
     fn context(&self, newest: Option<u32>, older: Context, depth: usize) -> Context {
         let mut contexts = self.contexts.borrow_mut();
-        let sites = newest.into_iter().chain(contexts.0[older as usize].iter().copied()).take(depth).collect();
+        let sites = newest.into_iter().chain(contexts.items[older as usize].iter().copied()).take(depth).collect();
         contexts.number(sites)
     }
 
@@ -109,7 +96,7 @@ impl<'a, 'p> World<'a, 'p> {
 
     /// In which the platform calls an object: one for each, so that two listeners of a class stay apart.
     pub fn entry_context(&self, object: Object) -> Context {
-        self.context(Some(!self.objects.borrow().0[object as usize].0), 0, self.depth)
+        self.context(Some(!self.objects.borrow().items[object as usize].0), 0, self.depth)
     }
 
     pub fn object(&self, allocation: AllocationId, context: Context) -> Object {
@@ -120,7 +107,7 @@ impl<'a, 'p> World<'a, 'p> {
     }
 
     pub fn allocation(&self, object: Object) -> &'p Allocation {
-        &self.facts.allocations[self.objects.borrow().0[object as usize].0 as usize]
+        &self.facts.allocations[self.objects.borrow().items[object as usize].0 as usize]
     }
 
     /// If it is of an own class.

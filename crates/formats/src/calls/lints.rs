@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tracelode_core::trace::{Instruction, Member, MethodName, VALUE};
 
@@ -25,9 +26,8 @@ impl Lints {
     }
 
     pub fn into_notes(self) -> Vec<String> {
-        let mut raised: Vec<(usize, String)> = self.raised.into_iter().map(|(warning, line)| (line, warning)).collect();
-        raised.sort();
-        raised.into_iter().map(|(line, warning)| format!("line {line}: {warning}")).collect()
+        let raised = self.raised.into_iter().map(|(warning, line)| (line, warning)).sorted();
+        raised.map(|(line, warning)| format!("line {line}: {warning}")).collect()
     }
 
     /// `given` is the number of arguments, without the receiver.

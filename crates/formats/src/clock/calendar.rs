@@ -2,8 +2,8 @@
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime};
 
-use super::super::logcat::Stamp;
 use super::HOUR;
+use crate::logcat::Stamp;
 
 /// The first leap year after 1970, so that every date of a log exists in it.
 const DEFAULT_YEAR: i32 = 1972;

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
+
 use super::{HOUR, MINUTE, SECOND};
 
 const QUARTER: i64 = 15 * MINUTE;
@@ -84,7 +86,7 @@ impl Evidence {
     pub fn place(mut self, run: &Run) -> Option<Placement> {
         self.launches.sort_unstable();
         self.stops.sort_unstable();
-        if let Some(placement) = self.by_rhythm(run).or_else(|| self.by_zone_of_marks(run)) {
+        if let Some(placement) = self.by_intervals(run).or_else(|| self.by_zone_of_marks(run)) {
             return Some(placement);
         }
         let overlap = self.by_overlap(run)?;
@@ -92,7 +94,7 @@ impl Evidence {
     }
 
     /// Any shift at all, if the gaps between the launches single it out.
-    fn by_rhythm(&self, run: &Run) -> Option<Placement> {
+    fn by_intervals(&self, run: &Run) -> Option<Placement> {
         let (cues, marks) = (&run.launches, &self.launches);
         let anchors = cues.iter().step_by(cues.len().div_ceil(8).max(1));
         let shifts = anchors.flat_map(|cue| marks.iter().map(move |mark| cue - mark));
@@ -122,7 +124,8 @@ impl Evidence {
         };
         let votes = |shift| lags(cues, marks, shift, LAG).count();
         let best = zones().map(votes).max().filter(|&best| best * 2 > cues.len())?;
-        let shift = if votes(0) == best { 0 } else { only(zones().filter(|&zone| votes(zone) == best))? };
+        let shift =
+            if votes(0) == best { 0 } else { zones().filter(|&zone| votes(zone) == best).exactly_one().ok()? };
         let tries = (span(marks) / QUARTER + 1).min(zones().count() as i64) as f64;
         let is_telling = tries * chance(cues.len(), best, density(marks, LAG, QUARTER), 0) < CHANCE;
         (shift == 0 || is_telling).then(|| Placement { shift, evidence: matched(best, cues.len(), name) })
@@ -149,8 +152,8 @@ impl Evidence {
         let fits = |&shift: &i64| is_borne_out(shift) && run.steps.len() >= 3 && share(shift) >= 90;
         let during = active(run.first, run.last + 30 * SECOND).count();
         let is_partial = share(0) >= 50 || during * 2 > self.ticks.len() || (start <= run.first && run.last <= end);
-        let shift = match only(zones().filter(fits)) {
-            Some(zone) if during == 0 || share(0) < 90 => zone,
+        let shift = match zones().filter(fits).exactly_one() {
+            Ok(zone) if during == 0 || share(0) < 90 => zone,
             _ => (during > 0 && is_partial).then_some(0)?,
         };
         Some(Placement { shift, evidence: "in that time zone the log spans the run's steps".to_owned() })
@@ -187,10 +190,6 @@ fn add_mark(marks: &mut Vec<i64>, time: i64) {
 
 fn zones() -> impl Iterator<Item = i64> {
     (-WIDEST_ZONE_GAP / QUARTER..=WIDEST_ZONE_GAP / QUARTER).map(|quarters| quarters * QUARTER)
-}
-
-fn only(mut shifts: impl Iterator<Item = i64>) -> Option<i64> {
-    shifts.next().filter(|_| shifts.next().is_none())
 }
 
 /// For each cue that has a mark within `window` of it, how much later that mark is.

@@ -5,6 +5,8 @@ mod evidence;
 #[cfg(test)]
 mod tests;
 
+use itertools::Itertools;
+
 use self::calendar::Calendar;
 use self::evidence::{Evidence, Placement, Run};
 use super::Diagnostic;
@@ -140,6 +142,5 @@ fn duration(micros: i64) -> String {
         (micros / MINUTE % 60, "min"),
         (micros / SECOND % 60, "s"),
     ];
-    let parts = parts.iter().filter(|(count, _)| *count > 0).map(|(count, unit)| format!("{count} {unit}"));
-    parts.collect::<Vec<_>>().join(" ")
+    parts.iter().filter(|(count, _)| *count > 0).map(|(count, unit)| format!("{count} {unit}")).join(" ")
 }

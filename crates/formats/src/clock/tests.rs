@@ -1,7 +1,7 @@
 use chrono::{DateTime, NaiveDateTime};
 
-use super::super::logcat::Parser;
 use super::*;
+use crate::logcat::Parser;
 
 const LAUNCH: &str = "START u0 {cat=[android.intent.category.LAUNCHER] cmp=org.example/.Main} from uid 2000";
 const NOON: &str = "2021-06-10 12:00:00";

@@ -1,10 +1,9 @@
 //! Follows the reports that are being written at once, and joins those that tell of one crash.
 
-use super::super::logcat::{Record, Stamp};
 use super::paste::LineCounts;
 use super::report::{Form, Report};
 use super::{Crash, Kind, UNKNOWN};
-use crate::logcat::Parser;
+use crate::logcat::{Parser, Record, Stamp};
 
 const MOST_OPEN: usize = 32;
 const LONGEST_LINE: usize = 8 << 10;
@@ -58,6 +57,15 @@ impl Finder {
     /// For a piece of a log, however short: a stack that an app merely logged is no crash there.
     pub fn in_log() -> Self {
         Finder { line_counts: LineCounts::of_log(), ..Finder::default() }
+    }
+
+    /// One that has read these lines of a log or a paste.
+    pub(crate) fn of_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
+        let (mut parser, mut finder) = (Parser::default(), Finder::default());
+        for (number, line) in (1..).zip(lines) {
+            parser.push(line).inspect(|record| finder.push(number, record));
+        }
+        finder
     }
 
     pub fn push(&mut self, number: u64, record: &Record<'_>) {
@@ -203,14 +211,8 @@ fn distance(a: Stamp, b: Stamp) -> Option<u64> {
 
 /// Whether the start of a file is a stack trace or a tombstone, and little else.
 pub fn recognises(head: &str) -> bool {
-    let (mut parser, mut finder) = (Parser::default(), Finder::default());
     let lines = head.split(['\n', '\r']).filter(|line| !line.is_empty());
-    for (number, line) in (1..).zip(lines) {
-        if let Some(record) = parser.push(line) {
-            finder.push(number, &record);
-        }
-    }
-    let (crashes, line_counts) = finder.finish_with_line_counts();
+    let (crashes, line_counts) = Finder::of_lines(lines).finish_with_line_counts();
     // A tombstone file goes on with a part of the log.
     crashes.first().is_some_and(|first| {
         line_counts.is_paste() || (first.kind == Kind::Native && first.line == 1 && first.stack.starts_with("***"))

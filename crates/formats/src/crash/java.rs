@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Crash, Kind, UNKNOWN, java_frames, leading_pid, owned, steady_words};
+use crate::quoting::pattern;
 
 const MOST_FRAMES: usize = 256;
 const MOST_CAUSES: usize = 16;
@@ -14,13 +15,11 @@ const LONGEST_MESSAGE: usize = 4096;
 /// A class and its message, perhaps after the label of a crash reporter.
 static THROWN: LazyLock<Regex> = LazyLock::new(|| {
     let label = r#"(?:Fatal Exception: |Exception in thread "[^"]*" |Exception |STACK_TRACE ?= ?)?"#;
-    Regex::new(&format!(r"^{label}([A-Za-z_][0-9A-Za-z_$]*(?:\.[0-9A-Za-z_$]+)*)(?::(?: (.*))?)?$"))
-        .expect("the pattern is valid")
+    pattern(&format!(r"^{label}([A-Za-z_][0-9A-Za-z_$]*(?:\.[0-9A-Za-z_$]+)*)(?::(?: (.*))?)?$"))
 });
 /// `ActivityThread` names an activity of the very process that fails.
 static OWN_ACTIVITY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:Unable to [a-z]+|Failure delivering result .* to) activity (?:ComponentInfo)?\{([0-9A-Za-z_.]+)/")
-        .expect("the pattern is valid")
+    pattern(r"^(?:Unable to [a-z]+|Failure delivering result .* to) activity (?:ComponentInfo)?\{([0-9A-Za-z_.]+)/")
 });
 
 struct Throwable {

@@ -1,5 +1,7 @@
 //! Which frames of a Java stack identify a bug, and how they are spelled so that builds agree.
 
+use itertools::Itertools;
+
 use super::{APP_FRAMES, OTHER_FRAMES};
 
 /// The platform, and libraries so common that their frames say little about an app's bug.
@@ -67,11 +69,9 @@ pub fn top(frames: &[&str]) -> Vec<String> {
     let written = frames.iter().copied().filter(|frame| is_written(frame));
     let run = written.clone().skip_while(|frame| !is_the_apps(frame)).take_while(|frame| is_the_apps(frame));
     let apps: Vec<String> = run.map(steady_name).collect();
-    let (mut names, count) =
+    let (names, count) =
         if apps.is_empty() { (written.map(steady_name).collect(), OTHER_FRAMES) } else { (apps, APP_FRAMES) };
-    names.dedup();
-    names.truncate(count);
-    names
+    names.into_iter().dedup().take(count).collect()
 }
 
 /// The members of a recursion, sorted: the stack can run out in any of them, or in anything that they call.
@@ -82,8 +82,5 @@ pub fn cycle(frames: &[String]) -> Option<Vec<String>> {
     };
     let members = [3, 2].into_iter().map(repeating).find(|members| !members.is_empty())?;
     let keeps = if members.iter().any(|frame| is_the_apps(frame)) { is_the_apps } else { is_written };
-    let mut names: Vec<String> = members.iter().filter(|frame| keeps(frame)).map(|frame| steady_name(frame)).collect();
-    names.sort();
-    names.dedup();
-    Some(names)
+    Some(members.iter().filter(|frame| keeps(frame)).map(|frame| steady_name(frame)).sorted().dedup().collect())
 }

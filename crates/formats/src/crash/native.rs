@@ -1,5 +1,7 @@
 //! libc's "Fatal signal" line and debuggerd's tombstone.
 
+use itertools::Itertools;
+
 use super::{APP_FRAMES, Crash, Kind, OTHER_FRAMES, UNKNOWN, leading_pid, owned, steady_words};
 
 const MOST_FRAMES: usize = 256;
@@ -137,9 +139,8 @@ impl Tombstone {
         // How libc raises a signal differs between versions of Android.
         let frames = self.frames.iter().skip_while(|frame| !frame.is_the_apps && frame.library == "libc.so");
         let frames: Vec<&Frame> = frames.filter(|frame| frame.is_the_apps || !has_app).collect();
-        let mut parts: Vec<String> = frames.iter().map(|frame| frame.steady_name()).collect();
-        parts.dedup();
-        parts.truncate(if has_app { APP_FRAMES } else { OTHER_FRAMES });
+        let count = if has_app { APP_FRAMES } else { OTHER_FRAMES };
+        let mut parts: Vec<String> = frames.iter().map(|frame| frame.steady_name()).dedup().take(count).collect();
         // A stripped library, or the runtime aborting on the app's behalf, looks alike for every bug.
         if frames.first().is_none_or(|frame| !frame.is_the_apps || frame.symbol.is_none()) {
             parts.extend(self.abort_message.as_deref().map(steady_words));

@@ -1,6 +1,6 @@
 //! Tells a file that is nothing but a pasted stack from one in which a stack merely occurs.
 
-use super::super::logcat::Record;
+use crate::logcat::Record;
 
 /// A stack copied out of a log can bring a few other lines with it, and a person adds some notes.
 const MOST_STRAY_LOG_LINES: u64 = 5;

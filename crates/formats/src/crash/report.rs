@@ -1,10 +1,10 @@
 //! One writer's account of a crash: the line that opens it, and the lines that belong to it.
 
-use super::super::logcat::{Record, Stamp};
 use super::anr::{self, Anr};
 use super::java::{self, Trace};
 use super::native::Tombstone;
 use super::{Crash, leading_pid};
+use crate::logcat::{Record, Stamp};
 
 const LONGEST_TEXT: usize = 64 << 10;
 

@@ -1,4 +1,3 @@
-use super::super::logcat::Parser;
 use super::*;
 
 const STACK: &str =
@@ -27,11 +26,7 @@ Load: 1.0 / 2.0 / 3.0
   40% 12/org.example: 30% user + 10% kernel";
 
 fn find(text: &str) -> Vec<Crash> {
-    let (mut parser, mut finder) = (Parser::default(), Finder::default());
-    for (number, line) in (1..).zip(text.lines()) {
-        parser.push(line).inspect(|record| finder.push(number, record));
-    }
-    finder.finish()
+    Finder::of_lines(text.lines()).finish()
 }
 
 fn one(text: &str) -> Crash {

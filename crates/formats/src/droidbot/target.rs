@@ -53,9 +53,9 @@ fn most_alike(tree: &Tree<'_>, wanted: WidgetRef<'_>, temp_id: Option<i64>) -> O
 mod tests {
     use serde_json::{Value, json};
 
-    use super::super::state_file::View;
-    use super::super::view::link;
     use super::*;
+    use crate::droidbot::state_file::View;
+    use crate::droidbot::view::link;
 
     fn row(temp_id: i64, text: &str, top: i32) -> Value {
         json!({"temp_id": temp_id, "parent": 0, "class": "Row", "text": text, "clickable": true, "bounds": [[0, top], [100, top + 10]]})

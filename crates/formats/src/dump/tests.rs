@@ -1,3 +1,4 @@
+use tracelode_core::text::decode;
 use tracelode_core::trace::{Flags, Layout, Widget};
 
 use super::*;
@@ -19,14 +20,7 @@ fn read(text: &str) -> (Dump, Vec<String>) {
     assert!(is_dump(text), "{text}");
     let mut diagnostics = Diagnostics::default();
     let dump = parse(text, &mut diagnostics).unwrap();
-    (
-        dump,
-        diagnostics
-            .into_vec()
-            .into_iter()
-            .map(|diagnostic| format!("{} {}", diagnostic.problem, diagnostic.message))
-            .collect(),
-    )
+    (dump, diagnostics.into_iter().map(|diagnostic| format!("{} {}", diagnostic.problem, diagnostic.message)).collect())
 }
 
 fn texts(dump: &Dump) -> Vec<&str> {
@@ -125,7 +119,8 @@ fn what_a_terminal_adds_is_passed_over() {
         "java.io.FileNotFoundException: /data/theme.xml: open failed\n\tat a.B.<init>(B.java:1)\n\t... 3 more\n";
     let prompt = "me@host:~$ adb exec-out uiautomator dump /dev/tty\r\r\n* daemon started successfully\r\r\n";
     for before in ["\u{feff}", stack, prompt, STATUS, "Mon 1 Jan 10:00:00\n", "C:\\>adb shell\nphone:/ $ cat a.xml\n"] {
-        let (dump, diagnostics) = read(&format!("{before}{}{STATUS}\n{stack}", saying("a")));
+        let (text, _) = decode(format!("{before}{}{STATUS}\n{stack}", saying("a")).as_bytes());
+        let (dump, diagnostics) = read(&text);
         assert_eq!((texts(&dump), diagnostics.len()), (vec!["a"], 0), "{before}");
     }
 }

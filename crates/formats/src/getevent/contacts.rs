@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::super::gesture::Position;
 use super::line::Signal;
+use crate::gesture::Position;
 
 /// The fingers at the end of a frame.
 pub struct Frame {

@@ -1,13 +1,14 @@
 //! Turns the frames of one input device into gestures.
 
-use super::super::gesture::Stroke;
-use super::super::input_log::Collector;
-use super::super::{Diagnostic, Diagnostics};
 use super::contacts::Contacts;
 use super::keys;
 use super::line::Signal;
 use super::panel::Panel;
+use crate::gesture::Stroke;
+use crate::input_log::Collector;
+use crate::{Diagnostic, Diagnostics};
 
+#[derive(Default)]
 pub struct Device {
     pub panel: Panel,
     contacts: Contacts,
@@ -31,16 +32,7 @@ pub struct Place {
 
 impl Device {
     pub fn new(panel: Panel) -> Self {
-        let contacts = Contacts::default();
-        Device {
-            panel,
-            contacts,
-            stroke: None,
-            frame_line: None,
-            skips_frame: false,
-            broken_line: None,
-            has_touched: false,
-        }
+        Device { panel, ..Device::default() }
     }
 
     /// The line of the touch that is down.

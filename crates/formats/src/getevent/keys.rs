@@ -2,7 +2,7 @@
 
 use tracelode_core::trace::Event;
 
-use super::super::input_log::{event, key_event};
+use crate::input_log::{event, key_event};
 
 /// Runs of consecutive codes. A key is `LINUX=ANDROID`, or one name if both use it. Linux's `HOME` is `MOVE_HOME` in
 /// the generic layout, but the home button on the phones and emulators that send it.
@@ -57,8 +57,8 @@ pub fn press(word: &str) -> Event {
 
 #[cfg(test)]
 mod tests {
-    use super::super::super::input_log::testing::spell;
     use super::*;
+    use crate::input_log::testing::spell;
 
     #[test]
     fn labels_and_codes_give_the_same_key() {

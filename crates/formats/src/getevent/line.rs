@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::super::quoting::is_quoting_prefix;
+use crate::quoting::is_quoting_prefix;
 
 pub const DEVICES: &str = "/dev/input/";
 

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::super::gesture::{PIXEL_SLOP, Position};
-use super::super::quoting::pattern;
+use crate::gesture::{PIXEL_SLOP, Position};
+use crate::quoting::pattern;
 
 /// A tap may move by the panel's longer side divided by this: 24 of 1920 pixels.
 const SLOPS_IN_A_SIDE: i64 = 80;
@@ -75,6 +75,7 @@ impl Listing {
     }
 }
 
+#[derive(Default)]
 pub struct Panel {
     ranges: Option<[Range; 2]>,
     screen: Option<[i32; 2]>,

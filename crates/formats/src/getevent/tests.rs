@@ -1,5 +1,5 @@
-use super::super::input_log::testing::{assert_every_cut_gives_a_prefix, messages, steps};
 use super::*;
+use crate::input_log::testing::{assert_every_cut_gives_a_prefix, messages, steps};
 
 /// Spells out words such as `x=5`. A `.` ends a frame, `@` sets the milliseconds, and `/` the device.
 fn log(short: &str) -> String {

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use tracelode_core::trace::{Flags, Layout, LayoutError, Widget};
 
-use super::super::{Diagnostic, Diagnostics, ScreenTree, dump};
 use super::Time;
+use crate::{Diagnostic, Diagnostics, ScreenTree, dump};
 
 #[derive(Deserialize)]
 pub struct Screen {

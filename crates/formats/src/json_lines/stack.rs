@@ -2,8 +2,7 @@
 
 use tracelode_core::trace::{Digest, Id};
 
-use super::super::crash::{Crash, Finder};
-use super::super::logcat::Parser;
+use crate::crash::{Crash, Finder};
 
 /// How many lines after the first make a `stack_id`.
 const FRAMES: usize = 3;
@@ -21,11 +20,7 @@ pub enum Stack {
 
 impl Stack {
     pub fn of(text: &str) -> Self {
-        let (mut parser, mut finder) = (Parser::default(), Finder::default());
-        for (number, line) in (1..).zip(text.lines()) {
-            parser.push(line).iter().for_each(|record| finder.push(number, record));
-        }
-        if let Some(crash) = finder.finish().into_iter().next().filter(|_| !is_script(text)) {
+        if let Some(crash) = Finder::of_lines(text.lines()).finish().into_iter().next().filter(|_| !is_script(text)) {
             return Stack::Android(Box::new(crash));
         }
         let mut lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();

@@ -1,9 +1,10 @@
 //! The events that Monkey's log and its scripts have in common.
 
+use itertools::Itertools;
 use tracelode_core::trace::{Event, Lifecycle};
 
-use super::super::gesture::{PIXEL_SLOP, Position, Stroke};
-use super::super::input_log::{event, key_event};
+use crate::gesture::{PIXEL_SLOP, Position, Stroke};
+use crate::input_log::{event, key_event};
 
 /// Android's keys in the order of their codes, from 0.
 const KEYS: &str = "UNKNOWN SOFT_LEFT SOFT_RIGHT HOME BACK CALL ENDCALL 0 1 2 3 4 5 6 7 8 9 STAR POUND DPAD_UP \
@@ -97,15 +98,14 @@ pub fn shell_command(command: &str) -> Event {
 
 /// The first of the `candidates` that `launched` names most often.
 pub fn most_launched<'a>(candidates: &[&'a str], launched: &[&str]) -> Option<&'a str> {
-    let mut counts = rustc_hash::FxHashMap::<&str, usize>::default();
-    launched.iter().for_each(|package| *counts.entry(package).or_default() += 1);
+    let counts = launched.iter().counts();
     candidates.iter().rev().copied().max_by_key(|package| counts.get(package).copied())
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::super::input_log::testing::spell;
     use super::*;
+    use crate::input_log::testing::spell;
 
     #[test]
     fn codes_get_androids_names() {

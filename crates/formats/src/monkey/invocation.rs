@@ -1,11 +1,11 @@
 //! One run of Monkey, from its arguments to its count of events.
 
-use super::super::gesture::Position;
-use super::super::input_log::{Collector, InputLog, event};
-use super::super::{Diagnostic, Diagnostics};
 use super::actions::{launched_package, most_launched};
 use super::line::{Entry, Source};
 use super::motion::{Moment, Phase, Touchscreen};
+use crate::gesture::Position;
+use crate::input_log::{Collector, InputLog, event};
+use crate::{Diagnostic, Diagnostics};
 
 /// A roll of the trackball is this many moves. One `-v` prints only the first.
 const MOVES_IN_A_ROLL: usize = 10;

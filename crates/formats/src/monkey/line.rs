@@ -6,11 +6,11 @@ use chrono::NaiveDate;
 use regex::Regex;
 use tracelode_core::trace::Event;
 
-use super::super::gesture::Position;
-use super::super::input_log::event;
-use super::super::quoting::pattern;
 use super::actions;
 use super::motion::Phase;
+use crate::gesture::Position;
+use crate::input_log::event;
+use crate::quoting::pattern;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {

@@ -1,8 +1,8 @@
 //! Puts Monkey's single motion events together into steps.
 
-use super::super::Diagnostics;
-use super::super::gesture::{PIXEL_SLOP, Position, Stroke};
-use super::super::input_log::Collector;
+use crate::Diagnostics;
+use crate::gesture::{PIXEL_SLOP, Position, Stroke};
+use crate::input_log::Collector;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Phase {

@@ -1,5 +1,5 @@
-use super::super::input_log::testing::{assert_every_cut_gives_a_prefix, messages, steps};
 use super::*;
+use crate::input_log::testing::{assert_every_cut_gives_a_prefix, messages, steps};
 
 const DOWN: &str = ":Sending Touch (ACTION_DOWN): 0:(100.0,200.0)";
 const UP: &str = ":Sending Touch (ACTION_UP): 0:(124.9,175.1)";

@@ -10,9 +10,9 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use tracelode_core::trace::Event;
 
-use super::{Diagnostic, Diagnostics};
 use crate::gesture::direction;
-use crate::json;
+use crate::quoting::pattern;
+use crate::{Diagnostic, Diagnostics, json};
 
 /// The size of the space that bounds are in.
 const SCREEN: [f64; 2] = [1440.0, 2560.0];
@@ -29,8 +29,7 @@ pub struct Gesture {
 
 /// Whether a file that begins with `head` maps screen numbers to lists of points.
 pub fn is_gestures(head: &str) -> bool {
-    static ENTRY: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""([^"]*)"\s*:\s*(\[\s*(?:\]|\[([^\]]*)\]|$))?"#).expect("the pattern is valid"));
+    static ENTRY: LazyLock<Regex> = LazyLock::new(|| pattern(r#""([^"]*)"\s*:\s*(\[\s*(?:\]|\[([^\]]*)\]|$))?"#));
     // A drag can leave the screen, but it starts on it.
     let is_fraction =
         |part: &str| part.trim() == "null" || part.trim().parse().is_ok_and(|it| (-0.5..=1.5).contains(&it));

@@ -8,4 +8,3 @@ mod view;
 
 pub use self::gestures::{is_gestures, parse_gestures};
 pub use self::hierarchy::{is_hierarchy, parse_hierarchy};
-use super::{Diagnostic, Diagnostics};

@@ -3,8 +3,7 @@
 use serde_json::value::RawValue;
 use tracelode_core::trace::{Flags, Widget};
 
-use super::{Diagnostic, Diagnostics};
-use crate::json;
+use crate::{Diagnostic, Diagnostics, json};
 
 /// A view of which some fields have been read. They come in any order, before and after its children.
 pub struct View {

@@ -76,7 +76,7 @@ fn remove_issues_under(lake: &mut Transaction, selection: &Selection) -> Result<
 fn remove_runless_issues(lake: &mut Transaction, is_forgotten: impl Fn(&Path) -> bool + Sync) -> Result<()> {
     lake.delete("ingest_issues", &["run_id", "folder"], |batch| {
         let (runs, folders) = (batch.texts("run_id")?, batch.texts("folder")?);
-        let is_doomed = |row| get(runs, row).is_none() && is_forgotten(Path::new(folders.value(row)));
-        Ok((0..batch.num_rows()).map(is_doomed).collect())
+        let is_deleted = |row| get(runs, row).is_none() && is_forgotten(Path::new(folders.value(row)));
+        Ok((0..batch.num_rows()).map(is_deleted).collect())
     })
 }

@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::{Digest, Id};
 use tracelode_core::{Context, Result};
@@ -52,14 +53,13 @@ impl Identity {
         if let Some(sum) = logs.iter().map(|log| log.sum).reduce(u64::wrapping_add) {
             digest.number(sum);
         }
-        let mut lines: Vec<u32> = logs.iter().flat_map(LogHashes::finished_lines).copied().collect();
-        lines.sort_unstable();
-        let anchors = run.anchors.iter().chain(logs.iter().map(|log| &log.anchor));
+        let lines = logs.iter().flat_map(LogHashes::finished_lines).copied().sorted_unstable();
+        let mut anchors = run.anchors.iter().chain(logs.iter().map(|log| &log.anchor));
         Identity {
             run_id: digest.finish().to_string(),
-            anchors: anchors.map(Id::to_string).collect::<Vec<_>>().join(" "),
+            anchors: anchors.join(" "),
             parts: parts.iter().flat_map(|part| part.short().to_le_bytes()).collect(),
-            log_parts: lines.into_iter().flat_map(u32::to_le_bytes).collect(),
+            log_parts: lines.flat_map(u32::to_le_bytes).collect(),
             unique_anchors: if run.is_dated { run.anchors.len() } else { 0 },
             can_change: run.can_change,
             app_part,

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use tracelode_core::Result;
 use tracelode_core::secrets::{Blackout, Secrets};
 use tracelode_core::text::path_text;
 use tracelode_core::trace::{Digest, Id, PackedLayout, Step};
@@ -11,6 +12,8 @@ use tracelode_formats::clock::Clock;
 use tracelode_formats::{Diagnostic, crash, json_lines};
 
 use super::input::Input;
+use crate::row;
+use crate::storage::Row;
 
 #[derive(Clone, Debug)]
 pub(super) struct Issue {
@@ -21,12 +24,20 @@ pub(super) struct Issue {
 }
 
 impl Issue {
-    pub fn new(severity: Severity, problem: &'static str, source: &Path, message: impl Into<String>) -> Self {
-        Issue { source: path_text(source), severity, problem, message: message.into() }
+    pub fn of(source: &Path, Diagnostic { severity, problem, message }: Diagnostic) -> Self {
+        Issue { source: path_text(source), severity, problem, message }
     }
 
-    pub fn of(source: &Path, diagnostic: Diagnostic) -> Self {
-        Issue::new(diagnostic.severity, diagnostic.problem, source, diagnostic.message)
+    pub fn skipped(problem: &'static str, source: &Path, message: impl Into<String>) -> Self {
+        Issue::of(source, Diagnostic::skipped(problem, message))
+    }
+
+    pub fn missing(problem: &'static str, source: &Path, message: impl Into<String>) -> Self {
+        Issue::of(source, Diagnostic::missing(problem, message))
+    }
+
+    pub fn repaired(problem: &'static str, source: &Path, message: impl Into<String>) -> Self {
+        Issue::of(source, Diagnostic::repaired(problem, message))
     }
 }
 
@@ -68,6 +79,14 @@ pub(super) struct Image {
 }
 
 impl Image {
+    /// Gives `push` its row of `images`.
+    pub fn push_row(&self, phash: Option<i64>, push: impl FnOnce(&Row<'_>) -> Result<()>) -> Result<()> {
+        push(row! {
+            image_id: self.id, media_type: self.media_type, width: i64::from(self.width),
+            height: i64::from(self.height), data: self.data.as_slice(), phash: phash,
+        })
+    }
+
     /// `None` if it shows a secret and cannot be decoded.
     pub fn blacked_out(self, blackout: &Blackout) -> Option<Self> {
         if blackout.is_empty() {
@@ -79,6 +98,7 @@ impl Image {
 }
 
 /// The app that a run tests.
+#[derive(Default)]
 pub(super) struct Subject {
     pub app: String,
     pub package: Option<String>,
@@ -162,24 +182,8 @@ impl Crash {
         let shell = found.stack.contains("at com.android.commands.").then_some("com.android.shell");
         let package = found.package().or(shell).map(str::to_owned);
         let crash::Crash { kind, stack_id, process, pid, thread, exception, message, frame, stack, line, .. } = found;
-        let (kind, seq, time) = (kind.name(), None, None);
-        Crash {
-            seq,
-            in_run: None,
-            stack_id,
-            kind,
-            package,
-            process,
-            pid,
-            thread,
-            exception,
-            message,
-            frame,
-            stack,
-            time,
-            file,
-            line,
-        }
+        let rest = Crash { kind: kind.name(), package, file, ..Crash::default() };
+        Crash { stack_id, process, pid, thread, exception, message, frame, stack, line, ..rest }
     }
 }
 
@@ -242,6 +246,7 @@ impl Logs {
 }
 
 /// A run. Its screens and images have been sent ahead of it.
+#[derive(Default)]
 pub(super) struct Run {
     pub subject: Subject,
     pub format: &'static str,

@@ -11,7 +11,7 @@ use object_store::{GetOptions, ObjectMeta, ObjectStoreExt};
 use tracelode_core::trace::Id;
 use tracelode_core::{Context, Error, Result};
 
-use super::input::{Folder, Input};
+use super::input::{Folder, Input, position_after};
 use crate::objects::{Download, Remote, public_form, wait};
 
 /// Telling a format takes the first block. Each further one is larger, while the reading goes straight on.
@@ -118,12 +118,7 @@ impl Read for ObjectReader {
 
 impl Seek for ObjectReader {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(offset) => Some(offset),
-            SeekFrom::End(offset) => self.object.meta.size.checked_add_signed(offset),
-            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
-        };
-        self.position = position.ok_or(ErrorKind::InvalidInput)?;
+        self.position = position_after(to, self.position, self.object.meta.size)?;
         Ok(self.position)
     }
 }

@@ -4,45 +4,22 @@ use rustc_hash::FxHashSet;
 use tracelode_core::Result;
 use tracelode_core::trace::Id;
 
-use crate::storage::{Columns, Family, TableDef, Transaction};
-
-/// Rows that runs share, and that stay for as long as one of them refers to them.
-struct Shared {
-    key: &'static str,
-    /// The first has one row for each key.
-    tables: &'static [&'static str],
-    references: &'static [(&'static str, &'static str)],
-}
-
-const SHARED: [Shared; 2] = [
-    Shared {
-        key: "layout_id",
-        tables: &["layouts", "widgets"],
-        references: &[
-            ("captures", "layout_id"),
-            ("screenshots", "layout_id"),
-            ("steps", "before_layout"),
-            ("steps", "after_layout"),
-        ],
-    },
-    Shared { key: "image_id", tables: &["images"], references: &[("screenshots", "image_id")] },
-];
+use crate::storage::{Columns, Family, SHARED, Shared, TableDef, Transaction};
 
 /// Adds the hashes of a column's values to `ids`.
 pub(super) fn ids_in(lake: &Transaction, table: &str, column: &str, ids: &mut FxHashSet<Id>) -> Result<()> {
-    lake.scan(table, &[column], |batch| {
-        ids.extend(batch.texts(column)?.iter().flatten().map(Id::of));
-        Ok(())
-    })
+    lake.each_text(table, column, |id| _ = ids.insert(Id::of(id)))
 }
 
 pub(super) fn delete(
     lake: &mut Transaction,
     table: &'static str,
     column: &str,
-    doomed: impl Fn(&str) -> bool,
+    to_delete: impl Fn(&str) -> bool,
 ) -> Result<()> {
-    lake.delete(table, &[column], |batch| Ok(batch.texts(column)?.iter().map(|id| id.is_some_and(&doomed)).collect()))
+    lake.delete(table, &[column], |batch| {
+        Ok(batch.texts(column)?.iter().map(|id| id.is_some_and(&to_delete)).collect())
+    })
 }
 
 /// The recorded tables of a family that have this column.

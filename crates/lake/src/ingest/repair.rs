@@ -12,7 +12,7 @@ use super::removal::{self, Replays, ids_in};
 use super::selection::held;
 use super::{Severity, memo};
 use crate::row;
-use crate::storage::{BUILD_MARK, Columns, DataFile, Family, Lake, LostFile, TableDef, Transaction, get};
+use crate::storage::{BUILD_MARK, Columns, DataFile, Family, Lake, LostFile, SHARED, Shared, TableDef, Transaction};
 
 pub struct Repaired {
     pub files: Vec<LostFile>,
@@ -29,14 +29,6 @@ const RUN_COUNTS: [Count; 5] = [
     ("run_digests", "screenshots", "screenshots"),
     ("run_digests", "logs", "logs"),
     ("run_digests", "crashes", "crashes"),
-];
-/// A column by which runs refer to shared rows, and the table and the key of those.
-const REFERENCES: [(&str, &str, &str, &str); 5] = [
-    ("steps", "before_layout", "layouts", "layout_id"),
-    ("steps", "after_layout", "layouts", "layout_id"),
-    ("captures", "layout_id", "layouts", "layout_id"),
-    ("screenshots", "layout_id", "layouts", "layout_id"),
-    ("screenshots", "image_id", "images", "image_id"),
 ];
 
 /// In one commit.
@@ -98,22 +90,9 @@ fn sources_by_id(lake: &Transaction) -> Result<HashMap<String, String>> {
     Ok(sources)
 }
 
-/// The number of rows with each value of a column.
-fn rows_by_key(lake: &Transaction, table: &str, files: &[DataFile], column: &str) -> Result<BTreeMap<String, i64>> {
-    let mut counts = BTreeMap::new();
-    lake.folder().scan(table, files, &[column], |batch| {
-        let values: Vec<&str> = batch.texts(column)?.iter().flatten().collect();
-        values
-            .chunk_by(|a, b| a == b)
-            .for_each(|rows| *counts.entry(rows[0].to_owned()).or_default() += rows.len() as i64);
-        Ok(())
-    })?;
-    Ok(counts)
-}
-
 /// The owners that have another number of rows than they state, and those that have rows and state nothing.
 fn miscounted(lake: &Transaction, key: &str, (owners, column, table): Count) -> Result<FxHashSet<String>> {
-    let (mut found, mut wrong) = (rows_by_key(lake, table, lake.manifest().files(table), key)?, FxHashSet::default());
+    let (mut found, mut wrong) = (lake.rows_by_key(table, key)?, FxHashSet::default());
     lake.scan(owners, &[key, column], |batch| {
         let stated: Vec<Option<i64>> = match batch.ints(column) {
             Ok(counts) => counts.iter().map(|count| count.map(i64::from)).collect(),
@@ -134,23 +113,23 @@ fn broken_runs(lake: &mut Transaction) -> Result<FxHashSet<String>> {
         .into_iter()
         .try_for_each(|it| removal::delete(lake, it, "layout_id", |id| layouts.contains(id)))?;
 
-    let [runs, digests] =
-        ["runs", "run_digests"].map(|table| rows_by_key(lake, table, lake.manifest().files(table), "run_id"));
+    let [runs, digests] = ["runs", "run_digests"].map(|table| lake.rows_by_key(table, "run_id"));
     let [runs, digests] = [runs?, digests?].map(|counts| FxHashSet::from_iter(counts.into_keys()));
     let mut broken: FxHashSet<String> = runs.symmetric_difference(&digests).cloned().collect();
     for count in RUN_COUNTS {
         broken.extend(miscounted(lake, "run_id", count)?);
     }
-    for (table, column, shared, key) in REFERENCES {
+    for Shared { key, tables, references } in SHARED {
         let mut stored = FxHashSet::default();
-        ids_in(lake, shared, key, &mut stored)?;
-        lake.scan(table, &["run_id", column], |batch| {
-            let (run_ids, ids) = (batch.texts("run_id")?, batch.texts(column)?);
-            let dangling =
-                (0..batch.num_rows()).filter(|&row| get(ids, row).is_some_and(|id| !stored.contains(&Id::of(id))));
-            broken.extend(dangling.map(|row| run_ids.value(row).to_owned()));
-            Ok(())
-        })?;
+        ids_in(lake, tables[0], key, &mut stored)?;
+        for &(table, column) in references {
+            lake.scan(table, &["run_id", column], |batch| {
+                let rows = batch.texts("run_id")?.iter().flatten().zip(batch.texts(column)?);
+                let dangling = rows.filter(|(_, id)| id.is_some_and(|id| !stored.contains(&Id::of(id))));
+                broken.extend(dangling.map(|(run_id, _)| run_id.to_owned()));
+                Ok(())
+            })?;
+        }
     }
     Ok(broken)
 }
@@ -158,9 +137,7 @@ fn broken_runs(lake: &mut Transaction) -> Result<FxHashSet<String>> {
 /// These tables have no counts. An owner's rows lie together, so it lost some if it has none left, or if they lie at
 /// the edge of a lost file.
 fn broken_owners(lake: &Transaction, family: Family, key: &str, lost: &[&LostFile]) -> Result<FxHashSet<String>> {
-    let owners = |table: &str| {
-        Ok::<_, tracelode_core::Error>(rows_by_key(lake, table, lake.manifest().files(table), key)?.into_keys())
-    };
+    let owners = |table: &str| lake.rows_by_key(table, key).map(BTreeMap::into_keys);
     let tables = || TableDef::all().iter().filter(|it| it.recorded && it.columns.iter().any(|own| own.name == key));
     let listed: FxHashSet<String> = owners(family.recordings())?.collect();
     let mut broken = FxHashSet::default();
@@ -169,11 +146,9 @@ fn broken_owners(lake: &Transaction, family: Family, key: &str, lost: &[&LostFil
         broken.extend(left.difference(&listed).cloned());
         for lost in own {
             broken.extend(listed.difference(&left).cloned());
-            let beside: Vec<DataFile> = lost.neighbours.iter().flatten().cloned().collect();
-            let is_kept = |file: &DataFile| lake.manifest().files(table).contains(file);
-            broken.extend(
-                rows_by_key(lake, table, &Vec::from_iter(beside.into_iter().filter(is_kept)), key)?.into_keys(),
-            );
+            let is_kept = |file: &&DataFile| lake.manifest().files(table).contains(file);
+            let beside: Vec<DataFile> = lost.neighbours.iter().flatten().filter(is_kept).cloned().collect();
+            broken.extend(lake.folder().rows_by_key(table, &beside, key)?.into_keys());
         }
     }
     if family == Family::Calls {
@@ -188,7 +163,7 @@ fn remove_stray_events(lake: &mut Transaction, recordings: &FxHashSet<String>) -
     if recordings.is_empty() {
         return Ok(());
     }
-    let threads = rows_by_key(lake, "call_threads", lake.manifest().files("call_threads"), "thread_id")?;
+    let threads = lake.rows_by_key("call_threads", "thread_id")?;
     lake.drop_files("exec_events", |file| file.thread.as_ref().is_some_and(|thread| !threads.contains_key(thread)));
     Ok(())
 }

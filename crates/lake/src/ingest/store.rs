@@ -102,7 +102,10 @@ impl Store {
         }
         // Decoding is the dearest part of a picture, so it waits until the picture is known to be new.
         let hashes: Vec<Option<i64>> = images.par_iter().map(|image| perceptual_hash(&image.data).ok()).collect();
-        images.into_iter().zip(hashes).try_for_each(|(image, hash)| self.tables.add_image(image, hash))
+        images
+            .into_iter()
+            .zip(hashes)
+            .try_for_each(|(image, hash)| image.push_row(hash, |row| self.tables.push("images", row)))
     }
 
     /// Returns the run's own id and what became of it.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tracelode_core::text::{count, printable, thousands};
 
@@ -157,7 +158,7 @@ impl fmt::Display for Summary {
             sentence("APK", self.apks, self.apk_instructions, "instruction"),
             (calls.model_files > 0).then(|| format!("Read {}.", count(calls.models, "base model"))),
         ];
-        f.write_str(&sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
+        f.write_str(&sentences.into_iter().flatten().join(" "))
     }
 }
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
+use itertools::Itertools;
 use tracelode_core::Result;
 use tracelode_core::trace::{Flags, Gap, Lifecycle};
 
 use super::identity::Identity;
 use super::readers::JudgedRerun;
-use super::recording::{Image, Issue, Run, Screen};
+use super::recording::{Issue, Run, Screen};
 use crate::row;
 use crate::storage::{BatchBuilder, Row, TableDef, TableWriter, Transaction};
 
@@ -77,16 +78,6 @@ impl Tables {
         Ok(())
     }
 
-    pub fn add_image(&mut self, image: &Image, phash: Option<i64>) -> Result<()> {
-        self.push(
-            "images",
-            row! {
-                image_id: image.id, media_type: image.media_type, width: i64::from(image.width),
-                height: i64::from(image.height), data: image.data.as_slice(), phash: phash,
-            },
-        )
-    }
-
     pub fn add_run(
         &mut self,
         run: &Run,
@@ -97,14 +88,13 @@ impl Tables {
     ) -> Result<()> {
         let (run_id, app) = (&identity.run_id, &run.subject.app);
         let times = run.steps.iter().filter_map(|step| step.time);
-        let screens: std::collections::HashSet<&String> =
-            run.captures.iter().map(|capture| &capture.recorder_id).collect();
+        let screens = run.captures.iter().map(|capture| &capture.recorder_id).unique().count();
         self.push(
             "runs",
             row! {
                 run_id: run_id, app: app, build: &run.subject.build, format: run.format, source: source,
                 package: &run.subject.package, started_at: times.clone().min(), ended_at: times.max(),
-                steps: run.steps.len(), screens: screens.len(), strategy: &run.strategy, origin: &run.origin,
+                steps: run.steps.len(), screens: screens, strategy: &run.strategy, origin: &run.origin,
                 title: &run.title, arrival: arrival,
             },
         )?;

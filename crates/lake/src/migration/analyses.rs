@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tracelode_core::Result;
 
 use super::unless_damaged;
-use crate::storage::{Columns, KeptPipeline, PropertyFile, Transaction};
+use crate::storage::{KeptPipeline, PropertyFile, Transaction};
 
 const BUILT_IN_ORACLES: [&str; 6] = ["crash", "anomaly", "effect", "property", "compare", "taint"];
 
@@ -40,10 +40,8 @@ pub(super) fn recover(lake: &mut Transaction) -> Result<Option<String>> {
     }
 
     let mut own = BTreeSet::new();
-    unless_damaged(lake.scan("findings", &["oracle"], |batch| {
-        let oracles = batch.texts("oracle")?.iter().flatten();
-        own.extend(oracles.filter(|oracle| !BUILT_IN_ORACLES.contains(oracle)).map(str::to_owned));
-        Ok(())
+    unless_damaged(lake.each_text("findings", "oracle", |oracle| {
+        own.extend((!BUILT_IN_ORACLES.contains(&oracle)).then(|| oracle.to_owned()));
     }))?;
     let names = Vec::from_iter(own).join(", ");
     Ok((!names.is_empty())

@@ -1,6 +1,6 @@
 //! The columns that version 2 adds, and their values for the rows of version 1.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray, new_null_array};
@@ -29,7 +29,7 @@ pub(super) fn widened(table: Option<&TableDef>, stored: &SchemaRef) -> SchemaRef
 pub(super) struct Additions {
     builds: HashMap<String, String>,
     /// For each of [`COUNTED`]; `None` if that table is damaged.
-    counts: HashMap<&'static str, Option<HashMap<String, i64>>>,
+    counts: HashMap<&'static str, Option<BTreeMap<String, i64>>>,
 }
 
 impl Additions {
@@ -41,15 +41,7 @@ impl Additions {
             Ok(())
         }))?;
         for table in COUNTED {
-            let mut counts: HashMap<String, i64> = HashMap::new();
-            let scanned = lake.scan(table, &["run_id"], |batch| {
-                let run_ids: Vec<&str> = batch.texts("run_id")?.iter().flatten().collect();
-                for rows in run_ids.chunk_by(|a, b| a == b) {
-                    *counts.entry(rows[0].to_owned()).or_default() += rows.len() as i64;
-                }
-                Ok(())
-            });
-            additions.counts.insert(table, unless_damaged(scanned)?.map(|()| counts));
+            additions.counts.insert(table, unless_damaged(lake.rows_by_key(table, "run_id"))?);
         }
         Ok(additions)
     }

@@ -127,6 +127,7 @@ impl Settings {
 
 #[cfg(test)]
 mod tests {
+    use itertools::Itertools;
     use serde_json::Value;
 
     use super::*;
@@ -134,9 +135,7 @@ mod tests {
     /// The names that the parser lists when it meets an unknown one in this table.
     fn known_names(table: &str) -> Vec<String> {
         let message = Settings::parse(&format!("{table}\nnonsense = 1")).err().unwrap();
-        let mut names: Vec<String> = message.split('`').skip(3).step_by(2).map(str::to_owned).collect();
-        names.sort();
-        names
+        message.split('`').skip(3).step_by(2).map(str::to_owned).sorted().collect()
     }
 
     #[test]
@@ -146,8 +145,7 @@ mod tests {
         for (table, pointer) in
             [("", "/properties"), ("[gate]", "/properties/gate/properties"), ("[apps.a]", "/$defs/app/properties")]
         {
-            let mut described: Vec<String> = at(pointer).as_object().unwrap().keys().cloned().collect();
-            described.sort();
+            let described: Vec<String> = at(pointer).as_object().unwrap().keys().cloned().sorted().collect();
             assert_eq!(known_names(table), described);
         }
         let causes = <Cause as clap::ValueEnum>::value_variants().iter().filter_map(|cause| cause.failing_name());

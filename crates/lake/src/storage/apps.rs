@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::{DataType, Schema};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{Columns, get};
@@ -35,9 +36,7 @@ pub fn apps_of(batch: &RecordBatch) -> impl Iterator<Item = &str> {
 
 /// Counts a batch, with the hashes of its rows if there are any.
 pub(crate) fn count(apps: &mut Apps, batch: &RecordBatch, mut hashes: impl Iterator<Item = u64>) {
-    let mut names = apps_of(batch).peekable();
-    while let Some(name) = names.next() {
-        let rows = 1 + std::iter::from_fn(|| names.next_if_eq(&name)).count();
+    for (rows, name) in apps_of(batch).dedup_with_count() {
         let share = Share { rows: rows as u64, sum: hashes.by_ref().take(rows).fold(0, u64::wrapping_add) };
         add(apps, name, share);
     }

@@ -1,6 +1,7 @@
 //! Merges the small files that many ingests leave.
 
 use arrow::array::RecordBatch;
+use itertools::Itertools;
 use tracelode_core::{Progress, Result};
 
 use super::parquet_file::FILE_BYTES;
@@ -73,11 +74,10 @@ fn write_by_app(batches: &[RecordBatch], writer: &mut TableWriter) -> Result<()>
     let mut stretches = Vec::new();
     for batch in batches {
         let column = batch.texts("app").ok();
-        let apps: Vec<Option<&str>> = (0..batch.num_rows()).map(|row| get(column?, row)).collect();
         let mut start = 0;
-        for stretch in apps.chunk_by(|a, b| a == b) {
-            stretches.push((stretch[0], batch, start, stretch.len()));
-            start += stretch.len();
+        for (rows, app) in (0..batch.num_rows()).map(|row| get(column?, row)).dedup_with_count() {
+            stretches.push((app, batch, start, rows));
+            start += rows;
         }
     }
     stretches.sort_by_key(|&(app, ..)| app);

@@ -164,7 +164,7 @@ pub(crate) fn try_lock(path: &Path) -> Result<Option<File>> {
     }
 }
 
-/// Makes the names in a folder survive a power cut. Windows cannot open a folder for that.
+/// Makes the names in a folder survive a power cut.
 pub(crate) fn sync(folder: &Path) -> Result<()> {
-    if cfg!(unix) { File::open(folder).and_then(|folder| folder.sync_all()).at(folder) } else { Ok(()) }
+    File::open(folder).and_then(|folder| folder.sync_all()).at(folder)
 }

@@ -7,6 +7,7 @@ use tracelode_core::trace::Id;
 use tracelode_core::{Error, Result};
 
 use super::manifest::{DataFile, Manifest};
+use super::schema::{SHARED, Shared};
 use super::{Columns, Transaction};
 
 /// What follows a path in the key of a run that belongs to one build.
@@ -30,10 +31,6 @@ const CLAIMS: [(&str, &str); 10] = [
     ("minimize_replays", "job_id"),
     ("minimized_traces", "trace_id"),
 ];
-
-/// Rows that are the same whoever adds them: the table with a row for each key, the key, and all tables that have it.
-const SHARED: [(&str, &str, &[&str]); 2] =
-    [("layouts", "layout_id", &["layouts", "widgets"]), ("images", "image_id", &["images"])];
 
 /// What one side did.
 #[derive(Default)]
@@ -80,7 +77,8 @@ impl Transaction {
         {
             return Err(Error::Conflict(format!("{}: another writer has changed what this one read", self.folder())));
         }
-        for (keyed, key, tables) in SHARED {
+        for Shared { key, tables, .. } in SHARED {
+            let keyed = tables[0];
             let stored = self.values(keyed, key, if own.files(keyed).is_empty() { &[] } else { other.files(keyed) })?;
             for &table in tables.iter().filter(|_| !stored.is_empty()) {
                 let kept = self.without(table, own.files(table), &[key], |batch| {
@@ -111,14 +109,9 @@ impl Transaction {
 
     fn values(&self, table: &str, column: &str, files: &[DataFile]) -> Result<FxHashSet<Id>> {
         let mut values = FxHashSet::default();
-        self.folder().scan(table, files, &[column], |batch| {
-            for value in batch.texts(column)?.iter().flatten() {
-                match column {
-                    "anchors" => values.extend(value.split_whitespace().map(Id::of)),
-                    _ => values.extend(value.split(BUILD_MARK).take(1).map(Id::of)),
-                }
-            }
-            Ok(())
+        self.folder().each_text(table, files, column, |value| match column {
+            "anchors" => values.extend(value.split_whitespace().map(Id::of)),
+            _ => values.extend(value.split(BUILD_MARK).take(1).map(Id::of)),
         })?;
         Ok(values)
     }

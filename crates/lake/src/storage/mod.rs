@@ -1,4 +1,4 @@
-//! Tables as Parquet files: schemas, commits, checksums and migrations, on a disk or in a bucket.
+//! Tables as Parquet files: schemas, commits and checksums, on a disk or in a bucket.
 
 mod analyses;
 pub(crate) mod apps;
@@ -41,6 +41,7 @@ pub use parquet_file::{Drafts, TableWriter};
 pub use repair::LostFile;
 pub use rows::{BatchBuilder, Cell, Columns, Row, get};
 pub use schema::{CATALOG, ColumnType, Family, TableDef};
+pub(crate) use schema::{SHARED, Shared};
 pub use source::{FileCache, Source};
 use tracelode_core::{Error, Result};
 pub use transaction::Transaction;
@@ -146,14 +147,9 @@ impl Lake {
 
     /// The lake as it is now.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let Place::Disk(disk) = &self.folder.place else {
-            return Ok(Snapshot {
-                folder: self.folder.clone(),
-                manifest: self.load()?.0,
-                read_lock: None,
-                _uncommitted: None,
-            });
-        };
+        let snapshot =
+            |manifest, read_lock| Snapshot { folder: self.folder.clone(), manifest, read_lock, _uncommitted: None };
+        let Place::Disk(disk) = &self.folder.place else { return Ok(snapshot(self.load()?.0, None)) };
         let read_lock = disk.lock_for_reading().map(Arc::new);
         let manifest = self.load()?.0;
         // A writer that died just after its commit left files to move. We find them anyway; a glob would not.
@@ -162,7 +158,7 @@ impl Lake {
         {
             let _ = disk.settle(&self.load()?.0);
         }
-        Ok(Snapshot { folder: self.folder.clone(), manifest, read_lock, _uncommitted: None })
+        Ok(snapshot(manifest, read_lock))
     }
 
     /// For how long the files that a commit replaced are still kept, for readers' sake; `None` if there are none.

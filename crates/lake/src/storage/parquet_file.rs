@@ -1,5 +1,6 @@
 //! Writes and reads the Parquet files of one table.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use arrow::array::RecordBatch;
 use arrow::datatypes::{Schema, SchemaRef};
 use arrow::row::{RowConverter, SortField};
 use futures::TryStreamExt;
+use itertools::Itertools;
 use parquet::arrow::async_reader::AsyncFileReader;
 use parquet::arrow::{ArrowWriter, ParquetRecordBatchStreamBuilder, ProjectionMask};
 use parquet::errors::ParquetError;
@@ -19,7 +21,7 @@ use tracelode_core::{Context, Error, Result};
 use super::apps::{self, Apps, FOOTER_KEY, has_apps};
 use super::folder::Place;
 use super::manifest::{DataFile, part_name};
-use super::{Folder, Source, checksum, encoding};
+use super::{Columns, Folder, Source, checksum, encoding};
 use crate::objects::wait;
 
 /// A row group is held in memory until it is complete, so this bounds the writer's memory.
@@ -208,5 +210,30 @@ impl Folder {
             }
         }
         Ok(())
+    }
+
+    /// Streams the texts of one column, without its nulls.
+    pub(crate) fn each_text(
+        &self,
+        table: &str,
+        files: &[DataFile],
+        column: &str,
+        mut each: impl FnMut(&str),
+    ) -> Result<()> {
+        self.scan(table, files, &[column], |batch| {
+            batch.texts(column).map(|it| it.iter().flatten().for_each(&mut each))
+        })
+    }
+
+    /// The number of rows with each value of a column.
+    pub(crate) fn rows_by_key(&self, table: &str, files: &[DataFile], column: &str) -> Result<BTreeMap<String, i64>> {
+        let mut counts = BTreeMap::new();
+        self.scan(table, files, &[column], |batch| {
+            for (rows, key) in batch.texts(column)?.iter().flatten().dedup_with_count() {
+                *counts.entry(key.to_owned()).or_default() += rows as i64;
+            }
+            Ok(())
+        })?;
+        Ok(counts)
     }
 }

@@ -63,6 +63,29 @@ impl Family {
     }
 }
 
+/// Rows that runs share, and that stay for as long as one of them refers to them. They are the same whoever
+/// adds them.
+pub(crate) struct Shared {
+    pub key: &'static str,
+    /// The first has one row for each key.
+    pub tables: &'static [&'static str],
+    pub references: &'static [(&'static str, &'static str)],
+}
+
+pub(crate) const SHARED: [Shared; 2] = [
+    Shared {
+        key: "layout_id",
+        tables: &["layouts", "widgets"],
+        references: &[
+            ("captures", "layout_id"),
+            ("screenshots", "layout_id"),
+            ("steps", "before_layout"),
+            ("steps", "after_layout"),
+        ],
+    },
+    Shared { key: "image_id", tables: &["images"], references: &[("screenshots", "image_id")] },
+];
+
 /// The definition of a built-in table.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

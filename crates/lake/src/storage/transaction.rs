@@ -1,5 +1,6 @@
 //! One writer's changes to several tables, made visible at once or not at all.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::File;
 use std::sync::Arc;
@@ -81,6 +82,14 @@ impl Transaction {
         self.folder().scan(table, self.manifest.files(table), columns, each)
     }
 
+    pub(crate) fn each_text(&self, table: &str, column: &str, each: impl FnMut(&str)) -> Result<()> {
+        self.folder().each_text(table, self.manifest.files(table), column, each)
+    }
+
+    pub(crate) fn rows_by_key(&self, table: &str, column: &str) -> Result<BTreeMap<String, i64>> {
+        self.folder().rows_by_key(table, self.manifest.files(table), column)
+    }
+
     /// Gives a table other content, which differs from the old in the rows of the `changed` apps; `None` if in any.
     pub fn replace(&mut self, name: &str, files: Vec<DataFile>, stage: Option<StageRecord>, changed: Option<AppSet>) {
         let old = self.manifest.version(name);
@@ -118,28 +127,28 @@ impl Transaction {
         self.resize(table, current.cloned().chain(files).collect())
     }
 
-    /// Deletes the rows that `doomed` marks, given `columns`. Only files that hold one are rewritten.
+    /// Deletes the rows that `to_delete` marks, given `columns`. Only files that hold one are rewritten.
     pub fn delete(
         &mut self,
         table: &'static str,
         columns: &[&str],
-        doomed: impl Fn(&RecordBatch) -> Result<Vec<bool>>,
+        to_delete: impl Fn(&RecordBatch) -> Result<Vec<bool>>,
     ) -> Result<()> {
-        let files = self.without(table, self.manifest.files(table), columns, doomed)?;
+        let files = self.without(table, self.manifest.files(table), columns, to_delete)?;
         if files == self.manifest.files(table) { Ok(()) } else { self.resize(table, files) }
     }
 
-    /// Files that have the rows of `files` but for those that `doomed` marks.
+    /// Files that have the rows of `files` but for those that `to_delete` marks.
     pub(crate) fn without(
         &self,
         table: &str,
         files: &[DataFile],
         columns: &[&str],
-        doomed: impl Fn(&RecordBatch) -> Result<Vec<bool>>,
+        to_delete: impl Fn(&RecordBatch) -> Result<Vec<bool>>,
     ) -> Result<Vec<DataFile>> {
-        let is_affected = |batch: &RecordBatch| Ok(doomed(batch)?.contains(&true));
+        let is_affected = |batch: &RecordBatch| Ok(to_delete(batch)?.contains(&true));
         self.edited(table, files, columns, is_affected, |batch| {
-            let keep: BooleanArray = doomed(batch)?.into_iter().map(|doomed| Some(!doomed)).collect();
+            let keep: BooleanArray = to_delete(batch)?.into_iter().map(|is_deleted| Some(!is_deleted)).collect();
             filter_record_batch(batch, &keep).context(table)
         })
     }
@@ -203,8 +212,8 @@ impl Transaction {
     }
 
     /// Deletes whole files, without reading them.
-    pub fn drop_files(&mut self, table: &str, doomed: impl Fn(&DataFile) -> bool) {
-        let kept = self.manifest.files(table).iter().filter(|file| !doomed(file)).cloned().collect();
+    pub fn drop_files(&mut self, table: &str, to_delete: impl Fn(&DataFile) -> bool) {
+        let kept = self.manifest.files(table).iter().filter(|file| !to_delete(file)).cloned().collect();
         self.replace(table, kept, None, None);
     }
 

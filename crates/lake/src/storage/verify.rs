@@ -107,10 +107,7 @@ impl Snapshot {
     }
 
     fn each_value(&self, table: &str, column: &str, mut each: impl FnMut(Id)) -> Result<()> {
-        self.folder.scan(table, self.manifest.files(table), &[column], |batch| {
-            batch.texts(column)?.iter().flatten().map(Id::of).for_each(&mut each);
-            Ok(())
-        })
+        self.folder.each_text(table, self.manifest.files(table), column, |value| each(Id::of(value)))
     }
 
     fn check_key(&self, key: &Key) -> Result<Vec<String>> {

@@ -45,15 +45,15 @@ pub(super) struct Machine<'p, C: Colouring> {
     program: &'p Program,
     pub colouring: C,
     implicit: bool,
-    registers: Vec<Value<C::Dye>>,
-    frames: Vec<Frame<'p, C::Dye>>,
+    registers: Vec<Value<C::Label>>,
+    frames: Vec<Frame<'p, C::Label>>,
     /// The innermost frame's `base`, and where its registers end.
     base: usize,
     top: usize,
     touched: u64,
     /// The parameters of an invocation that is starting. They are coloured together.
     targets: Vec<Register>,
-    parameters: Vec<Value<C::Dye>>,
+    parameters: Vec<Value<C::Label>>,
     met: Vec<u64>,
 }
 
@@ -109,13 +109,13 @@ impl<'p, C: Colouring> Machine<'p, C> {
                 Op::Binary { to, left, right } => self.compute(to, &[left, right]),
                 Op::Many { to, operands } => self.compute(to, &self.program.operands[operands as usize]),
                 Op::New(to) => {
-                    let value = self.colouring.arrive(event.object, C::Dye::default());
+                    let value = self.colouring.arrive(event.object, C::Label::default());
                     self.set(to, value);
                 }
                 Op::LoadField { to, holder, slot, mark } => {
                     self.touched |= 1 << mark;
-                    let dye = self.colouring.load(self.get(holder), slot, event.object);
-                    self.set(to, Value { object: event.object, dye });
+                    let label = self.colouring.load(self.get(holder), slot, event.object);
+                    self.set(to, Value { object: event.object, label });
                 }
                 Op::LoadElement { to, holder, index } => self.load_element(to, holder, index, event),
                 Op::StoreField { holder, from, slot, mark } => {
@@ -131,7 +131,7 @@ impl<'p, C: Colouring> Machine<'p, C> {
                 Op::Call(call) => {
                     let frame = self.frames.last_mut().ok_or(seq)?;
                     frame.call = Some(&self.program.calls[call as usize]);
-                    (frame.answered, frame.gathered) = (false, C::Dye::default());
+                    (frame.answered, frame.gathered) = (false, C::Label::default());
                 }
                 Op::Result(to) | Op::Catch(to) => {
                     let throws = matches!(self.program.ops[event.site as usize], Op::Catch(_));
@@ -141,7 +141,7 @@ impl<'p, C: Colouring> Machine<'p, C> {
                 Op::Throw(from) => self.frames.last_mut().ok_or(seq)?.outcome = self.get(from),
                 Op::Return(from) => {
                     let value = self.get(from);
-                    let value = Value { dye: self.colouring.pass(value.dye, Basis::Observed), ..value };
+                    let value = Value { label: self.colouring.pass(value.label, Basis::Observed), ..value };
                     ended(self.leave(value, value, seq).ok_or(seq)?);
                 }
                 Op::Unwind => {
@@ -155,32 +155,33 @@ impl<'p, C: Colouring> Machine<'p, C> {
     }
 
     #[inline]
-    fn get(&self, register: Register) -> Value<C::Dye> {
+    fn get(&self, register: Register) -> Value<C::Label> {
         self.registers[self.base + usize::from(register)]
     }
 
     #[inline]
-    fn set(&mut self, register: Register, value: Value<C::Dye>) {
+    fn set(&mut self, register: Register, value: Value<C::Label>) {
         self.registers[self.base + usize::from(register)] = value;
     }
 
     #[inline]
     fn compute(&mut self, to: Register, operands: &[Register]) {
-        let dye = operands.iter().fold(C::Dye::default(), |dye, &from| self.colouring.join(dye, self.get(from).dye));
-        let dye = self.colouring.pass(dye, Basis::Observed);
-        self.set(to, Value { object: VALUE, dye });
+        let label =
+            operands.iter().fold(C::Label::default(), |label, &from| self.colouring.join(label, self.get(from).label));
+        let label = self.colouring.pass(label, Basis::Observed);
+        self.set(to, Value { object: VALUE, label });
     }
 
     #[inline]
     fn load_element(&mut self, to: Register, holder: Register, index: Register, event: &Execution) {
         self.touched |= 1 << ELEMENT_MARK;
-        let mut dye = self.colouring.load(self.get(holder), Slot::element(event.element), event.object);
+        let mut label = self.colouring.load(self.get(holder), Slot::element(event.element), event.object);
         if self.implicit {
-            let selector = self.colouring.pass(self.get(index).dye, Basis::Implicit);
-            let both = self.colouring.join(dye, selector);
-            dye = self.colouring.arrive(event.object, both).dye;
+            let selector = self.colouring.pass(self.get(index).label, Basis::Implicit);
+            let both = self.colouring.join(label, selector);
+            label = self.colouring.arrive(event.object, both).label;
         }
-        self.set(to, Value { object: event.object, dye });
+        self.set(to, Value { object: event.object, label });
     }
 
     #[inline]
@@ -201,7 +202,7 @@ impl<'p, C: Colouring> Machine<'p, C> {
             self.registers.resize(self.base + self.program.widest, Value::default());
         }
         self.registers[self.base..self.top].fill(Value::default());
-        self.set(CLASS, Value { object: STATICS, dye: C::Dye::default() });
+        self.set(CLASS, Value { object: STATICS, label: C::Label::default() });
         self.frames.push(Frame {
             method,
             first_seq: seq,
@@ -211,7 +212,7 @@ impl<'p, C: Colouring> Machine<'p, C> {
             call: None,
             answered: false,
             outcome: Value::default(),
-            gathered: C::Dye::default(),
+            gathered: C::Label::default(),
             met_from: self.met.len(),
         });
         if definition.parameters == 0 {
@@ -242,10 +243,10 @@ impl<'p, C: Colouring> Machine<'p, C> {
 
     /// The method's `nth` parameter as the enclosing invocations see it.
     #[inline]
-    fn incoming(&mut self, entry: Entry, nth: usize, method: &Method, object: u64) -> Value<C::Dye> {
+    fn incoming(&mut self, entry: Entry, nth: usize, method: &Method, object: u64) -> Value<C::Label> {
         let caller = self.frames.len().checked_sub(2).map(|at| &self.frames[at]);
         let Some((caller, call)) = caller.and_then(|caller| Some((caller, caller.call?))) else {
-            return self.colouring.arrive(object, C::Dye::default());
+            return self.colouring.arrive(object, C::Label::default());
         };
         let (base, gathered) = (caller.base, caller.gathered);
         let operand = |at: usize| {
@@ -256,43 +257,43 @@ impl<'p, C: Colouring> Machine<'p, C> {
         let captured = method.parameters.saturating_sub(call.operands.len().saturating_sub(1));
         let value = match entry {
             Entry::Direct => self.renamed(operand(nth), object),
-            Entry::Forward if nth < made => self.colouring.arrive(object, C::Dye::default()),
+            Entry::Forward if nth < made => self.colouring.arrive(object, C::Label::default()),
             Entry::Forward if nth >= captured => self.renamed(operand(nth - captured + 1), object),
-            Entry::Forward => Value { object, dye: self.colouring.load(operand(0), capture(nth - made), object) },
+            Entry::Forward => Value { object, label: self.colouring.load(operand(0), capture(nth - made), object) },
             Entry::Callback => {
                 let handed_on = (0..call.operands.len()).map(operand).find(|it| it.is_object() && it.object == object);
                 handed_on.unwrap_or_else(|| {
                     self.met.extend((object != VALUE).then_some(object));
-                    let dye = self.pool(call, base, gathered);
-                    self.colouring.arrive(object, dye)
+                    let label = self.pool(call, base, gathered);
+                    self.colouring.arrive(object, label)
                 })
             }
         };
-        Value { object, dye: self.colouring.pass(value.dye, Basis::Observed) }
+        Value { object, label: self.colouring.pass(value.label, Basis::Observed) }
     }
 
     /// A value that was boxed, unboxed or renumbered on its way takes all its contents along.
     #[inline]
-    fn renamed(&mut self, value: Value<C::Dye>, object: u64) -> Value<C::Dye> {
+    fn renamed(&mut self, value: Value<C::Label>, object: u64) -> Value<C::Label> {
         if value.object == object {
             return value;
         }
-        let dye = self.colouring.contents(value);
-        self.colouring.arrive(object, dye)
+        let label = self.colouring.contents(value);
+        self.colouring.arrive(object, label)
     }
 
     #[inline]
-    fn leave(&mut self, result: Value<C::Dye>, mut leaving: Value<C::Dye>, seq: u64) -> Option<Ended<C::Ending>> {
+    fn leave(&mut self, result: Value<C::Label>, mut leaving: Value<C::Label>, seq: u64) -> Option<Ended<C::Ending>> {
         let frame = self.frames.pop().filter(|_| self.targets.is_empty())?;
-        let (ending, touched) = (self.colouring.end(result, &mut leaving.dye), self.touched);
+        let (ending, touched) = (self.colouring.end(result, &mut leaving.label), self.touched);
         (self.top, self.touched) = (frame.base, touched | frame.callers_touched);
         self.met.truncate(frame.met_from);
         self.base = self.frames.last().map_or(0, |caller| caller.base);
         match self.frames.last_mut() {
             Some(caller) if frame.entry != Entry::Callback => caller.outcome = leaving,
             Some(caller) if caller.call.is_some() => {
-                let dye = self.colouring.contents(leaving);
-                caller.gathered = self.colouring.join(caller.gathered, dye);
+                let label = self.colouring.contents(leaving);
+                caller.gathered = self.colouring.join(caller.gathered, label);
                 self.met.extend(leaving.is_object().then_some(leaving.object));
             }
             _ => {}
@@ -302,7 +303,7 @@ impl<'p, C: Colouring> Machine<'p, C> {
 
     /// Closes the open call, if there is one, and gives the result or the exception, which is `object`.
     #[inline]
-    fn settle(&mut self, object: u64, throws: bool) -> Option<Value<C::Dye>> {
+    fn settle(&mut self, object: u64, throws: bool) -> Option<Value<C::Label>> {
         let frame = self.frames.last_mut()?;
         let (outcome, gathered, met_from) = (std::mem::take(&mut frame.outcome), frame.gathered, frame.met_from);
         let value = match frame.call.take() {

@@ -10,35 +10,35 @@ use crate::modelgen::program::{Call, MODEL_MARK, WORST_CASE_MARK};
 
 impl<C: Colouring> Machine<'_, C> {
     /// All that a hole may hand to a callback, or throw.
-    pub(super) fn pool(&mut self, call: &Call, base: usize, gathered: C::Dye) -> C::Dye {
+    pub(super) fn pool(&mut self, call: &Call, base: usize, gathered: C::Label) -> C::Label {
         let (sources, basis): (SmallVec<[usize; 8]>, _) = match &call.effect {
             Effect::WorstCase => ((0..call.operands.len()).collect(), Basis::Assumed),
             Effect::Model { flows, .. } => {
                 (flows.iter().filter(|flow| !flow.is_implicit()).map(|flow| flow.from).collect(), Basis::Modelled)
             }
         };
-        let dye = sources.into_iter().fold(gathered, |dye, at| {
+        let label = sources.into_iter().fold(gathered, |label, at| {
             let contents = self.colouring.contents(self.registers[base + usize::from(call.operands[at])]);
-            self.colouring.join(dye, contents)
+            self.colouring.join(label, contents)
         });
-        self.colouring.pass(dye, basis)
+        self.colouring.pass(label, basis)
     }
 
     pub(super) fn fill_hole(
         &mut self,
         call: &Call,
-        gathered: C::Dye,
+        gathered: C::Label,
         met_from: usize,
         object: u64,
         throws: bool,
-    ) -> Value<C::Dye> {
+    ) -> Value<C::Label> {
         let operands: SmallVec<[_; 8]> = call.operands.iter().map(|&from| self.get(from)).collect();
         let Effect::Model { flows, links } = &call.effect else {
             self.touched |= 1 << WORST_CASE_MARK;
-            let dye = self.pool(call, self.base, gathered);
+            let label = self.pool(call, self.base, gathered);
             let objects = operands.iter().filter(|operand| operand.is_object());
-            objects.clone().for_each(|&operand| self.colouring.pour(operand, dye));
-            let result = self.colouring.arrive(object, dye);
+            objects.clone().for_each(|&operand| self.colouring.pour(operand, label));
+            let result = self.colouring.arrive(object, label);
             // A ring of references is as good as all pairs. An exception joins it only to be read.
             let returned = (result.is_object() && !throws).then_some(object);
             let ring = objects.map(|it| it.object).chain(self.met[met_from..].iter().copied()).chain(returned);
@@ -48,21 +48,21 @@ impl<C: Colouring> Machine<'_, C> {
             return result;
         };
         self.touched |= 1 << MODEL_MARK;
-        let mut given = if throws { self.pool(call, self.base, gathered) } else { C::Dye::default() };
+        let mut given = if throws { self.pool(call, self.base, gathered) } else { C::Label::default() };
         // Everything is read before anything is written, so that a swap is no copy.
-        let mut moved: SmallVec<[(End, C::Dye); 8]> = SmallVec::new();
+        let mut moved: SmallVec<[(End, C::Label); 8]> = SmallVec::new();
         for flow in flows.iter().filter(|flow| self.implicit || !flow.is_implicit()) {
             let contents = self.colouring.contents(operands[flow.from]);
-            let dye = self.colouring.join(contents, gathered);
+            let label = self.colouring.join(contents, gathered);
             moved.push((
                 flow.to,
-                self.colouring.pass(dye, if flow.is_implicit() { Basis::Implicit } else { Basis::Modelled }),
+                self.colouring.pass(label, if flow.is_implicit() { Basis::Implicit } else { Basis::Modelled }),
             ));
         }
-        for (to, dye) in moved {
+        for (to, label) in moved {
             match to.map(|at| operands[at]) {
-                Some(operand) if operand.is_object() => self.colouring.pour(operand, dye),
-                None if !throws => given = self.colouring.join(given, dye),
+                Some(operand) if operand.is_object() => self.colouring.pour(operand, label),
+                None if !throws => given = self.colouring.join(given, label),
                 _ => {}
             }
         }

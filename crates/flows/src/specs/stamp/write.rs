@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::ANNOTATIONS;
@@ -115,7 +116,7 @@ fn annotation(entry: &Entry, parameter_names: bool) -> String {
         _ => port.to_string(),
     };
     let flow = |(source, sink): &(Port, Port)| format!(r#"@Flow(from = "{}", to = "{}")"#, port(source), port(sink));
-    format!("@STAMP(flows = {{{}}})", entry.flows.iter().map(flow).collect::<Vec<_>>().join(", "))
+    format!("@STAMP(flows = {{{}}})", entry.flows.iter().map(flow).join(", "))
 }
 
 fn declaration(Entry { method, signature, .. }: &Entry, class: &str) -> String {
@@ -127,8 +128,7 @@ fn declaration(Entry { method, signature, .. }: &Entry, class: &str) -> String {
         CONSTRUCTOR => class.to_owned(),
         name => format!("{}{} {name}", if method.is_static { "static " } else { "" }, source_type(&signature.result)),
     };
-    let parameters: Vec<String> =
-        (1..).zip(&signature.parameters).map(|(number, name)| format!("{} arg{number}", source_type(name))).collect();
+    let mut parameters = (1..).zip(&signature.parameters).map(|(nth, name)| format!("{} arg{nth}", source_type(name)));
     // The body of Android's stubs, by which STAMP knows that there is nothing to analyse.
     format!(r#"{access}{head}({}) {{ throw new RuntimeException("Stub!"); }}"#, parameters.join(", "))
 }

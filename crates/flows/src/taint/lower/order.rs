@@ -84,7 +84,7 @@ impl Lowerer<'_, '_, '_> {
     }
 }
 
-impl crate::taint::lower::Lowering<'_, '_> {
+impl super::Lowering<'_, '_> {
     /// Once all methods are lowered, lets every load but the early ones see the late stores.
     pub fn join_late_fields(&mut self) {
         for body in &mut self.facts.bodies {

@@ -96,21 +96,22 @@ impl Calls {
             return Ok(false);
         };
         let lineage = listing.token.as_deref().unwrap_or(source);
-        let is_kin = |known: &&Known| known.lineage == lineage && known.recording_id != listing.recording_id;
-        let kin: Vec<&Known> = self.known.iter().filter(is_kin).collect();
+        let is_version = |known: &&Known| known.lineage == lineage && known.recording_id != listing.recording_id;
+        let versions: Vec<&Known> = self.known.iter().filter(is_version).collect();
         // A recorder only appends, so a copy that has no more events is an older or a damaged one.
-        let is_better =
-            |kin: &&Known| listing.token.is_some() && (kin.events, !kin.has_issues) >= (events, issues.is_empty());
-        let better = kin.iter().copied().find(is_better);
+        let is_better = |other: &&Known| {
+            listing.token.is_some() && (other.events, !other.has_issues) >= (events, issues.is_empty())
+        };
+        let better = versions.iter().copied().find(is_better);
         if better.is_none() {
-            self.replaced.extend(kin.iter().map(|kin| kin.recording_id.clone()));
+            self.replaced.extend(versions.iter().map(|other| other.recording_id.clone()));
             self.texts_met.extend(listing.token.is_none().then(|| listing.recording_id.clone()));
         }
         let (None, Some(recording)) = (better.or(same), recording) else {
             summary.calls.unchanged += 1;
             return Ok(better.or(same).is_some_and(|kept| kept.source != source));
         };
-        *if kin.is_empty() { &mut summary.calls.added } else { &mut summary.calls.replaced } += 1;
+        *if versions.is_empty() { &mut summary.calls.added } else { &mut summary.calls.replaced } += 1;
         summary.calls.events += events;
         rows::add(tables, listing, recording, source, issues.len())?;
         let (recording_id, lineage, source) = (listing.recording_id.clone(), lineage.to_owned(), source.to_owned());

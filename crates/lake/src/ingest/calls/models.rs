@@ -6,7 +6,7 @@ use tracelode_core::trace::BaseModel;
 use tracelode_formats::calls::lines::each_line;
 
 use crate::ingest::input::Input;
-use crate::ingest::recording::{Issue, Severity};
+use crate::ingest::recording::Issue;
 use crate::ingest::tables::Tables;
 use crate::row;
 use crate::storage::Columns;
@@ -19,7 +19,7 @@ pub(super) fn store(tables: &mut Tables, file: &Input, issues: &mut Vec<Issue>) 
             let (method, rules) = BaseModel::split(text).unwrap_or_default();
             if BaseModel::parse(method, rules)?.is_foreign() {
                 let note = format!("line {line}: no JVM method has this descriptor; write it as (I[B)V, or as (*");
-                issues.push(Issue::new(Severity::Missing, "doubtful_line", path, note));
+                issues.push(Issue::missing("doubtful_line", path, note));
             }
             models.push((line, method.to_owned(), rules.to_owned()));
             Ok(())
@@ -27,12 +27,7 @@ pub(super) fn store(tables: &mut Tables, file: &Input, issues: &mut Vec<Issue>) 
     });
     // People write these, so a last line without an end is no sign of a dying process.
     if let Ok(Some(cause)) | Err(cause) = read {
-        issues.push(Issue::new(
-            Severity::Skipped,
-            "damaged_models",
-            path,
-            cause.replace("has no end and was dropped: ", ""),
-        ));
+        issues.push(Issue::skipped("damaged_models", path, cause.replace("has no end and was dropped: ", "")));
         return Ok(None);
     }
     let (source, mut stored) = (path_text(path), Vec::new());

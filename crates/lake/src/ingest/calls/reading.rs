@@ -54,10 +54,10 @@ fn issue(stop: Stop, path: &Path, kept: usize) -> Issue {
     match stop {
         Stop::Cut(bytes) => {
             let message = format!("stops at byte {} without its end; kept {}", thousands(bytes), count(kept, "event"));
-            Issue::new(Severity::Repaired, "cut_short", path, message)
+            Issue::repaired("cut_short", path, message)
         }
         Stop::Damaged(offset, cause) => {
-            Issue::new(Severity::Skipped, "damaged_log", path, format!("at byte offset {offset}: {cause}"))
+            Issue::skipped("damaged_log", path, format!("at byte offset {offset}: {cause}"))
         }
     }
 }
@@ -93,7 +93,7 @@ impl Listing {
             match file.open_unlimited().map_err(|error| error.to_string()).and_then(Template::token_of) {
                 Ok(token) if heads.iter().any(|(known, ..)| *known == token) => {}
                 Ok(token) => heads.push((token, Content::of(file), Vec::new())),
-                Err(cause) => issues.push(Issue::new(Severity::Skipped, "damaged_template", &file.path, cause)),
+                Err(cause) => issues.push(Issue::skipped("damaged_template", &file.path, cause)),
             }
         }
         let tokens: Vec<String> = heads.iter().map(|(token, ..)| token.clone()).collect();
@@ -112,7 +112,7 @@ impl Listing {
 
     /// `None` if it has no event that could be read.
     pub fn read(&self, lake: &Transaction, issues: &mut Vec<Issue>) -> Result<Option<Recording>> {
-        let known = issues.len();
+        let (known, path) = (issues.len(), &self.head.file.path);
         let (problem, read) = match self.token {
             Some(_) => ("damaged_template", self.read_binary(lake, issues)?),
             None => ("damaged_trace", self.read_text(lake, issues)?),
@@ -120,15 +120,13 @@ impl Listing {
         let (mut recording, cut) = match read {
             Ok(read) => read,
             Err(cause) => {
-                issues.push(Issue::new(Severity::Skipped, problem, &self.head.file.path, cause));
+                issues.push(Issue::skipped(problem, path, cause));
                 return Ok(None);
             }
         };
-        issues.extend(cut.map(|cause| Issue::new(Severity::Repaired, "cut_short", &self.head.file.path, cause)));
+        issues.extend(cut.map(|cause| Issue::repaired("cut_short", path, cause)));
         let untraced = recording.template.untraced.iter();
-        issues.extend(
-            untraced.map(|cause| Issue::new(Severity::Missing, "not_instrumented", &self.head.file.path, cause)),
-        );
+        issues.extend(untraced.map(|cause| Issue::missing("not_instrumented", path, cause)));
         recording.threads.retain(|thread| thread.events > 0);
         if recording.threads.is_empty() && issues[known..].iter().all(|issue| issue.severity != Severity::Skipped) {
             let hint = if self.token.is_some() {
@@ -136,12 +134,7 @@ impl Listing {
             } else {
                 "a line ends in LF or CRLF"
             };
-            issues.push(Issue::new(
-                Severity::Skipped,
-                "no_events",
-                &self.head.file.path,
-                format!("no thread has any event; {hint}"),
-            ));
+            issues.push(Issue::skipped("no_events", path, format!("no thread has any event; {hint}")));
         }
         Ok(Some(recording).filter(|recording| !recording.threads.is_empty()))
     }
@@ -168,10 +161,8 @@ impl Listing {
                 executions[event.site as usize] += 1;
                 writers[thread].2.push(event, instruction.has_element());
             })?;
-            let diagnostics = trace.lints.into_notes().into_iter();
-            issues.extend(
-                diagnostics.map(|note| Issue::new(Severity::Missing, "doubtful_line", &self.head.file.path, note)),
-            );
+            let doubtful = |note| Issue::missing("doubtful_line", &self.head.file.path, note);
+            issues.extend(trace.lints.into_notes().into_iter().map(doubtful));
             Ok((trace.template, cut))
         });
         let (template, cut) = match read {

@@ -1,5 +1,6 @@
 //! Turns a recording of instructions into rows of the lake.
 
+use itertools::Itertools;
 use tracelode_core::Result;
 use tracelode_core::text::path_text;
 use tracelode_core::trace::{Instruction, Member};
@@ -34,9 +35,7 @@ pub(super) fn add(
         )?;
         tables.lake.append("exec_events", thread.files)?;
     }
-    let mut classes: Vec<_> = template.classes.iter().collect();
-    classes.sort_by_key(|(name, _)| *name);
-    for (name, class) in classes {
+    for (name, class) in template.classes.iter().sorted_by_key(|(name, _)| *name) {
         tables.push(
             "classes",
             row! {

@@ -10,7 +10,7 @@ use tracelode_formats::{Diagnostic, apk};
 
 use super::arrivals::Arrivals;
 use super::input::Input;
-use super::recording::{Issue, Severity};
+use super::recording::Issue;
 use super::removal::remove_apks;
 use super::summary::problems_of;
 use super::tables::Tables;
@@ -48,9 +48,7 @@ impl Apk {
         let content = file.read(MAX_FILE_BYTES).map_err(|error| Diagnostic::of_error(&error)).and_then(parse);
         let (content, issues) = match content {
             Ok(content) => {
-                let issue = |diagnostic: &String| {
-                    Issue::new(Severity::Missing, "damaged_apk_part", &file.path, diagnostic.clone())
-                };
+                let issue = |diagnostic: &String| Issue::missing("damaged_apk_part", &file.path, diagnostic.clone());
                 let issues = content.package.diagnostics.iter().map(issue).collect();
                 (Some(content), issues)
             }

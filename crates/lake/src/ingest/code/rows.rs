@@ -1,7 +1,8 @@
 //! The code of an app as rows of the tables `apk_*`.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 
+use itertools::Itertools;
 use tracelode_core::Result;
 use tracelode_core::trace::code::Method;
 
@@ -10,10 +11,7 @@ use crate::ingest::tables::Tables;
 use crate::row;
 
 fn spaced<T: Display>(things: &[T]) -> String {
-    let mut text = String::new();
-    things.iter().for_each(|thing| _ = write!(text, "{thing} "));
-    text.pop();
-    text
+    things.iter().join(" ")
 }
 
 /// Returns the number of instructions.

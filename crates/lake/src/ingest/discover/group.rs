@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use tracelode_formats::Diagnostic;
 
@@ -184,7 +185,7 @@ fn owner<'a>(recordings: &'a mut [Recording], log: &Input, logs: &[Input]) -> Op
     if stepped.len() > 1 || stepped.iter().any(has_own_log) && !logs.iter().any(is_rotated) {
         stepped.retain(|recording| is_named_like(log, &recording.source));
     }
-    stepped.pop().filter(|_| stepped.is_empty())
+    stepped.into_iter().exactly_one().ok()
 }
 
 fn is_named_like(log: &Input, source: &Path) -> bool {

@@ -16,7 +16,7 @@ use super::calls::Source;
 use super::droidbot::RunFolder;
 use super::input::{Archive, ArchiveKind, Folder, Input, Listing};
 use super::readers::{Recording, Trace};
-use super::recording::{Issue, Severity};
+use super::recording::Issue;
 use crate::storage::Family;
 
 pub(super) enum Found {
@@ -36,7 +36,7 @@ pub(super) enum Found {
 }
 
 fn nothing(path: &Path, problem: &'static str, message: impl Into<String>) -> Found {
-    Found::Nothing(path.to_owned(), Issue::new(Severity::Skipped, problem, path, message))
+    Found::Nothing(path.to_owned(), Issue::skipped(problem, path, message))
 }
 
 /// Gives each find to `emit`, in order of path, until it breaks.
@@ -88,7 +88,7 @@ impl<'a, F: FnMut(Found) -> ControlFlow<()>> Walk<'a, F> {
             Ok(Archive { root, damage: Some(damage) }) => {
                 // Under a name of its own, since the archive's top can be a run's folder.
                 let message = format!("{damage}; the members before that were read");
-                let issue = Issue::new(Severity::Skipped, "damaged_archive", &input.path, message);
+                let issue = Issue::skipped("damaged_archive", &input.path, message);
                 self.found(Found::Nothing(input.path.join(""), issue))?;
                 self.tree(&root, false)
             }

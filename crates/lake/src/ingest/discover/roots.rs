@@ -100,12 +100,6 @@ pub(in crate::ingest) fn resolve(path: &Path) -> PathBuf {
 }
 
 /// As the shell's `<(command)` gives.
-#[cfg(unix)]
 fn is_pipe(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type()))
-}
-
-#[cfg(not(unix))]
-fn is_pipe(_: &Path) -> bool {
-    false
 }

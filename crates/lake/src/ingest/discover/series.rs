@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::kind::Kind;
 use crate::ingest::input::{Folder, Input};
 use crate::ingest::readers::{Frame, Series, TreeFormat};
@@ -88,7 +90,7 @@ pub(super) fn of_dumps(dumps: Vec<Input>, others: &mut Vec<(Kind, Input)>) -> Ve
     let number = |file: &Input| numbers(&stem(&file.path)).first().copied();
     let follow =
         |a: &Input, b: &Input| number(a).and_then(|it| it.checked_add(1)).is_some_and(|next| Some(next) == number(b));
-    let is_one_count = numbered.windows(2).all(|pair| follow(&pair[0], &pair[1]));
+    let is_one_count = numbered.iter().tuple_windows().all(|(a, b)| follow(a, b));
     let mut by_prefix: BTreeMap<Option<String>, Vec<Input>> = BTreeMap::new();
     numbered
         .into_iter()
@@ -149,10 +151,8 @@ mod tests {
     fn arranged(dumps: &str, pictures: &str) -> Vec<String> {
         let mut series = of_dumps(files(dumps), &mut Vec::new());
         pair(&mut series, files(pictures));
-        let frame = |frame: &Frame| {
-            [&frame.tree, &frame.picture].into_iter().flatten().map(Input::name).collect::<Vec<_>>().join("+")
-        };
-        series.iter().map(|series| series.frames.iter().map(frame).collect::<Vec<_>>().join(" ")).collect()
+        let frame = |frame: &Frame| [&frame.tree, &frame.picture].into_iter().flatten().map(Input::name).join("+");
+        series.iter().map(|series| series.frames.iter().map(frame).join(" ")).collect()
     }
 
     #[test]

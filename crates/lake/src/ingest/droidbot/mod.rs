@@ -20,7 +20,7 @@ use self::state::{RecordedState, StateReader};
 use self::steps::{Aims, Entry, Saved};
 use super::files::{read_image, read_json};
 use super::input::Input;
-use super::recording::{Capture, Issue, Logs, Piece, Run, Screenshot, Severity};
+use super::recording::{Capture, Issue, Piece, Run, Screenshot};
 
 /// Files are parsed in parallel in chunks of at most this size, which bounds the memory in flight.
 const CHUNK_BYTES: u64 = 4 << 20;
@@ -42,7 +42,7 @@ pub(super) fn read(
     })?;
     if entries.is_empty() {
         let message = "has no readable events/event_*.json, so it is not a run";
-        issues.push(Issue::new(Severity::Skipped, "no_events", &folder.path, message));
+        issues.push(Issue::skipped("no_events", &folder.path, message));
         return Ok(None);
     }
     let subject = subject::identify(folder, entries.iter().map(|entry| &entry.recorded), renamed, secrets, issues);
@@ -101,33 +101,18 @@ pub(super) fn read(
     parts.push(Run::app_part(&subject.app));
     parts.extend(captures.iter().map(|it| Run::part(&it.file, it.layout.then(Id::of(&it.recorder_id).0))));
     parts.extend(screenshots.iter().map(|screenshot| Run::part(&screenshot.file, screenshot.image)));
-    let logs = Logs::default();
-    Ok(Some(Run {
-        strategy: None,
-        origin: None,
-        title: None,
-        subject,
-        format,
-        steps,
-        captures,
-        screenshots,
-        logs,
-        parts,
-        anchors,
-        is_dated: true,
-        can_change: true,
-        has_clock: true,
-    }))
+    let run = Run { subject, format, steps, captures, screenshots, parts, anchors, ..Run::default() };
+    Ok(Some(Run { is_dated: true, can_change: true, has_clock: true, ..run }))
+}
+
+fn read_event(input: &Input, issues: &mut Vec<Issue>) -> Result<RecordedEvent, Issue> {
+    let cause = "has neither `event.event_type` nor an `event_str` that names the event";
+    RecordedEvent::from_file(read_json(input, "a DroidBot event", issues)?)
+        .ok_or_else(|| Issue::skipped("damaged_file", &input.path, cause))
 }
 
 /// Parses `files` in parallel, and gives `consume` the readable ones in order, a chunk at a time,
 /// each with its position.
-fn read_event(input: &Input, issues: &mut Vec<Issue>) -> Result<RecordedEvent, Issue> {
-    let cause = "has neither `event.event_type` nor an `event_str` that names the event";
-    RecordedEvent::from_file(read_json(input, "a DroidBot event", issues)?)
-        .ok_or_else(|| Issue::new(Severity::Skipped, "damaged_file", &input.path, cause))
-}
-
 fn read_files<'a, T: Send>(
     files: &'a [RunFile],
     issues: &mut Vec<Issue>,

@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::steps::Aims;
 use crate::ingest::files::{parse_json, read_bytes};
 use crate::ingest::input::Input;
-use crate::ingest::recording::{Issue, Screen, Severity, Subject};
+use crate::ingest::recording::{Issue, Screen, Subject};
 
 /// The states that are kept for their repeats may take about this much memory.
 const RECENT_BYTES: usize = 4 << 20;
@@ -76,7 +76,7 @@ impl<'a> StateReader<'a> {
             None => self.parse(&bytes, path, issues)?,
         };
         if let Some(repair) = &state.repair {
-            issues.push(Issue::new(Severity::Repaired, "broken_tree", path, format!("{repair}; every view was kept")));
+            issues.push(Issue::repaired("broken_tree", path, format!("{repair}; every view was kept")));
         }
         Ok(state)
     }
@@ -99,7 +99,7 @@ impl<'a> StateReader<'a> {
 
     fn parse(&self, bytes: &[u8], path: &Path, issues: &mut Vec<Issue>) -> Result<RecordedState, Issue> {
         let file = parse_json(bytes, path, "a DroidBot state", issues)?;
-        self.state_of(file).map_err(|error| Issue::new(Severity::Skipped, "too_large", path, error.to_string()))
+        self.state_of(file).map_err(|error| Issue::skipped("too_large", path, error.to_string()))
     }
 
     /// Targets are looked up now, so that the tree need not be kept until the steps are put together.

@@ -10,7 +10,7 @@ use tracelode_formats::droidbot::event::RecordedEvent;
 use tracelode_formats::droidbot::target::{Aim, Target};
 
 use super::folder::{RunFile, RunFolder};
-use crate::ingest::recording::{Issue, Severity};
+use crate::ingest::recording::Issue;
 
 /// A readable event file.
 pub(super) struct Entry<'a> {
@@ -87,7 +87,7 @@ fn gap(previous: &Entry<'_>, entry: &Entry<'_>, folder: &RunFolder, issues: &mut
         && this.saturating_sub(last) > 1
     {
         let message = format!("is event {this} and follows event {last}; the files between them are missing");
-        issues.push(Issue::new(Severity::Missing, "missing_event", &folder.path.join(&entry.file.name), message));
+        issues.push(Issue::missing("missing_event", &folder.path.join(&entry.file.name), message));
         return Some(Gap::LostEvent);
     }
     (previous.recorded.stop_state != entry.recorded.start_state).then_some(Gap::ScreenChanged)
@@ -144,12 +144,7 @@ pub(super) fn assemble(
     for (state, (first, count)) in unsaved {
         let message =
             format!("names the screen {state}, which no readable state file holds; steps kept without it: {count}");
-        issues.push(Issue::new(
-            Severity::Missing,
-            "missing_screen",
-            &folder.path.join(&entries[first].file.name),
-            message,
-        ));
+        issues.push(Issue::missing("missing_screen", &folder.path.join(&entries[first].file.name), message));
     }
     steps
 }

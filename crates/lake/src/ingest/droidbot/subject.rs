@@ -1,8 +1,8 @@
 //! Works out which app, and which build of it, a folder recorded. Folder names are not trusted.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::Deserialize;
 use tracelode_core::secrets::Secrets;
 use tracelode_core::text::decode;
@@ -12,7 +12,7 @@ use tracelode_formats::droidbot::event::RecordedEvent;
 use super::folder::RunFolder;
 use crate::ingest::files::{parse_json, read_bytes};
 use crate::ingest::input::Input;
-use crate::ingest::recording::{Issue, Severity, Subject};
+use crate::ingest::recording::{Issue, Subject};
 
 pub(super) fn identify<'a>(
     folder: &RunFolder,
@@ -52,7 +52,7 @@ pub(super) fn identify<'a>(
     if subject.is_nameless() && renamed.is_none() {
         let message =
             format!("nothing in the folder names the app, so it is called `{}`; name it with --app", subject.app);
-        issues.push(Issue::new(Severity::Missing, "unknown_app", &folder.path, message));
+        issues.push(Issue::missing("unknown_app", &folder.path, message));
     }
     subject
 }
@@ -87,11 +87,8 @@ fn package_in_command<'a>(command: &'a str, verb: &str) -> Option<&'a str> {
 }
 
 fn most_touched<'a>(events: impl Iterator<Item = &'a RecordedEvent>) -> Option<&'a str> {
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for package in events.filter_map(|event| event.package.as_deref()) {
-        *counts.entry(package).or_default() += 1;
-    }
-    counts.into_iter().max_by_key(|&(_, count)| count).map(|(package, _)| package)
+    let counts = events.filter_map(|event| event.package.as_deref()).counts();
+    counts.into_iter().max_by_key(|&(package, count)| (count, package)).map(|(package, _)| package)
 }
 
 #[cfg(test)]

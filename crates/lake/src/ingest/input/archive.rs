@@ -192,14 +192,14 @@ impl Members<'_> {
     fn add_tar_entry<R: Read>(
         &mut self,
         mut entry: tar::Entry<'_, R>,
-        shelve: impl FnOnce(&mut tar::Entry<'_, R>) -> io::Result<(Span, Packing)>,
+        locate: impl FnOnce(&mut tar::Entry<'_, R>) -> io::Result<(Span, Packing)>,
     ) -> io::Result<()> {
         let name = entry.path_bytes().into_owned();
         // The pax form keeps the map of holes in front of the data, under a name of its own.
         let is_sparse = memchr::memmem::find(&name, b"GNUSparseFile.").is_some();
         match if is_sparse { EntryType::GNUSparse } else { entry.header().entry_type() } {
             EntryType::Regular | EntryType::Continuous if !name.ends_with(b"/") => {
-                let (span, packing) = shelve(&mut entry)?;
+                let (span, packing) = locate(&mut entry)?;
                 self.add(&name, entry.size(), span, packing)
             }
             EntryType::Link => {

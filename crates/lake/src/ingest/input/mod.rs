@@ -20,8 +20,8 @@ pub use tracelode_formats::lines::Line;
 pub use self::archive::{Archive, ArchiveKind};
 use self::expansion::{Budget, Codec};
 pub use self::folder::{Folder, Listing};
-pub use self::random_access::RandomAccess;
 use self::random_access::{Packing, Span, Spool};
+pub use self::random_access::{RandomAccess, position_after};
 
 const BUFFER_BYTES: usize = 64 << 10;
 

@@ -19,15 +19,15 @@ impl<T: Read + Seek + Send> RandomAccess for T {}
 /// A range of a shared file, with a position of its own.
 #[derive(Clone)]
 pub(super) struct Span {
-    random_access: Arc<Mutex<dyn RandomAccess>>,
+    file: Arc<Mutex<dyn RandomAccess>>,
     start: u64,
     length: u64,
     position: u64,
 }
 
 impl Span {
-    pub fn whole(random_access: impl RandomAccess + 'static, length: u64) -> Self {
-        Span { random_access: Arc::new(Mutex::new(random_access)), start: 0, length, position: 0 }
+    pub fn whole(file: impl RandomAccess + 'static, length: u64) -> Self {
+        Span { file: Arc::new(Mutex::new(file)), start: 0, length, position: 0 }
     }
 
     pub fn length(&self) -> u64 {
@@ -36,8 +36,7 @@ impl Span {
 
     /// `None` if the part reaches past the end.
     pub fn part(&self, offset: u64, length: u64) -> Option<Span> {
-        let part =
-            || Span { random_access: Arc::clone(&self.random_access), start: self.start + offset, length, position: 0 };
+        let part = || Span { file: Arc::clone(&self.file), start: self.start + offset, length, position: 0 };
         (offset.checked_add(length)? <= self.length).then(part)
     }
 }
@@ -48,9 +47,9 @@ impl Read for Span {
         if wanted == 0 {
             return Ok(0);
         }
-        let mut random_access = self.random_access.lock().unwrap_or_else(PoisonError::into_inner);
-        random_access.seek(SeekFrom::Start(self.start + self.position))?;
-        let length = random_access.read(&mut buffer[..wanted])?;
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.start + self.position))?;
+        let length = file.read(&mut buffer[..wanted])?;
         self.position += length as u64;
         Ok(length)
     }
@@ -58,14 +57,19 @@ impl Read for Span {
 
 impl Seek for Span {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(offset) => Some(offset),
-            SeekFrom::End(offset) => self.length.checked_add_signed(offset),
-            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
-        };
-        self.position = position.ok_or(ErrorKind::InvalidInput)?;
+        self.position = position_after(to, self.position, self.length)?;
         Ok(self.position)
     }
+}
+
+/// Where a seek leads in a file of this length.
+pub fn position_after(seek: SeekFrom, position: u64, length: u64) -> io::Result<u64> {
+    match seek {
+        SeekFrom::Start(offset) => Some(offset),
+        SeekFrom::End(offset) => length.checked_add_signed(offset),
+        SeekFrom::Current(offset) => position.checked_add_signed(offset),
+    }
+    .ok_or(ErrorKind::InvalidInput.into())
 }
 
 /// How a member lies in its span.
@@ -154,7 +158,7 @@ impl Spool {
             return Err(ErrorKind::UnexpectedEof.into());
         }
         let length = encoder.finish()?.stream_position()? - start;
-        let span = Span { random_access: Arc::clone(&self.file) as _, start, length, position: 0 };
+        let span = Span { file: Arc::clone(&self.file) as _, start, length, position: 0 };
         Ok(Kept { span, bytes, hash: Id(hash.digest()) })
     }
 

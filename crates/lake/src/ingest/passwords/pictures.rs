@@ -12,7 +12,6 @@ use tracelode_formats::picture::perceptual_hash;
 
 use crate::ingest::files::image_of;
 use crate::ingest::removal::remove_unused;
-use crate::row;
 use crate::storage::{Columns, Transaction};
 
 /// Gives the screenshots of these layouts new pictures. One that cannot be decoded is dropped.
@@ -31,22 +30,18 @@ pub(super) fn black_out(lake: &mut Transaction, blackouts: &HashMap<String, Blac
     }
     let (folder, files) = (lake.folder().clone(), lake.manifest().files("images").to_vec());
     let (mut new_ids, mut stored) = (HashMap::<String, Option<Id>>::new(), BTreeSet::new());
-    lake.scan("images", &["image_id"], |batch| {
-        stored.extend(batch.texts("image_id")?.iter().flatten().map(str::to_owned));
-        Ok(())
-    })?;
+    lake.each_text("images", "image_id", |id| _ = stored.insert(id.to_owned()))?;
     lake.insert("images", |push| {
         folder.scan("images", &files, &["image_id", "data"], |batch| {
             for (id, data) in batch.texts("image_id")?.iter().flatten().zip(batch.binaries("data")?.iter().flatten()) {
                 let Some(layouts) = layouts_of.get(id) else { continue };
-                let data = layouts.iter().try_fold(data.to_vec(), |data, layout| blackout::apply(&blackouts[layout], &data).ok());
+                let data = layouts
+                    .iter()
+                    .try_fold(data.to_vec(), |data, layout| blackout::apply(&blackouts[layout], &data).ok());
                 let image = data.and_then(|data| image_of(data).ok());
                 new_ids.insert(id.to_owned(), image.as_ref().map(|image| image.id));
                 if let Some(image) = image.filter(|image| stored.insert(image.id.to_string())) {
-                    push(row! {
-                        image_id: image.id, media_type: image.media_type, width: i64::from(image.width),
-                        height: i64::from(image.height), data: image.data.as_slice(), phash: perceptual_hash(&image.data).ok(),
-                    })?;
+                    image.push_row(perceptual_hash(&image.data).ok(), &mut *push)?;
                 }
             }
             Ok(())

@@ -1,8 +1,8 @@
 //! A run that was recorded as one file for each screen.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use tracelode_core::Result;
 use tracelode_core::text::path_text;
@@ -69,7 +69,7 @@ fn parse(frame: &Frame, format: TreeFormat) -> Parsed {
             Ok((format, screens)) => (parsed.format, parsed.screens) = (Some(format), screens),
             Err(diagnostic) => diagnostics.add(diagnostic),
         }
-        parsed.issues.extend(diagnostics.into_vec().into_iter().map(|diagnostic| Issue::of(&file.path, diagnostic)));
+        parsed.issues.extend(diagnostics.into_iter().map(|diagnostic| Issue::of(&file.path, diagnostic)));
     }
     parsed.image =
         frame.picture.as_ref().and_then(|file| read_image(file).map_err(|issue| parsed.issues.push(issue)).ok());
@@ -85,14 +85,10 @@ fn main_package(parsed: &[Parsed]) -> Option<String> {
                 .any(|word| package.ends_with(word))
             || package.starts_with("com.android.launcher")
     };
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for screen in parsed.iter().flat_map(|parsed| &parsed.screens) {
-        screen.package.iter().for_each(|package| *counts.entry(package).or_default() += 1);
-    }
-    counts
-        .into_iter()
-        .max_by_key(|&(package, count)| (!is_system(package), count))
-        .map(|(package, _)| package.to_owned())
+    let screens = parsed.iter().flat_map(|parsed| &parsed.screens);
+    let counts = screens.filter_map(|screen| screen.package.as_ref()).counts();
+    let (package, _) = counts.into_iter().max_by_key(|&(package, count)| (!is_system(package), count, package))?;
+    Some(package.clone())
 }
 
 pub(super) fn read(series: &Series, reader: &mut Reader<'_>) -> Result<()> {
@@ -136,7 +132,7 @@ pub(super) fn read(series: &Series, reader: &mut Reader<'_>) -> Result<()> {
         if let Some((event, file)) = frame.event.clone().or_else(|| (!is_last).then(|| (unknown(), own_file()))) {
             timeline.send(place << 32, event, None, None, file);
         }
-        timeline.ripe_pieces().map_or(Ok(()), reader.sink.pieces)?;
+        timeline.take_batch().map_or(Ok(()), reader.sink.pieces)?;
     }
     let (mut run, pieces) = timeline.finish(reader.options.app.as_deref(), false);
     // The first picture may have been read before the dump that goes with it was written.

@@ -74,7 +74,7 @@ pub(super) fn read(format: InputFormat, file: &Input, reader: &mut Reader<'_>) -
     let read = file.each_line(&mut diagnostics, |line, diagnostics| {
         let mut of_last_line = Diagnostics::default();
         parser.push(line, if line.is_ended { diagnostics } else { &mut of_last_line });
-        for diagnostic in of_last_line.into_vec() {
+        for diagnostic in of_last_line {
             let is_cut = diagnostic.problem == "damaged_line";
             diagnostics.add(if is_cut { Diagnostic::repaired("cut_short", diagnostic.message) } else { diagnostic });
         }

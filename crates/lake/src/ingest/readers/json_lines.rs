@@ -61,7 +61,7 @@ pub(super) fn read(folder: &Folder, input: &Input, reader: &mut Reader<'_>) -> R
 }
 
 fn at_line(line: Line<'_>, diagnostic: Diagnostic) -> Diagnostic {
-    Diagnostic { message: format!("line {}: {}", line.number, diagnostic.message), ..diagnostic }
+    diagnostic.prefixed(format_args!("line {}:", line.number))
 }
 
 impl File<'_, '_> {
@@ -88,7 +88,7 @@ impl File<'_, '_> {
         match json_lines::parse(line.text, &mut own) {
             Ok(parsed) => {
                 self.add(parsed, line, &mut own);
-                own.into_vec().into_iter().for_each(|diagnostic| diagnostics.add(at_line(line, diagnostic)));
+                own.into_iter().for_each(|diagnostic| diagnostics.add(at_line(line, diagnostic)));
             }
             Err(cause) if !line.is_ended && cause.starts_with("is cut short") => {
                 diagnostics.add(at_line(line, Diagnostic::repaired("cut_short", "is not finished, and was left out")));
@@ -100,7 +100,7 @@ impl File<'_, '_> {
                 self.rerun = None;
             }
         }
-        self.open.as_mut().and_then(|open| open.timeline.ripe_pieces()).map_or(Ok(()), self.reader.sink.pieces)
+        self.open.as_mut().and_then(|open| open.timeline.take_batch()).map_or(Ok(()), self.reader.sink.pieces)
     }
 
     fn add(&mut self, parsed: Parsed, line: Line<'_>, diagnostics: &mut Diagnostics) {
@@ -128,11 +128,16 @@ impl File<'_, '_> {
                 open.log_hashes.add(&self.reader.secrets.conceal(line.text), false, true);
                 open.timeline.logs().lines.push(LogLine { seq, entry, file, line: line.number });
             }
-            Parsed::Crash(mut told) => {
-                self.reader.secrets.conceal_in(&mut told.stack);
-                open.timeline.add_part(open.place, Id::of(&told.stack));
-                let crash =
-                    Crash { seq, time: told.time.map(|it| it.0), file, line: line.number, ..crash_of(told.stack) };
+            Parsed::Crash(mut reported) => {
+                self.reader.secrets.conceal_in(&mut reported.stack);
+                open.timeline.add_part(open.place, Id::of(&reported.stack));
+                let crash = Crash {
+                    seq,
+                    time: reported.time.map(|it| it.0),
+                    file,
+                    line: line.number,
+                    ..crash_of(reported.stack)
+                };
                 // The harness says that the app crashed, whatever the stack calls the process.
                 open.timeline.logs().crashes.push(Crash { package: None, ..crash });
             }
@@ -153,36 +158,28 @@ impl File<'_, '_> {
 
     fn show(&mut self, mut screen: Screen, open: &mut Open, line: Line<'_>, diagnostics: &mut Diagnostics) {
         let here = format!("{}:{}", self.name, line.number);
-        let tree = screen.take_tree(diagnostics).unwrap_or_else(|diagnostic| {
-            diagnostics.add(diagnostic);
-            None
-        });
-        let picture = self.picture(&screen, &here).transpose().unwrap_or_else(|diagnostic| {
-            diagnostics.add(diagnostic);
-            None
-        });
+        let tree = screen.take_tree(diagnostics).map_err(|it| diagnostics.add(it)).unwrap_or_default();
+        let picture = self.picture(&screen, &here).and_then(|picture| picture.map_err(|it| diagnostics.add(it)).ok());
         open.timeline.show(open.place, tree.map(|tree| (tree, here)), picture, screen.time.map(|time| time.0));
     }
 
     fn picture(&self, screen: &Screen, here: &str) -> Option<Result<(Image, String), Diagnostic>> {
-        let about = |what: &str, diagnostic: Diagnostic| Diagnostic {
-            message: format!("{what} {}", diagnostic.message),
-            ..diagnostic
-        };
         if let Some(name) = &screen.screenshot {
             let file = self.folder.file(name).map_err(|cause| Diagnostic::skipped("unreadable_screenshot", cause));
             let image = file.and_then(|file| {
                 read_image(&file).map_err(|it| Diagnostic::skipped("unreadable_screenshot", it.message))
             });
             return Some(
-                image.map(|image| (image, name.clone())).map_err(|it| about(&format!("the screenshot {name:?}"), it)),
+                image
+                    .map(|image| (image, name.clone()))
+                    .map_err(|it| it.prefixed(format_args!("the screenshot {name:?}"))),
             );
         }
         // WebDriver servers break base64 into lines.
         let encoded: String = screen.screenshot_base64.as_ref()?.split_ascii_whitespace().collect();
         let data = BASE64_STANDARD.decode(encoded);
         let image = data.map_err(|error| Diagnostic::skipped("damaged_screenshot", format!("is not base64: {error}")));
-        Some(image.and_then(image_of).map(|image| (image, here.to_owned())).map_err(|it| about("the screenshot", it)))
+        Some(image.and_then(image_of).map(|image| (image, here.to_owned())).map_err(|it| it.prefixed("the screenshot")))
     }
 
     fn close(&mut self, diagnostics: &mut Diagnostics, is_last: bool) -> Result<()> {

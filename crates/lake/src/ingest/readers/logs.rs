@@ -5,6 +5,7 @@
 
 use std::ops::ControlFlow;
 
+use itertools::Itertools;
 use tracelode_core::Result;
 use tracelode_core::secrets::Secrets;
 use tracelode_core::text::thousands;
@@ -171,8 +172,7 @@ fn run_of(file: &Input, reader: &mut Reader<'_>) -> Result<Run, Diagnostic> {
         reader.note(file, found.diagnostics);
         return Err(Diagnostic::skipped("no_events", "has no line that could be read"));
     }
-    let mut packages = found.crashes.iter().filter_map(crash::Crash::package);
-    let package = packages.next().filter(|first| packages.all(|other| other == *first)).map(str::to_owned);
+    let package = found.crashes.iter().filter_map(crash::Crash::package).all_equal_value().ok().map(str::to_owned);
     // A log of a whole device is of no app, and that is no fault of it. Each of its crashes names its own.
     let subject = match package {
         Some(package) if app.is_none_or(|app| !is_package(app)) => {

@@ -27,7 +27,7 @@ pub use self::stack::stack_id;
 use super::Options;
 use super::droidbot::{self, RunFolder};
 use super::input::{Folder, Input};
-use super::recording::{Issue, Piece, Run, Severity, Subject};
+use super::recording::{Issue, Piece, Run, Subject};
 use crate::storage::key_with_build;
 
 /// Files that belong together. Most hold one run.
@@ -146,7 +146,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn note(&mut self, file: &Input, diagnostics: Diagnostics) {
-        self.issues.extend(diagnostics.into_vec().into_iter().map(|diagnostic| Issue::of(&file.path, diagnostic)));
+        self.issues.extend(diagnostics.into_iter().map(|diagnostic| Issue::of(&file.path, diagnostic)));
     }
 
     fn refuse(&mut self, file: &Input, diagnostic: Diagnostic) {
@@ -165,7 +165,7 @@ impl Reader<'_> {
         let subject = Subject::new(package, build, name, self.secrets);
         if subject.is_nameless() && name.is_none() {
             let message = format!("does not name its app, which is called `{}`; name it with --app", subject.app);
-            self.issues.push(Issue::new(Severity::Missing, "unknown_app", &self.recording.source, message));
+            self.issues.push(Issue::missing("unknown_app", &self.recording.source, message));
         }
         subject
     }

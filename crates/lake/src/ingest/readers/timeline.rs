@@ -17,6 +17,7 @@ const FIRST_REAL_DATE: i64 = 365 * 86_400 * 1_000_000;
 /// A widget of the current screen, and the word for `steps.target_match`.
 pub(super) type Target = (usize, &'static str);
 
+#[derive(Default)]
 pub(super) struct Timeline {
     run: Run,
     /// The screen that the next event goes to.
@@ -33,24 +34,7 @@ pub(super) struct Timeline {
 
 impl Timeline {
     pub fn new(subject: Subject, format: &'static str) -> Self {
-        let run = Run {
-            subject,
-            format,
-            strategy: None,
-            origin: None,
-            title: None,
-            steps: Vec::new(),
-            captures: Vec::new(),
-            screenshots: Vec::new(),
-            logs: Logs::default(),
-            parts: Vec::new(),
-            anchors: Vec::new(),
-            is_dated: false,
-            can_change: false,
-            has_clock: false,
-        };
-        let (pieces, event_parts) = (Vec::new(), Vec::new());
-        Timeline { run, current: None, awaits_outcome: false, gap: None, pieces, unsent_bytes: 0, event_parts }
+        Timeline { run: Run { subject, format, ..Run::default() }, ..Timeline::default() }
     }
 
     /// Counts `content` towards the run's identity. `place` must not shift when something before it is damaged.
@@ -147,7 +131,7 @@ impl Timeline {
     }
 
     /// The pieces to send, once there are enough for it to be worth it.
-    pub fn ripe_pieces(&mut self) -> Option<Vec<Piece>> {
+    pub fn take_batch(&mut self) -> Option<Vec<Piece>> {
         (self.unsent_bytes >= 4 << 20).then(|| {
             self.unsent_bytes = 0;
             std::mem::take(&mut self.pieces)

@@ -70,12 +70,17 @@ impl Guarded {
 impl Drop for Guarded {
     fn drop(&mut self) {
         // The janitor does the same, unless somebody has killed it.
-        let _ = killpg(Pid::from_raw(self.program.id().cast_signed()), Signal::SIGKILL);
+        kill_group(&self.program);
         self.lifeline = None;
         for child in [&mut self.janitor, &mut self.program] {
             drop(child.wait_timeout(Duration::from_secs(5)));
         }
     }
+}
+
+/// The group that `leader` was started in with `process_group(0)`. It may have ended already.
+pub(crate) fn kill_group(leader: &Child) {
+    _ = killpg(Pid::from_raw(leader.id().cast_signed()), Signal::SIGKILL);
 }
 
 fn shell(script: &str) -> Command {

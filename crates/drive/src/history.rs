@@ -37,19 +37,10 @@ pub(crate) struct PastStep {
 
 /// Which tables have the steps and their screens.
 #[derive(Clone, Copy)]
-enum Tables {
+pub(crate) enum Tables {
     Recorded,
     /// Those that the model was mined from, which may be inferred from screenshots.
     Modelled,
-}
-
-impl Tables {
-    fn name(self, lake: &Snapshot, table: &'static str) -> &'static str {
-        let stand_ins = lake.manifest.stand_ins();
-        let is_current =
-            matches!(self, Tables::Modelled) && stand_ins.first().is_some_and(|(_, it)| !lake.manifest.is_stale(it));
-        stand_ins.iter().find(|(it, _)| is_current && *it == table).map_or(table, |(_, name)| name)
-    }
 }
 
 pub(crate) fn scan(lake: &Snapshot, table: &str, each: impl FnMut(&RecordBatch) -> Result<()>) -> Result<()> {
@@ -111,75 +102,118 @@ pub fn has_blind_runs(lake: &Snapshot) -> Result<bool> {
     Ok(has_any)
 }
 
-/// In order of their ids, which does not depend on how they were ingested.
-pub(crate) fn runs(lake: &Snapshot, app: &str) -> Result<Vec<PastRun>> {
-    runs_in(Tables::Modelled, lake, app)
-}
-
-pub(crate) fn recorded_runs(lake: &Snapshot, app: &str) -> Result<Vec<PastRun>> {
-    runs_in(Tables::Recorded, lake, app)
-}
-
-fn runs_in(tables: Tables, lake: &Snapshot, app: &str) -> Result<Vec<PastRun>> {
-    let mut runs: BTreeMap<String, PastRun> = BTreeMap::new();
-    scan(lake, "runs", |batch| {
-        for row in rows_of(batch, app)? {
-            let [id, package, build] = ["run_id", "package", "build"].map(|it| text(batch, it, row).map(str::to_owned));
-            let id = id.unwrap_or_default();
-            let is_by_pixels = text(batch, "strategy", row).is_some_and(Strategy::goes_by_pixels);
-            runs.insert(id.clone(), PastRun { id, package, build, is_by_pixels, steps: BTreeMap::new() });
-        }
-        Ok(())
-    })?;
-    if runs.is_empty() {
-        return Ok(Vec::new());
+impl Tables {
+    fn name(self, lake: &Snapshot, table: &'static str) -> &'static str {
+        let stand_ins = lake.manifest.stand_ins();
+        let is_current =
+            matches!(self, Tables::Modelled) && stand_ins.first().is_some_and(|(_, it)| !lake.manifest.is_stale(it));
+        stand_ins.iter().find(|(it, _)| is_current && *it == table).map_or(table, |(_, name)| name)
     }
-    let is_inferred =
-        if tables.name(lake, "steps") == "steps" { FxHashSet::default() } else { inferred_runs(lake, app)? };
-    scan(lake, tables.name(lake, "steps"), |batch| {
-        let (ids, seqs, targets) = (batch.texts("run_id")?, batch.ints("seq")?, batch.ints("target")?);
-        let (xs, ys) = (batch.ints("x")?, batch.ints("y")?);
-        for row in rows_of(batch, app)? {
-            let Some(run) = runs.get_mut(ids.value(row)) else { continue };
-            let text = |column| text(batch, column, row);
-            let kind = text("lifecycle").or(text("kind")).unwrap_or_default();
-            let target = get(targets, row).and_then(|idx| idx.try_into().ok());
-            let at_point =
-                get(xs, row).zip(get(ys, row)).and_then(|point| Input::at_point(kind, point, text("detail")));
-            // A device knows nothing of regions, and the widget under a blind tap may be a whole canvas.
-            let is_blind = run.is_by_pixels || is_inferred.contains(ids.value(row));
-            let aimed = || Input::of_step(kind, target.filter(|_| !is_blind), text("text"), text("detail"));
-            let step = PastStep {
-                input: at_point.clone().filter(|_| is_blind).or_else(aimed),
-                at_point,
-                has_gap: text("gap").is_some(),
-                is_lifecycle: text("lifecycle").is_some(),
-                before: text("before_layout").map(Id::of),
-                after: text("after_layout").map(Id::of),
-                later: None,
-                has_screen_changed: text("gap") == Some("screen_changed"),
-                crashes: Vec::new(),
-            };
-            run.steps.insert(seqs.value(row), step);
+
+    /// In order of their ids, which does not depend on how they were ingested.
+    pub fn runs(self, lake: &Snapshot, app: &str) -> Result<Vec<PastRun>> {
+        let mut runs: BTreeMap<String, PastRun> = BTreeMap::new();
+        scan(lake, "runs", |batch| {
+            for row in rows_of(batch, app)? {
+                let [id, package, build] =
+                    ["run_id", "package", "build"].map(|it| text(batch, it, row).map(str::to_owned));
+                let id = id.unwrap_or_default();
+                let is_by_pixels = text(batch, "strategy", row).is_some_and(Strategy::goes_by_pixels);
+                runs.insert(id.clone(), PastRun { id, package, build, is_by_pixels, steps: BTreeMap::new() });
+            }
+            Ok(())
+        })?;
+        if runs.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(())
-    })?;
-    for run in runs.values_mut() {
-        let mut later = None;
-        for step in run.steps.values_mut().rev() {
-            step.later = std::mem::replace(&mut later, step.before.filter(|_| step.has_screen_changed));
+        let is_inferred =
+            if self.name(lake, "steps") == "steps" { FxHashSet::default() } else { inferred_runs(lake, app)? };
+        scan(lake, self.name(lake, "steps"), |batch| {
+            let (ids, seqs, targets) = (batch.texts("run_id")?, batch.ints("seq")?, batch.ints("target")?);
+            let (xs, ys) = (batch.ints("x")?, batch.ints("y")?);
+            for row in rows_of(batch, app)? {
+                let Some(run) = runs.get_mut(ids.value(row)) else { continue };
+                let text = |column| text(batch, column, row);
+                let kind = text("lifecycle").or(text("kind")).unwrap_or_default();
+                let target = get(targets, row).and_then(|idx| idx.try_into().ok());
+                let at_point =
+                    get(xs, row).zip(get(ys, row)).and_then(|point| Input::at_point(kind, point, text("detail")));
+                // A device knows nothing of regions, and the widget under a blind tap may be a whole canvas.
+                let is_blind = run.is_by_pixels || is_inferred.contains(ids.value(row));
+                let aimed = || Input::of_step(kind, target.filter(|_| !is_blind), text("text"), text("detail"));
+                let step = PastStep {
+                    input: at_point.clone().filter(|_| is_blind).or_else(aimed),
+                    at_point,
+                    has_gap: text("gap").is_some(),
+                    is_lifecycle: text("lifecycle").is_some(),
+                    before: text("before_layout").map(Id::of),
+                    after: text("after_layout").map(Id::of),
+                    later: None,
+                    has_screen_changed: text("gap") == Some("screen_changed"),
+                    crashes: Vec::new(),
+                };
+                run.steps.insert(seqs.value(row), step);
+            }
+            Ok(())
+        })?;
+        for run in runs.values_mut() {
+            let mut later = None;
+            for step in run.steps.values_mut().rev() {
+                step.later = std::mem::replace(&mut later, step.before.filter(|_| step.has_screen_changed));
+            }
         }
+        scan(lake, "crashes", |batch| {
+            let (ids, seqs, stacks) = (batch.texts("run_id")?, batch.ints("seq")?, batch.texts("stack")?);
+            let in_app = batch.bools("in_app")?;
+            for row in rows_of(batch, app)?.filter(|&row| in_app.value(row)) {
+                let step = runs.get_mut(ids.value(row)).and_then(|run| run.steps.get_mut(&get(seqs, row)?));
+                step.into_iter().for_each(|step| step.crashes.push(stacks.value(row).to_owned()));
+            }
+            Ok(())
+        })?;
+        Ok(runs.into_values().collect())
     }
-    scan(lake, "crashes", |batch| {
-        let (ids, seqs, stacks) = (batch.texts("run_id")?, batch.ints("seq")?, batch.texts("stack")?);
-        let in_app = batch.bools("in_app")?;
-        for row in rows_of(batch, app)?.filter(|&row| in_app.value(row)) {
-            let step = runs.get_mut(ids.value(row)).and_then(|run| run.steps.get_mut(&get(seqs, row)?));
-            step.into_iter().for_each(|step| step.crashes.push(stacks.value(row).to_owned()));
+
+    /// Calls `each` with every screen that the steps show, one at a time.
+    pub fn each_screen<'a>(
+        self,
+        lake: &Snapshot,
+        app: &str,
+        steps: impl Iterator<Item = &'a PastStep>,
+        mut each: impl FnMut(Id, Screen),
+    ) -> Result<()> {
+        let shown: FxHashSet<Id> = steps.flat_map(|step| [step.before, step.after, step.later]).flatten().collect();
+        if shown.is_empty() {
+            return Ok(());
         }
-        Ok(())
-    })?;
-    Ok(runs.into_values().collect())
+        let mut pending = FxHashMap::default();
+        scan(lake, self.name(lake, "layouts"), |batch| {
+            let (ids, in_app, sizes) = (batch.texts("layout_id")?, batch.bools("in_app")?, batch.ints("widgets")?);
+            for row in rows_of(batch, app)?.filter(|&row| shown.contains(&Id::of(ids.value(row)))) {
+                let [package, activity] = ["package", "activity"].map(|it| text(batch, it, row).map(str::to_owned));
+                let (package, in_app) = (package.unwrap_or_default(), in_app.value(row));
+                let screen = Screen { package, activity, in_app, layout: Layout::default() };
+                match usize::try_from(sizes.value(row)).unwrap_or(0) {
+                    0 => each(Id::of(ids.value(row)), screen),
+                    size => drop(pending.insert(Id::of(ids.value(row)), (screen, size, LayoutBuilder::default()))),
+                }
+            }
+            Ok(())
+        })?;
+        scan(lake, self.name(lake, "widgets"), |batch| {
+            let rows = WidgetRows::new(batch, true)?;
+            for row in rows_of(batch, app)? {
+                let (name, _) = rows.place(row);
+                let id = Id::of(name);
+                if pending.get_mut(&id).is_some_and(|(_, size, layout)| layout.push(&rows, row) == *size)
+                    && let Some((screen, _, layout)) = pending.remove(&id)
+                {
+                    each(id, Screen { layout: layout.finish(name)?, ..screen });
+                }
+            }
+            Ok(())
+        })
+    }
 }
 
 fn inferred_runs(lake: &Snapshot, app: &str) -> Result<FxHashSet<String>> {
@@ -194,63 +228,4 @@ fn inferred_runs(lake: &Snapshot, app: &str) -> Result<FxHashSet<String>> {
 
 pub(crate) fn steps(runs: &[PastRun]) -> impl Iterator<Item = &PastStep> {
     runs.iter().flat_map(|run| run.steps.values())
-}
-
-/// Calls `each` with every screen that the steps show, one at a time.
-pub(crate) fn each_screen<'a>(
-    lake: &Snapshot,
-    app: &str,
-    steps: impl Iterator<Item = &'a PastStep>,
-    each: impl FnMut(Id, Screen),
-) -> Result<()> {
-    each_screen_in(Tables::Modelled, lake, app, steps, each)
-}
-
-pub(crate) fn each_recorded_screen<'a>(
-    lake: &Snapshot,
-    app: &str,
-    steps: impl Iterator<Item = &'a PastStep>,
-    each: impl FnMut(Id, Screen),
-) -> Result<()> {
-    each_screen_in(Tables::Recorded, lake, app, steps, each)
-}
-
-fn each_screen_in<'a>(
-    tables: Tables,
-    lake: &Snapshot,
-    app: &str,
-    steps: impl Iterator<Item = &'a PastStep>,
-    mut each: impl FnMut(Id, Screen),
-) -> Result<()> {
-    let shown: FxHashSet<Id> = steps.flat_map(|step| [step.before, step.after, step.later]).flatten().collect();
-    if shown.is_empty() {
-        return Ok(());
-    }
-    let mut pending = FxHashMap::default();
-    scan(lake, tables.name(lake, "layouts"), |batch| {
-        let (ids, in_app, sizes) = (batch.texts("layout_id")?, batch.bools("in_app")?, batch.ints("widgets")?);
-        for row in rows_of(batch, app)?.filter(|&row| shown.contains(&Id::of(ids.value(row)))) {
-            let [package, activity] = ["package", "activity"].map(|it| text(batch, it, row).map(str::to_owned));
-            let (package, in_app) = (package.unwrap_or_default(), in_app.value(row));
-            let screen = Screen { package, activity, in_app, layout: Layout::default() };
-            match usize::try_from(sizes.value(row)).unwrap_or(0) {
-                0 => each(Id::of(ids.value(row)), screen),
-                size => drop(pending.insert(Id::of(ids.value(row)), (screen, size, LayoutBuilder::default()))),
-            }
-        }
-        Ok(())
-    })?;
-    scan(lake, tables.name(lake, "widgets"), |batch| {
-        let rows = WidgetRows::new(batch, true)?;
-        for row in rows_of(batch, app)? {
-            let (name, _) = rows.place(row);
-            let id = Id::of(name);
-            if pending.get_mut(&id).is_some_and(|(_, size, layout)| layout.push(&rows, row) == *size)
-                && let Some((screen, _, layout)) = pending.remove(&id)
-            {
-                each(id, Screen { layout: layout.finish(name)?, ..screen });
-            }
-        }
-        Ok(())
-    })
 }

@@ -5,17 +5,17 @@ use tracelode_core::Result;
 use tracelode_gui::property::{Recorded, Sent};
 use tracelode_lake::Snapshot;
 
-use super::history;
+use super::history::{self, Tables};
 
 /// Whole runs, in order of their ids, until they have `max_steps`.
 pub fn recorded(lake: &Snapshot, app: &str, max_steps: usize) -> Result<Recorded> {
-    let (mut runs, mut steps) = (history::recorded_runs(lake, app)?, 0);
+    let (mut runs, mut steps) = (Tables::Recorded.runs(lake, app)?, 0);
     runs.retain(|run| {
         steps += run.steps.len();
         steps - run.steps.len() < max_steps
     });
     let (mut screens, mut places) = (Vec::new(), FxHashMap::default());
-    history::each_recorded_screen(lake, app, history::steps(&runs), |id, screen| {
+    Tables::Recorded.each_screen(lake, app, history::steps(&runs), |id, screen| {
         places.insert(id, screens.len());
         screens.push(screen.layout);
     })?;

@@ -7,11 +7,11 @@ use tracelode_device::replay::{Recorded, RecordedStep};
 use tracelode_device::{App, Observation};
 use tracelode_lake::Snapshot;
 
-use super::history;
+use super::history::{self, Tables};
 
 /// Replayed steps are copies, and must not vote a second time. So their runs get another name, or else `name`.
 pub(crate) fn load(lake: &Snapshot, app: &str, name: Option<&str>) -> Result<Recorded> {
-    let runs = history::runs(lake, app)?;
+    let runs = Tables::Modelled.runs(lake, app)?;
     if runs.is_empty() {
         let hint = match suggestion(app, history::apps(lake)?.iter().map(String::as_str)) {
             none if none.is_empty() => "; the table `runs` names those that it has".to_owned(),
@@ -21,7 +21,7 @@ pub(crate) fn load(lake: &Snapshot, app: &str, name: Option<&str>) -> Result<Rec
     }
     let package = runs.iter().find_map(|run| run.package.clone()).unwrap_or_else(|| app.to_owned());
     let (mut screens, mut numbers) = (Vec::new(), FxHashMap::default());
-    history::each_screen(lake, app, history::steps(&runs), |id, screen| {
+    Tables::Modelled.each_screen(lake, app, history::steps(&runs), |id, screen| {
         let package = if screen.in_app { package.clone() } else { screen.package };
         numbers.insert(id, screens.len());
         screens.push(Observation {

@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tracelode_core::{Error, Result};
+use tracelode_core::text::printable;
+use tracelode_core::{Error, Progress, Result};
 use tracelode_device::replay::Replay;
 use tracelode_device::{self as device, Device, Options};
 use tracelode_lake::Lake;
@@ -44,6 +45,16 @@ pub(crate) struct Source {
     pub screenshots: Screenshots,
     pub keeps_trees: bool,
     pub open: Arc<Opener>,
+}
+
+impl Source {
+    pub fn is_replay(&self) -> bool {
+        self.url.starts_with("replay:")
+    }
+
+    pub fn note_loss(&self, cause: &str, progress: &dyn Progress) {
+        progress.note(&printable(&format!("{} was lost, and is opened again: {cause}", self.url)));
+    }
 }
 
 impl Devices {

@@ -8,13 +8,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
 use tracelode_core::text::printable;
 use tracelode_core::{Error, Result};
 use wait_timeout::ChildExt;
 
 use crate::Fault;
+use crate::process::kill_group;
 
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 
@@ -109,7 +108,7 @@ impl Adb {
         let mut child = command.spawn()?;
         let status = child.wait_timeout(self.timeout);
         let Ok(Some(status)) = status else {
-            _ = killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
+            kill_group(&child);
             child.wait()?;
             return status.map(|_| None);
         };

@@ -252,3 +252,24 @@ pub(crate) fn read_screen(xml: &str) -> Attempt {
 pub(crate) fn full_class(package: &str, class: &str) -> String {
     if class.starts_with('.') { format!("{package}{class}") } else { class.to_owned() }
 }
+
+/// For the tests of adb and of Appium.
+#[cfg(test)]
+pub(crate) mod testing {
+    use super::*;
+
+    pub fn start(mut device: Box<dyn Device>) -> Box<dyn Device> {
+        device.reset(0).unwrap();
+        device.observe().unwrap();
+        device
+    }
+
+    pub fn step(device: &mut Box<dyn Device>, input: Input) -> Observation {
+        device.perform(&input).unwrap();
+        device.observe().unwrap()
+    }
+
+    pub fn messages(seen: &Observation) -> Vec<&str> {
+        seen.logs.iter().map(|line| line.message.as_str()).collect()
+    }
+}

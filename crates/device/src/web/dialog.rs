@@ -13,7 +13,7 @@ use crate::webdriver::Session;
 pub(super) const IS_OPEN: &str = "unexpected alert open";
 
 /// An open dialog, as `confine.js` describes it in its text.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub(super) struct Dialog {
     kind: String,
     text: String,
@@ -36,12 +36,7 @@ pub(super) fn excuse(fault: Fault) -> Result<(), Fault> {
 impl Dialog {
     pub fn read(session: &Session) -> Result<Self, Fault> {
         let text = session.get("alert/text")?.as_str().unwrap_or_default().to_owned();
-        Ok(serde_json::from_str(&text).unwrap_or(Dialog {
-            kind: "confirm".to_owned(),
-            text,
-            answer: String::new(),
-            url: None,
-        }))
+        Ok(serde_json::from_str(&text).unwrap_or(Dialog { kind: "confirm".to_owned(), text, ..Dialog::default() }))
     }
 
     pub fn url(&self) -> Option<Url> {

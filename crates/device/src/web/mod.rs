@@ -50,7 +50,7 @@ impl Browser {
         let site = Site::new(address, &options.origins)?;
         let name = options.app.clone().unwrap_or_else(|| site.name());
         let (mut page, url) = (Page::open(&site, options)?, site.start.clone());
-        page.load(&url).map_err(|fault| Error::Failed(fault.to_string()))?;
+        page.load(&url)?;
         // A page that asks for a login is an app too.
         if let Ok(status @ (404 | 410 | 500..)) = page.call::<u16>("status", json!([]), Duration::ZERO) {
             return Err(Error::Failed(format!("{url} answers with status {status}")));

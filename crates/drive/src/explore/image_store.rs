@@ -10,7 +10,7 @@ use tracelode_core::{Progress, Result};
 use tracelode_gui::pixels::{Agent, Features, Picture, Transition, zoom};
 use tracelode_lake::{Columns, Snapshot, get};
 
-use crate::history::{self, PastRun, PastStep, rows_of, scan, text};
+use crate::history::{PastRun, PastStep, Tables, rows_of, scan, text};
 
 /// Each screenshot is decoded and kept in mind, so a very long history is cut.
 const MAX_STEPS: usize = 20_000;
@@ -78,7 +78,7 @@ pub(super) fn transitions(
     }
     let all_features = perceive(lake, &steps.iter().flatten().flat_map(|it| it.pictures).collect(), agent, progress)?;
     let mut screens = FxHashMap::default();
-    history::each_recorded_screen(lake, app, steps.iter().flatten().map(|it| it.step), |id, screen| {
+    Tables::Recorded.each_screen(lake, app, steps.iter().flatten().map(|it| it.step), |id, screen| {
         screens.insert(id, (screen.in_app, screen.layout));
     })?;
 

@@ -10,7 +10,7 @@ use tracelode_lake::Snapshot;
 
 use super::image_store;
 use super::pixel_policy::Experience;
-use crate::history::{self, PastRun};
+use crate::history::{self, PastRun, Tables};
 
 pub(super) struct Memory {
     lake: Snapshot,
@@ -28,7 +28,7 @@ impl Memory {
     pub fn experience(&mut self, app: &App, progress: &dyn Progress) -> Result<&Experience> {
         let known = self.apps.iter().position(|(known, _)| known == app).unwrap_or(self.apps.len());
         if known == self.apps.len() {
-            let mut runs = history::recorded_runs(&self.lake, &app.name)?;
+            let mut runs = Tables::Recorded.runs(&self.lake, &app.name)?;
             runs.retain(|run| run.build == app.build);
             self.salt = Id(self.salt.0 + runs.len() as u64);
             let mut experience = Experience::default();
@@ -60,7 +60,7 @@ fn moves_of(lake: &Snapshot, app: &str, runs: &[PastRun]) -> Result<Vec<Move>> {
         sent_to.entry(step.before).or_default().push(at);
     }
     let (mut spots, mut aims) = (FxHashMap::default(), vec![None; steps.len()]);
-    history::each_recorded_screen(lake, app, history::steps(runs), |id, screen| {
+    Tables::Recorded.each_screen(lake, app, history::steps(runs), |id, screen| {
         let screen = ScreenControls::new(screen);
         spots.insert(id, screen.spot());
         for &at in sent_to.get(&Some(id)).into_iter().flatten() {

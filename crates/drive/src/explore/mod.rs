@@ -157,7 +157,7 @@ fn misfit(plan: &Plan, strategy: Strategy, source: &Source) -> Option<String> {
         (false, false) if !plan.avoid.is_empty() => {
             "--avoid knows controls by their tree, so it does not go with --no-trees".into()
         }
-        (false, _) if source.url.starts_with("replay:") => {
+        (false, _) if source.is_replay() => {
             format!("{} gives no screenshots, which --strategy {} needs", source.url, strategy.name())
         }
         _ => return None,

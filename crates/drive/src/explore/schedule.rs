@@ -56,7 +56,7 @@ pub(super) struct Schedule<'a> {
     began: Instant,
     time_origin: Option<f64>,
     last_run: u64,
-    worker_states: Vec<WorkerState>,
+    workers: Vec<WorkerState>,
     totals: Totals,
     screen_types: FxHashSet<Id>,
     screenshots: FxHashSet<Id>,
@@ -83,7 +83,7 @@ impl<'a> Schedule<'a> {
             began,
             time_origin: deadline.map(|_| seconds_since_1970(SystemTime::now()) - exploration.time.as_secs_f64()),
             last_run: exploration.last_run,
-            worker_states: Vec::new(),
+            workers: Vec::new(),
             totals: Totals::default(),
             screen_types: FxHashSet::default(),
             screenshots: FxHashSet::default(),
@@ -97,25 +97,25 @@ impl<'a> Schedule<'a> {
         let in_rounds = workers.iter().all(|worker| worker.session().source().is_repeatable);
         let (reports_tx, reports) = unbounded();
         thread::scope(|scope| {
-            for (worker_state, mut worker) in workers.into_iter().enumerate() {
+            for (nth, mut worker) in workers.into_iter().enumerate() {
                 let ((jobs_tx, jobs), reports) = (unbounded(), reports_tx.clone());
                 let (app, shared) = (worker.session().app().clone(), Arc::clone(&self.shared));
-                self.worker_states.push(WorkerState { app, jobs: Some(jobs_tx), granted: 0, news: Vec::new() });
+                self.workers.push(WorkerState { app, jobs: Some(jobs_tx), granted: 0, news: Vec::new() });
                 let mut run = move |job: Job| {
                     let report = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| worker.run(&job, &shared)));
                     let failure = || Some(Error::Failed("the thread of a device panicked".into()));
                     report.unwrap_or_else(|_| Report { failure: failure(), ..Report::default() })
                 };
-                scope.spawn(move || jobs.into_iter().try_for_each(|job| reports.send((worker_state, run(job))).ok()));
+                scope.spawn(move || jobs.into_iter().try_for_each(|job| reports.send((nth, run(job))).ok()));
             }
             drop(reports_tx);
             while let busy @ 1.. = self.hand_out() {
                 let mut finished: Vec<_> =
                     (0..if in_rounds { busy } else { 1 }).flat_map(|_| self.wait(&reports)).collect();
-                finished.sort_by_key(|(worker_state, _)| *worker_state);
-                finished.into_iter().for_each(|(worker_state, report)| self.take_in(worker_state, report));
+                finished.sort_by_key(|(nth, _)| *nth);
+                finished.into_iter().for_each(|(nth, report)| self.take_in(nth, report));
             }
-            self.worker_states.clear();
+            self.workers.clear();
         });
         let is_out_of_time = self.shared.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let is_budget_spent = is_out_of_time || self.events_left() == 0;
@@ -124,18 +124,16 @@ impl<'a> Schedule<'a> {
     }
 
     fn events_left(&self) -> u64 {
-        let granted: u64 = self.worker_states.iter().map(|worker_state| worker_state.granted).sum();
+        let granted: u64 = self.workers.iter().map(|worker| worker.granted).sum();
         let budget = self.plan.event_budget().unwrap_or(u64::MAX);
         budget.saturating_sub(self.exploration.events + self.totals.events + granted)
     }
 
     /// Gives each idle device a run, and says how many are busy.
     fn hand_out(&mut self) -> usize {
-        let is_idle = |worker_state: &usize| {
-            self.worker_states[*worker_state].granted == 0 && self.worker_states[*worker_state].jobs.is_some()
-        };
-        let idle: Vec<usize> = (0..self.worker_states.len()).filter(is_idle).collect();
-        for (nth, &worker_state) in idle.iter().enumerate() {
+        let is_idle = |&nth: &usize| self.workers[nth].granted == 0 && self.workers[nth].jobs.is_some();
+        let idle: Vec<usize> = (0..self.workers.len()).filter(is_idle).collect();
+        for (nth, &idx) in idle.iter().enumerate() {
             let fair_share = self.events_left().div_ceil((idle.len() - nth) as u64);
             let events = fair_share.min(self.plan.run_length.unwrap_or(DEFAULT_RUN_LENGTH) as u64);
             if events == 0 || self.shared.is_over() {
@@ -146,14 +144,13 @@ impl<'a> Schedule<'a> {
                 Id(self.plan.seed.unwrap_or(0)).then(self.salt).then(self.exploration.number).then(self.last_run).0;
             let stamp = Stamp { plan: self.plan.clone(), seed, time_origin: self.time_origin };
             let header = serde_json::json!({ "strategy": self.strategy, "extra": stamp });
-            let (worker_state, file) =
-                (&mut self.worker_states[worker_state], self.exploration.run_file(self.last_run));
-            let job = Job { file, seed, events: events as usize, header, news: std::mem::take(&mut worker_state.news) };
-            if worker_state.jobs.as_ref().is_some_and(|jobs| jobs.send(job).is_ok()) {
-                worker_state.granted = events;
+            let (worker, file) = (&mut self.workers[idx], self.exploration.run_file(self.last_run));
+            let job = Job { file, seed, events: events as usize, header, news: std::mem::take(&mut worker.news) };
+            if worker.jobs.as_ref().is_some_and(|jobs| jobs.send(job).is_ok()) {
+                worker.granted = events;
             }
         }
-        self.worker_states.iter().filter(|worker_state| worker_state.granted > 0).count()
+        self.workers.iter().filter(|worker| worker.granted > 0).count()
     }
 
     fn wait(&self, reports: &Receiver<(usize, Report)>) -> Option<(usize, Report)> {
@@ -179,21 +176,18 @@ impl<'a> Schedule<'a> {
         self.totals.losses += u64::from(report.was_lost);
         self.screen_types.extend(report.experience.moves.iter().flat_map(Move::screen_types));
         self.screenshots.extend(&report.experience.screenshots);
-        self.worker_states[from].granted = 0;
+        self.workers[from].granted = 0;
 
-        let (experience, app) = (Arc::new(report.experience), self.worker_states[from].app.clone());
-        let others = self
-            .worker_states
-            .iter_mut()
-            .enumerate()
-            .filter(|(nth, worker_state)| *nth != from && worker_state.jobs.is_some());
-        others
-            .filter(|(_, worker_state)| worker_state.app == app)
-            .for_each(|(_, worker_state)| worker_state.news.push(Arc::clone(&experience)));
+        let (experience, app) = (Arc::new(report.experience), self.workers[from].app.clone());
+        for (nth, other) in self.workers.iter_mut().enumerate() {
+            if nth != from && other.jobs.is_some() && other.app == app {
+                other.news.push(Arc::clone(&experience));
+            }
+        }
 
         let Some(failure) = report.failure else { return };
-        self.worker_states[from].jobs = None;
-        if self.worker_states.iter().any(|worker_state| worker_state.jobs.is_some()) {
+        self.workers[from].jobs = None;
+        if self.workers.iter().any(|worker| worker.jobs.is_some()) {
             self.shared.progress.note(&printable(&format!("{failure}; the other devices go on")));
         } else {
             self.failure = Some(failure);

@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Instant;
 
-use tracelode_core::text::printable;
 use tracelode_core::trace::{Id, Input};
 use tracelode_core::{Error, Progress, Result};
 use tracelode_device::Fault;
@@ -86,8 +85,7 @@ impl Worker {
             _ if shared.stop.load(Relaxed) => {}
             Ok(Some(cause)) => {
                 report.was_lost = true;
-                let url = &self.session.source().url;
-                shared.progress.note(&printable(&format!("{url} was lost, and is opened again: {cause}")));
+                self.session.source().note_loss(&cause, shared.progress);
             }
             Err(error) => report.failure = Some(error),
         }

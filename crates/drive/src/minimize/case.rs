@@ -14,7 +14,7 @@ use tracelode_lake::{Columns, Snapshot};
 use super::aim::Watch;
 use super::shortcuts::{self, Place, States};
 use super::{Aim, ranges};
-use crate::history::{self, PastRun, PastStep};
+use crate::history::{self, PastRun, PastStep, Tables};
 use crate::region_model::RegionModel;
 use crate::rerun;
 use crate::session::RunEvent;
@@ -102,13 +102,14 @@ impl Case {
         known: Option<(i32, i32)>,
         uses_model: bool,
     ) -> Result<Self> {
-        let (runs, mut screens) = (history::runs(lake, &app)?, Screens::default());
+        let (runs, mut screens) = (Tables::Modelled.runs(lake, &app)?, Screens::default());
         let own = runs
             .iter()
             .position(|run| run.id == run_id)
             .ok_or_else(|| Error::Failed(format!("the lake has no run {run_id}")))?;
         let steps = || runs[own].steps.range(..=known.map_or(i32::MAX, |(_, end)| end));
-        history::each_screen(lake, &app, steps().map(|(_, step)| step), |id, screen| drop(screens.insert(id, screen)))?;
+        let own_steps = steps().map(|(_, step)| step);
+        Tables::Modelled.each_screen(lake, &app, own_steps, |id, screen| drop(screens.insert(id, screen)))?;
         let region_model = RegionModel::for_screens(lake, &app, screens.values())?;
         let mut places: Vec<Place> =
             steps().filter(|(_, step)| step.input.is_some()).map(|(&seq, _)| (own, seq)).collect();
@@ -135,9 +136,8 @@ impl Case {
         );
         let shortcuts =
             ways.into_iter().map(|way| way.into_iter().map(&mut number).chain(ending.clone()).collect()).collect();
-        history::each_screen(lake, &app, places[length..].iter().map(|&it| step(it)), |id, screen| {
-            drop(screens.insert(id, screen))
-        })?;
+        let other_steps = places[length..].iter().map(|&it| step(it));
+        Tables::Modelled.each_screen(lake, &app, other_steps, |id, screen| drop(screens.insert(id, screen)))?;
 
         let event = |place: Place| Event::new(&runs[place.0].id, place.1, step(place), &screens);
         let events: Vec<Event> = places.iter().map(|&place| event(place)).collect();

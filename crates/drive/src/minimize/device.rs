@@ -6,7 +6,6 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use serde_json::json;
-use tracelode_core::text::printable;
 use tracelode_core::trace::{Id, Input, Screen, is_indicator};
 use tracelode_core::{Context, Progress, Result};
 
@@ -60,8 +59,7 @@ impl Player for DevicePlayer<'_> {
                 Err(Abort::Stopped) => return Ok(None),
                 Err(Abort::Failed(error)) => return Err(error),
                 Err(Abort::Lost(cause)) => {
-                    let url = &self.session.source().url;
-                    self.progress.note(&printable(&format!("{url} was lost, and is opened again: {cause}")));
+                    self.session.source().note_loss(&cause, self.progress);
                     losses += 1;
                     // A device that is gone for good makes the session give up instead.
                     if losses >= MAX_LOSSES && !self.session.is_failing() {
@@ -102,14 +100,11 @@ impl DevicePlayer<'_> {
             Some(((query, file), scratch)) => query.holds(file, scratch)?,
             None => watch.finish(is_at_end),
         };
-        let told = || {
-            format!(
-                "{} of {} steps found their screen and widget",
-                sent.iter().filter(|it| it.origin.is_some()).count().min(events.len()),
-                events.len()
-            )
-        };
-        Ok(if is_met { Outcome::Reproduced { played, sent } } else { Outcome::Missed(Some(told())) })
+        if is_met {
+            return Ok(Outcome::Reproduced { played, sent });
+        }
+        let found = sent.iter().filter(|it| it.origin.is_some()).count().min(events.len());
+        Ok(Outcome::Missed(Some(format!("{found} of {} steps found their screen and widget", events.len()))))
     }
 }
 

@@ -13,6 +13,7 @@ use tracelode_core::{Context, Error, Progress, Result};
 use tracelode_lake::{Columns, Lake, get, row};
 
 use super::Request;
+use crate::history::scan;
 use crate::now;
 
 const TABLE: &str = "minimize_replays";
@@ -100,7 +101,7 @@ impl<'a> Journal<'a> {
 
     fn stored(&self) -> Result<Vec<Line>> {
         let (lake, job_id, mut lines) = (self.lake.snapshot()?, self.job.id.to_string(), Vec::new());
-        lake.folder.scan(TABLE, lake.manifest.files(TABLE), &[], |batch| {
+        scan(&lake, TABLE, |batch| {
             let time = |name| batch.typed::<TimestampMicrosecondArray>(name, AsArray::as_primitive_opt);
             let (starts, ends) = (time("started_at")?, time("finished_at")?);
             let seconds: &Float64Array = batch.typed("seconds", AsArray::as_primitive_opt)?;

@@ -133,8 +133,11 @@ fn search(problem: &Problem, mut pool: Pool<'_>) -> Result<Shrunk> {
                     sample.runs()
                 ),
             };
-            let last =
-                pool.last_failure().map(|detail| format!("\nIn the last that failed, {detail}")).unwrap_or_default();
+            let last = pool
+                .last_failure
+                .as_ref()
+                .map(|detail| format!("\nIn the last that failed, {detail}"))
+                .unwrap_or_default();
             Err(Error::Failed(format!("the whole trace {verdict}{last}")))
         }
         Err(_) => {

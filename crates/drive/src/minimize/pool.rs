@@ -57,7 +57,7 @@ pub(super) struct Pool<'a> {
     /// The candidate that reproduced last, and the fewest inputs with which it did.
     pub witness: Option<(String, Vec<Sent>)>,
     timeouts: usize,
-    last_failure: Option<String>,
+    pub last_failure: Option<String>,
     failure: Option<Error>,
 }
 
@@ -91,10 +91,6 @@ impl<'a> Pool<'a> {
             last_failure,
             failure,
         }
-    }
-
-    pub fn last_failure(&self) -> Option<&str> {
-        self.last_failure.as_deref()
     }
 
     pub fn cause_of_halt(&self) -> String {
@@ -216,7 +212,7 @@ impl Oracle for Pool<'_> {
                 self.play_round(tasks, &mut answers).map_err(|error| self.failure = Some(error)).map_err(|()| Halt)?;
         }
         if self.shortest.is_none() && self.timeouts >= MAX_FIRST_TIMEOUTS {
-            let detail = self.last_failure().unwrap_or_default();
+            let detail = self.last_failure.as_deref().unwrap_or_default();
             self.failure = Some(Error::Failed(format!("on the whole trace, {detail}; mend it, or raise --timeout")));
             return Err(Halt);
         }

@@ -7,7 +7,7 @@ use tracelode_gui::minimize::{Paths, without_loops};
 use tracelode_gui::model::controls;
 use tracelode_lake::{Columns, Snapshot};
 
-use crate::history::{PastRun, PastStep};
+use crate::history::{PastRun, PastStep, rows_of, scan};
 
 /// A run, by its place among the app's, and a `seq` in it.
 pub(super) type Place = (usize, i32);
@@ -19,12 +19,10 @@ pub(super) struct States(FxHashMap<Id, Id>);
 impl States {
     /// Those of the mined model. If that lacks one of the `screens`, their controls stand in for it.
     pub fn load(lake: &Snapshot, app: &str, screens: &FxHashMap<Id, Screen>) -> Result<Self> {
-        const TABLE: &str = "state_layouts";
         let mut states = FxHashMap::default();
-        lake.folder.scan(TABLE, lake.manifest.files(TABLE), &[], |batch| {
-            let (apps, layouts, ids) = (batch.texts("app")?, batch.texts("layout_id")?, batch.texts("state_id")?);
-            let rows = (0..batch.num_rows()).filter(|&row| apps.value(row) == app);
-            states.extend(rows.map(|row| (Id::of(layouts.value(row)), Id::of(ids.value(row)))));
+        scan(lake, "state_layouts", |batch| {
+            let (layouts, ids) = (batch.texts("layout_id")?, batch.texts("state_id")?);
+            states.extend(rows_of(batch, app)?.map(|row| (Id::of(layouts.value(row)), Id::of(ids.value(row)))));
             Ok(())
         })?;
         if screens.keys().any(|layout| !states.contains_key(layout)) {

@@ -11,7 +11,7 @@ use tracelode_gui::pixels::is_inferred;
 use tracelode_gui::rerun::{ReplayStep, outcome, outline};
 use tracelode_lake::Snapshot;
 
-use crate::history::{self, PastRun, PastStep};
+use crate::history::{self, PastRun, PastStep, Tables};
 use crate::region_model::RegionModel;
 
 pub struct Case {
@@ -65,10 +65,11 @@ pub fn load_cases(
 
 impl Recorded {
     fn load(lake: &Snapshot, app: &str, examples: &[&Example]) -> Result<Self> {
-        let mut runs = history::runs(lake, app)?;
+        let mut runs = Tables::Modelled.runs(lake, app)?;
         runs.retain(|run| examples.iter().any(|it| it.run_id == run.id || it.usual_run_id.as_ref() == Some(&run.id)));
         let mut screens = FxHashMap::default();
-        history::each_screen(lake, app, history::steps(&runs), |id, screen| drop(screens.insert(id, screen)))?;
+        Tables::Modelled
+            .each_screen(lake, app, history::steps(&runs), |id, screen| drop(screens.insert(id, screen)))?;
         Ok(Recorded { runs, region_model: RegionModel::for_screens(lake, app, screens.values())?, screens })
     }
 

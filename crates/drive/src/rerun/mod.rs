@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::{fs, thread};
 
 use serde_json::json;
-use tracelode_core::text::{printable, thousands};
+use tracelode_core::text::thousands;
 use tracelode_core::trace::{Ending, Id, Rerun};
 use tracelode_core::{Error, Progress, Result};
 use tracelode_lake::{Lake, ingest};
@@ -104,7 +104,7 @@ impl Queue<'_> {
             attempt: attempt as i32,
             goal: case.goal.clone(),
         };
-        let (header, url) = (json!({ "rerun": rerun }), session.source().url.clone());
+        let (header, source) = (json!({ "rerun": rerun }), session.source().clone());
         session.see_through(case.region_model.as_ref());
         // The session gives up on a device that is lost again and again.
         while !self.stop.load(Relaxed) {
@@ -125,7 +125,7 @@ impl Queue<'_> {
                     self.finished.fetch_add(1, Relaxed);
                     break;
                 }
-                Err(cause) => self.progress.note(&printable(&format!("{url} was lost, and is opened again: {cause}"))),
+                Err(cause) => source.note_loss(&cause, self.progress),
             }
         }
         Ok(())

@@ -108,9 +108,7 @@ impl Session {
 
     /// Gives screens in the form in which the steps to replay have them. A replayed recording has that already.
     pub(crate) fn see_through(&mut self, region_model: Option<&Arc<RegionModel>>) {
-        self.camera = region_model
-            .filter(|_| !self.source.url.starts_with("replay:"))
-            .map(|region_model| Camera::new(Some(Arc::clone(region_model))));
+        self.camera = region_model.filter(|_| !self.source.is_replay()).cloned().map(|it| Camera::new(Some(it)));
     }
 
     pub fn app(&self) -> &App {
@@ -177,8 +175,7 @@ impl Session {
     /// A device's message may quote what it was sent.
     fn perform(&mut self, input: &Input) -> Result<Result<(), Fault>> {
         // A replayed recording has tokens itself.
-        let revealed =
-            if self.source.url.starts_with("replay:") { input.clone() } else { self.redactor.reveal_input(input)? };
+        let revealed = if self.source.is_replay() { input.clone() } else { self.redactor.reveal_input(input)? };
         let performed = self.device().and_then(|device| device.perform(&revealed));
         Ok(performed.map_err(|fault| fault.reworded(|cause| self.redactor.conceal(cause))))
     }

@@ -30,7 +30,7 @@ impl Rules {
 }
 
 /// Sixteen bytes, since an app's distinct screens are all held at once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Node {
     /// Hash of the class and the resource id.
     pub identity: u32,
@@ -81,15 +81,7 @@ pub(super) fn state(widget: &Widget) -> Flags {
 impl Tree {
     /// Also returns the widget behind each node but the root.
     pub fn new(screen_name: &str, layout: &Layout, masked: &[bool]) -> (Tree, Vec<usize>) {
-        let identity_of_root = Id::of(screen_name).short();
-        let root = Node {
-            identity: identity_of_root,
-            text: 0,
-            state: Flags::default(),
-            depth: 0,
-            interactive: true,
-            row: false,
-        };
+        let root = Node { identity: Id::of(screen_name).short(), interactive: true, ..Node::default() };
         let is_row = rows(layout);
         let mut nodes = vec![root];
         nodes.extend(layout.widgets().iter().enumerate().map(|(idx, widget)| Node {

@@ -45,7 +45,7 @@ struct EventStats {
 #[derive(Default)]
 pub(super) struct Knowledge {
     pub moves: Vec<Move>,
-    tallies: FxHashMap<Id, BTreeMap<Id, EventStats>>,
+    events: FxHashMap<Id, BTreeMap<Id, EventStats>>,
     /// Tries by screen type and row.
     slots: FxHashMap<(Id, Aim), u32>,
     /// Tries by screen type, data and event.
@@ -68,11 +68,11 @@ impl EventStats {
 
 impl Knowledge {
     pub fn add(&mut self, made: Move) {
-        let tally = self.tallies.entry(made.from.screen_type).or_default().entry(made.aim.event).or_default();
-        tally.tries += 1;
-        tally.effects += u32::from(made.to.is_some_and(|to| to.layout != made.from.layout));
-        tally.stays += u32::from(made.to.is_some_and(|to| to.screen_type == made.from.screen_type));
-        tally.exits += u32::from(made.to.is_some_and(|to| !to.in_app));
+        let stats = self.events.entry(made.from.screen_type).or_default().entry(made.aim.event).or_default();
+        stats.tries += 1;
+        stats.effects += u32::from(made.to.is_some_and(|to| to.layout != made.from.layout));
+        stats.stays += u32::from(made.to.is_some_and(|to| to.screen_type == made.from.screen_type));
+        stats.exits += u32::from(made.to.is_some_and(|to| !to.in_app));
         *self.slots.entry((made.from.screen_type, made.aim)).or_default() += 1;
         *self.settings.entry((made.from.screen_type, made.from.data, made.aim.event)).or_default() += 1;
         for cause in if made.is_first { Vec::new() } else { self.history() } {
@@ -83,23 +83,26 @@ impl Knowledge {
 
     /// Notes what a screen type offers. What it no longer offers, such as an avoided row, stops being wanted.
     pub fn note_offers(&mut self, screen_type: Id, offers: &[Offer]) {
-        let tallies = self.tallies.entry(screen_type).or_default();
-        tallies.values_mut().for_each(|tally| tally.weight = 0.0);
+        let events = self.events.entry(screen_type).or_default();
+        events.values_mut().for_each(|stats| stats.weight = 0.0);
         for offer in offers.iter().filter(|offer| offer.is_constant) {
-            tallies.entry(offer.event).or_default().weight = offer.weight;
+            events.entry(offer.event).or_default().weight = offer.weight;
         }
+    }
+
+    fn stats_of(&self, screen_type: Id, event: Id) -> Option<&EventStats> {
+        self.events.get(&screen_type)?.get(&event)
     }
 
     /// From 0 to 1: how few observations an offer has.
     pub fn scarcity(&self, screen_type: Id, offer: &Offer) -> f64 {
-        let tally = self.tallies.get(&screen_type).and_then(|tallies| tallies.get(&offer.event));
-        tally.unwrap_or(&EventStats::default()).scarcity(offer.weight)
+        self.stats_of(screen_type, offer.event).unwrap_or(&EventStats::default()).scarcity(offer.weight)
     }
 
     /// The same for the scarcest event of a screen type.
     pub fn worst_scarcity(&self, screen_type: Id) -> f64 {
-        let tallies = self.tallies.get(&screen_type).into_iter().flat_map(BTreeMap::values);
-        tallies.map(|tally| tally.scarcity(tally.weight)).fold(0.0, f64::max)
+        let events = self.events.get(&screen_type).into_iter().flat_map(BTreeMap::values);
+        events.map(|stats| stats.scarcity(stats.weight)).fold(0.0, f64::max)
     }
 
     /// The last few moves, if they left a screen of this type and came back to it changed, as when a row is added.
@@ -111,8 +114,7 @@ impl Knowledge {
     }
 
     pub fn share_that_stays(&self, screen_type: Id, event: Id) -> f64 {
-        let tally = self.tallies.get(&screen_type).and_then(|tallies| tallies.get(&event));
-        tally.map_or(0.0, |tally| f64::from(tally.stays) / f64::from(tally.tries.max(1)))
+        self.stats_of(screen_type, event).map_or(0.0, |stats| f64::from(stats.stays) / f64::from(stats.tries.max(1)))
     }
 
     pub fn tries_with_data(&self, at: Spot, event: Id) -> u32 {
@@ -145,7 +147,6 @@ impl Knowledge {
     }
 
     pub fn share_that_leaves_app(&self, screen_type: Id, event: Id) -> f64 {
-        let tally = self.tallies.get(&screen_type).and_then(|tallies| tallies.get(&event));
-        tally.map_or(0.0, |tally| f64::from(tally.exits) / f64::from(tally.tries.max(1)))
+        self.stats_of(screen_type, event).map_or(0.0, |stats| f64::from(stats.exits) / f64::from(stats.tries.max(1)))
     }
 }

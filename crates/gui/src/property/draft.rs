@@ -1,5 +1,6 @@
 //! Writes a property file for a person to read and change.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use tracelode_core::text::printable;
@@ -17,6 +18,12 @@ fn literal(text: &str) -> String {
         false if text.contains(['"', '\\']) => format!("'{text}'"),
         false => format!("\"{text}\""),
     }
+}
+
+/// `plain`, or else that with the first number from 2 on that is not yet `taken`. It is taken from then on.
+pub(super) fn unique_name(plain: &str, separator: &str, taken: &mut BTreeSet<String>) -> String {
+    let numbered = (2..).map(|nth| format!("{plain}{separator}{nth}"));
+    [plain.to_owned()].into_iter().chain(numbered).find(|it| taken.insert(it.clone())).unwrap_or_default()
 }
 
 impl Draft {

@@ -7,6 +7,7 @@ use tracelode_core::trace::{Direction, Input};
 use tracelode_testkit::fake_phones::{CRASH, FIELD, FakeAdb, LAUNCHER, NEXT, PACKAGE, picture};
 
 use super::connect;
+use crate::phone::testing::{messages, start, step};
 use crate::{Device, Fault, Observation, Options};
 
 /// A screen is read once.
@@ -15,19 +16,7 @@ fn hasty(package: &str) -> Options {
 }
 
 fn started(fake: &FakeAdb, options: &Options) -> Box<dyn Device> {
-    let mut device = connect(fake.program(), "", options).unwrap();
-    device.reset(0).unwrap();
-    device.observe().unwrap();
-    device
-}
-
-fn step(device: &mut Box<dyn Device>, input: Input) -> Observation {
-    device.perform(&input).unwrap();
-    device.observe().unwrap()
-}
-
-fn messages(seen: &Observation) -> Vec<&str> {
-    seen.logs.iter().map(|line| line.message.as_str()).collect()
+    start(connect(fake.program(), "", options).unwrap())
 }
 
 #[test]

@@ -8,6 +8,7 @@ use tracelode_core::trace::{Action, Direction, Input};
 use tracelode_testkit::fake_phones::{CRASH, FIELD, FakeAppium, LAUNCHER, NEXT, PACKAGE, picture};
 
 use super::open;
+use crate::phone::testing::{messages, start, step};
 use crate::{Device, Fault, Observation, Options};
 
 const PLATFORMS: [&str; 2] = ["Android", "iOS"];
@@ -22,19 +23,7 @@ fn on(platform: &str) -> Options {
 }
 
 fn started(fake: &FakeAppium, options: &Options) -> Box<dyn Device> {
-    let mut device = open(&fake.address(), options).unwrap();
-    device.reset(0).unwrap();
-    device.observe().unwrap();
-    device
-}
-
-fn step(device: &mut Box<dyn Device>, input: Input) -> Observation {
-    device.perform(&input).unwrap();
-    device.observe().unwrap()
-}
-
-fn messages(seen: &Observation) -> Vec<&str> {
-    seen.logs.iter().map(|line| line.message.as_str()).collect()
+    start(open(&fake.address(), options).unwrap())
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::snippet::{Place, is_name};
 
 impl Scope for Names {
     fn slot(&self, name: &str, place: &Place) -> Result<Slot> {
-        Names::slot(self, name, place)
+        self.slots.get(name).cloned().ok_or_else(|| place.unknown("variable", name, self.slots.keys().map(|n| &**n)))
     }
 
     fn check_field(&self, field: &str, place: &Place) -> Result<()> {
@@ -86,9 +86,5 @@ impl Names {
             Some(Slot::Bound) if rebinds => Ok(name),
             Some(_) => Err(place.error(format!("the name `{name}` is taken"))),
         }
-    }
-
-    pub fn slot(&self, name: &str, place: &Place) -> Result<Slot> {
-        self.slots.get(name).cloned().ok_or_else(|| place.unknown("variable", name, self.slots.keys().map(|n| &**n)))
     }
 }

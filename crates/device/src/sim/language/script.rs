@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tracelode_core::Result;
 
+use super::expression::Scope;
 use super::names::{Names, Role};
 use super::snippet::{Line, Place, Snippet, cut, is_name, split, word};
 use super::{Expression, Slot, Template};

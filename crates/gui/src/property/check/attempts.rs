@@ -25,7 +25,7 @@ pub(in crate::property) struct Values {
 }
 
 /// An operation that has begun.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Attempt {
     pub operation: usize,
     pub first_seq: i32,
@@ -252,13 +252,7 @@ impl Turn<'_> {
             let mut patterns = operation.patterns();
             patterns.any(|it| self.event.is(&it.gesture)) && is_enabled(spec, operation, self.model, self.before)
         });
-        let begun = begun.map(|(operation, _)| Attempt {
-            operation,
-            first_seq: self.seq,
-            values: Values::default(),
-            at: 0,
-            has_typed: false,
-        });
+        let begun = begun.map(|(operation, _)| Attempt { operation, first_seq: self.seq, ..Attempt::default() });
         for attempt in begun.chain(earlier) {
             let operation = &spec.operations[attempt.operation];
             let is_draft = attempt.has_typed && operation.changes_data();

@@ -12,7 +12,7 @@ use crate::property::names::{Awkward, is_tidy};
 use crate::property::spec::{Gesture, Kind, Operation};
 use crate::property::{Scene, Spec};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(in crate::property) struct Checker {
     pub(super) spec: Arc<Spec>,
     pub model: Model,
@@ -42,19 +42,7 @@ pub(super) struct Pending {
 
 impl Checker {
     pub(super) fn new(spec: Arc<Spec>) -> Self {
-        let (model, attempts, checks) = Default::default();
-        Checker {
-            spec,
-            model,
-            attempts,
-            pending: None,
-            unseen: Vec::new(),
-            suspicion: None,
-            is_suspended: false,
-            waits: 0,
-            has_begun: false,
-            checks,
-        }
+        Checker { spec, ..Checker::default() }
     }
 
     /// Whether a restart would tell more of a violation, or let the checks go on.

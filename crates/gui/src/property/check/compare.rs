@@ -9,7 +9,7 @@ use crate::property::scene::{Listing, Row};
 use crate::property::spec::{Bits, Duplicates, Spec, View};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Symptom {
+pub(in crate::property) enum Symptom {
     Missing,
     Extra,
     /// One item is missing and another is there.
@@ -21,7 +21,7 @@ pub(super) enum Symptom {
 
 /// How a screen disagrees with the model.
 #[derive(Clone, Debug)]
-pub(super) struct Mismatch {
+pub(in crate::property) struct Mismatch {
     pub symptom: Symptom,
     pub expected: String,
     pub shown: String,

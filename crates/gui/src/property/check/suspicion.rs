@@ -4,7 +4,7 @@ use super::attempts::Values;
 use super::compare::{Mismatch, Sighting, Symptom, compare_counts};
 use super::conditions::{Answer, postconditions};
 use super::model::{Model, Place};
-use super::verdict::{Cause, Check, Consequence, Disagreement, Verdict, Violation};
+use super::verdict::{Cause, Check, Consequence, Verdict, Violation};
 use crate::property::{Scene, Spec};
 
 #[derive(Clone)]
@@ -63,6 +63,6 @@ impl Suspicion {
             false if mismatch.is_loss || is_forgotten => Consequence::DataLoss,
             false => Consequence::WrongBehaviour,
         };
-        Check { verdict: Verdict::Violated(Box::new(Violation::Data(consequence, Disagreement(mismatch)))), ..check }
+        Check { verdict: Verdict::Violated(Box::new(Violation::Data(consequence, mismatch))), ..check }
     }
 }

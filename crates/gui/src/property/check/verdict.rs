@@ -10,7 +10,7 @@ use crate::property::Spec;
 use crate::property::names::{Awkward, Name};
 use crate::property::spec::RESTART;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Check {
     pub first_seq: i32,
     /// The step after which it was decided, or a violation first showed.
@@ -28,16 +28,18 @@ pub struct Check {
     pub(in crate::property) verdict: Verdict,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Cause {
     Operation(usize),
     Restart,
     /// A harmless event, or an operation that was not finished.
+    #[default]
     Other,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(in crate::property) enum Verdict {
+    #[default]
     Held,
     Unknown(&'static str),
     Violated(Box<Violation>),
@@ -45,7 +47,7 @@ pub(in crate::property) enum Verdict {
 
 #[derive(Clone, Debug)]
 pub(in crate::property) enum Violation {
-    Data(Consequence, Disagreement),
+    Data(Consequence, Mismatch),
     EndlessLoading,
     Crash(Crash),
 }
@@ -57,9 +59,6 @@ pub(in crate::property) enum Consequence {
     DataLoss,
 }
 
-#[derive(Clone, Debug)]
-pub(in crate::property) struct Disagreement(pub(super) Mismatch);
-
 /// Of the violations with this [`Check::signature`].
 pub fn finding_id(app: &str, signature: Id) -> String {
     format!("property-{}", Id::of(app).then(signature.0))
@@ -67,19 +66,7 @@ pub fn finding_id(app: &str, signature: Id) -> String {
 
 impl Check {
     pub(super) fn new(cause: Cause, data: Option<usize>, seq: i32) -> Self {
-        let verdict = Verdict::Held;
-        Check {
-            first_seq: seq,
-            seq,
-            scene: None,
-            cause,
-            data,
-            item: None,
-            text: None,
-            awkward: None,
-            model: None,
-            verdict,
-        }
+        Check { first_seq: seq, seq, cause, data, ..Check::default() }
     }
 
     pub fn operation<'a>(&self, spec: &'a Spec) -> Option<&'a str> {
@@ -126,7 +113,7 @@ impl Check {
 
     pub fn expected_and_shown(&self) -> Option<(&str, &str)> {
         match self.violated()? {
-            Violation::Data(_, Disagreement(mismatch)) => Some((&mismatch.expected, &mismatch.shown)),
+            Violation::Data(_, mismatch) => Some((&mismatch.expected, &mismatch.shown)),
             Violation::EndlessLoading | Violation::Crash(_) => None,
         }
     }
@@ -139,7 +126,7 @@ impl Check {
             Violation::EndlessLoading => signature.text("loading"),
             // What is lost decides whether rows are missing, extra or altered.
             Violation::Data(..) if self.cause == Cause::Restart => signature.text("data"),
-            Violation::Data(_, Disagreement(Mismatch { symptom: Symptom::Count, .. })) => signature.text("count"),
+            Violation::Data(_, Mismatch { symptom: Symptom::Count, .. }) => signature.text("count"),
             Violation::Data(..) if self.awkward == Some(Awkward::Markup) && self.is_mangled() => {
                 signature.text("markup")
             }
@@ -150,7 +137,7 @@ impl Check {
 
     /// Whether a row has neither the name that it should have, nor the one that it had.
     fn is_mangled(&self) -> bool {
-        let Some(Violation::Data(_, Disagreement(mismatch))) = self.violated() else { return false };
+        let Some(Violation::Data(_, mismatch)) = self.violated() else { return false };
         mismatch.symptom == Symptom::Replaced && mismatch.stray != self.item
     }
 
@@ -168,7 +155,7 @@ impl Check {
             Cause::Other => "outside any operation".to_owned(),
         };
         Some(match self.violated()? {
-            Violation::Data(_, Disagreement(Mismatch { expected, shown, .. })) => {
+            Violation::Data(_, Mismatch { expected, shown, .. }) => {
                 format!("{when}, expected {expected}, but the screen shows {shown}")
             }
             Violation::EndlessLoading => format!("{when}, the screen keeps loading"),

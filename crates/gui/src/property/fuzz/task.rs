@@ -16,6 +16,7 @@ const TAKEN_NAME_WEIGHT: f64 = 5.0;
 const CANCEL_CHANCE: f64 = 0.15;
 const MAX_SCROLLS: usize = 4;
 
+#[derive(Default)]
 pub(super) struct Task {
     pub operation: usize,
     /// Its next stage.
@@ -39,15 +40,7 @@ struct TaskContext<'a> {
 
 impl Task {
     pub fn new(operation: usize, favourite: Option<Name>) -> Self {
-        Task {
-            operation,
-            at: 0,
-            values: Values::default(),
-            favourite,
-            has_begun: false,
-            has_corrected: false,
-            scrolls: 0,
-        }
+        Task { operation, favourite, ..Task::default() }
     }
 
     /// The name that its item has afterwards.

@@ -12,7 +12,7 @@ use tracelode_core::text::printable;
 
 use self::json::{Dmfs, KeyViews};
 use super::Spec;
-use super::draft::Draft;
+use super::draft::{Draft, unique_name};
 
 pub struct Imported {
     /// A property file.
@@ -49,9 +49,7 @@ pub fn import(dmfs: &str, key_views: Option<&str>) -> Result<Imported, String> {
     }
     let mut names = BTreeSet::from([super::spec::RESTART.to_owned()]);
     for dmf in &dmfs {
-        let numbered = (2..).map(|nth| format!("{} {nth}", dmf.name));
-        let name =
-            [dmf.name.clone()].into_iter().chain(numbered).find(|it| names.insert(it.clone())).unwrap_or_default();
+        let name = unique_name(&dmf.name, " ", &mut names);
         notes.extend(operation::convert(dmf, &name, &mut draft).iter().map(|note| format!("`{name}`: {note}")));
     }
     Spec::parse(&draft.0).map_err(|error| format!("does not convert to a valid property file: {error}"))?;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use tracelode_core::trace::{Flags, Input, Layout, rows};
 
 use super::{Recorded, naming};
+use crate::property::draft::unique_name;
 use crate::property::names::{Name, name};
 use crate::property::selector::{Selector, quote};
 
@@ -52,11 +53,7 @@ pub(super) fn lists(recorded: &Recorded) -> Vec<List> {
     let mut names = BTreeSet::new();
     let list = |((container, row), votes): ((String, String), Votes)| {
         let name = votes.into_iter().max_by_key(|(_, votes)| *votes)?.0;
-        let plain = data_name(&container);
-        let data = [plain.clone()]
-            .into_iter()
-            .chain((2..).map(|nth| format!("{plain}{nth}")))
-            .find(|it| names.insert(it.clone()))?;
+        let data = unique_name(&data_name(&container), "", &mut names);
         let rows = format!("{container} > {row}");
         let on = container.starts_with('#').then_some(container);
         let selectors = [&rows, &name, on.as_ref().unwrap_or(&rows)].map(|it| it.parse::<Selector>().ok());

@@ -13,7 +13,7 @@ use tracelode_core::trace::{Input, Layout};
 use self::episodes::episodes;
 use self::lists::{List, lists};
 use super::check::Verdict;
-use super::draft::{self, Draft};
+use super::draft::{self, Draft, unique_name};
 use super::spec::Kind;
 use super::{CheckedStep, Event, RunChecker, Scene, Spec};
 
@@ -147,8 +147,7 @@ fn write(lists: &[List], ways: &[(Way, Support)], heading: &str) -> (String, Vec
     for (way, Support { held, violated, runs }) in ways {
         let data = &lists[way.list].data;
         let plain = format!("{} {data}", if way.kind == Kind::Update { "rename" } else { way.kind.name() });
-        let numbered = (2..).map(|nth| format!("{plain} {nth}"));
-        let name = [plain.clone()].into_iter().chain(numbered).find(|it| names.insert(it.clone())).unwrap_or_default();
+        let name = unique_name(&plain, " ", &mut names);
         let support =
             format!("held {} in {}, violated {}", count(held, "time"), count(runs, "run"), thousands(violated));
         draft.line("");

@@ -20,20 +20,15 @@ pub(super) enum OneOrMore {
     More(Vec<String>),
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub(super) struct File {
-    #[serde(default)]
     pub apps: Vec<String>,
     pub other_events: Option<OtherEvents>,
-    #[serde(default)]
     pub harmless: Vec<Spanned<Event>>,
-    #[serde(default)]
     pub risky: Vec<Spanned<Event>>,
     pub loading: Option<Text>,
-    #[serde(default)]
     pub data: BTreeMap<String, Spanned<Data>>,
-    #[serde(default)]
     pub operations: Vec<Spanned<Operation>>,
 }
 

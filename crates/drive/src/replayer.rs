@@ -34,7 +34,7 @@ pub(crate) enum Recovery {
 
 /// Follows a replay.
 pub(crate) trait Observer {
-    fn tell(&mut self, _: &RunEvent) {}
+    fn notify(&mut self, _: &RunEvent) {}
 
     /// The input reached the app on this screen. `step` is its place among the steps, or `None` if it was for recovery.
     fn sent(&mut self, _step: Option<usize>, _: Input, _: Screen) {}
@@ -218,9 +218,9 @@ impl<'a, O: Observer> Replayer<'a, O> {
     }
 
     fn take_news(&mut self) {
-        for told in self.run.news() {
-            self.observer.tell(&told);
-            if let RunEvent::Screen(screen) = told {
+        for run_event in self.run.news() {
+            self.observer.notify(&run_event);
+            if let RunEvent::Screen(screen) = run_event {
                 (self.landmarks, self.screen) = (Landmarks::of(&screen), screen);
             }
         }

@@ -74,7 +74,7 @@ fn api_level(adb: &Adb) -> Result<u32> {
     Err(Error::Failed(adb.about(job, &cause)))
 }
 
-/// One that is reached over the network has an address as its serial, so it is asked. In diagnostic it is a real phone.
+/// One that is reached over the network has an address as its serial, so it is asked. If in doubt, it is a real phone.
 fn is_emulator(adb: &Adb) -> bool {
     let is_set = |property: &str| {
         adb.shell("asking for its kind", &format!("getprop {property}")).is_ok_and(|it| it.trim() == "1")

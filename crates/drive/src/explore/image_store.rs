@@ -1,4 +1,4 @@
-//! Lessons for an agent, from the screenshots and the inputs that the lake holds, whoever recorded them.
+//! Transitions for an agent, from the screenshots and the inputs that the lake holds, whoever recorded them.
 
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ struct PicturedStep<'a> {
 
 impl ImageStore {
     fn read(lake: &Snapshot, app: &str) -> Result<Self> {
-        let mut image_store = ImageStore::default();
+        let mut store = ImageStore::default();
         scan(lake, "screenshots", |batch| {
             let seqs = batch.ints("seq")?;
             for row in rows_of(batch, app)? {
@@ -40,14 +40,13 @@ impl ImageStore {
                 let Some((run, image)) = run.zip(image) else { continue };
                 let step = get(seqs, row).map(|seq| (run, seq, text(batch, "moment", row) == Some("before")));
                 // The least of several, so that the order of the rows does not count.
-                let places = step.map(|step| image_store.of_steps.entry(step).or_insert(image));
-                let places =
-                    places.into_iter().chain(layout.map(|it| image_store.of_layouts.entry(it).or_insert(image)));
+                let places = step.map(|step| store.of_steps.entry(step).or_insert(image));
+                let places = places.into_iter().chain(layout.map(|it| store.of_layouts.entry(it).or_insert(image)));
                 places.for_each(|known| *known = image.min(*known));
             }
             Ok(())
         })?;
-        Ok(image_store)
+        Ok(store)
     }
 
     fn film<'a>(&self, run: &PastRun, seq: i32, step: &'a PastStep) -> Option<PicturedStep<'a>> {
@@ -68,22 +67,22 @@ pub(super) fn transitions(
     agent: &Agent,
     progress: &dyn Progress,
 ) -> Result<Vec<Vec<Transition>>> {
-    let image_store = ImageStore::read(lake, app)?;
+    let store = ImageStore::read(lake, app)?;
     let mut steps: Vec<Option<PicturedStep<'_>>> = Vec::new();
     let mut room = MAX_STEPS;
     for run in runs {
-        let filmed = run.steps.iter().map(|(seq, step)| image_store.film(run, *seq, step));
+        let filmed = run.steps.iter().map(|(seq, step)| store.film(run, *seq, step));
         steps.extend(filmed.map(|it| it.filter(|_| room.checked_sub(1).inspect(|left| room = *left).is_some())));
         steps.push(None);
     }
-    let all_features = perceive(lake, &steps.iter().flatten().flat_map(|it| it.pictures).collect(), agent, progress)?;
+    let features = perceive(lake, &steps.iter().flatten().flat_map(|it| it.pictures).collect(), agent, progress)?;
     let mut screens = FxHashMap::default();
     Tables::Recorded.each_screen(lake, app, steps.iter().flatten().map(|it| it.step), |id, screen| {
         screens.insert(id, (screen.in_app, screen.layout));
     })?;
 
     let transition = |PicturedStep { step, pictures }: &PicturedStep<'_>| {
-        let [before, after, later] = pictures.map(|picture| all_features.get(&picture).cloned());
+        let [before, after, later] = pictures.map(|picture| features.get(&picture).cloned());
         let (before, after, later) = (before?, after?, later?);
         let screen = |layout: Option<Id>| screens.get(&layout?);
         let is_in_app = |layout: Option<Id>| screen(layout).is_none_or(|(in_app, _)| *in_app);
@@ -122,22 +121,22 @@ fn perceive(
     agent: &Agent,
     progress: &dyn Progress,
 ) -> Result<FxHashMap<Id, Arc<Features>>> {
-    let mut all_features = FxHashMap::default();
+    let mut features = FxHashMap::default();
     if wanted.is_empty() {
-        return Ok(all_features);
+        return Ok(features);
     }
     scan(lake, "images", |batch| {
         let images =
             batch.texts("image_id")?.iter().flatten().map(Id::of).zip(batch.binaries("data")?.iter().flatten());
         let images: Vec<(Id, &[u8])> = images.filter(|(id, _)| wanted.contains(id)).collect();
-        all_features.par_extend(
+        features.par_extend(
             images.par_iter().filter_map(|(id, file)| Some((*id, agent.perceive(&Picture::decode(file).ok()?)))),
         );
         Ok(())
     })?;
-    if let unread @ 1.. = wanted.len() - all_features.len() {
+    if let unread @ 1.. = wanted.len() - features.len() {
         progress
             .note(&format!("Learned nothing from {} in the lake that cannot be decoded.", count(unread, "screenshot")));
     }
-    Ok(all_features)
+    Ok(features)
 }

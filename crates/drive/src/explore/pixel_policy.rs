@@ -33,14 +33,14 @@ pub(super) struct PixelPolicy {
     screen: Seen,
     /// The agent's own last choice, in pixels of the screenshot.
     chosen: Option<Input>,
-    steps_adrift: usize,
+    steps_outside: usize,
     experience: Experience,
 }
 
 impl PixelPolicy {
     pub fn new(agent: Agent, texts: Texts, avoided: Avoided) -> Self {
         let (screen, experience) = (Err(String::new()), Experience::default());
-        PixelPolicy { agent, texts, avoided, rng: Rng::new(0), screen, chosen: None, steps_adrift: 0, experience }
+        PixelPolicy { agent, texts, avoided, rng: Rng::new(0), screen, chosen: None, steps_outside: 0, experience }
     }
 
     pub fn learn(&mut self, stretches: &[Vec<Transition>]) {
@@ -48,7 +48,7 @@ impl PixelPolicy {
     }
 
     pub fn start(&mut self, seed: u64, run: &Run<'_>) {
-        (self.rng, self.steps_adrift) = (Rng::new(seed), 0);
+        (self.rng, self.steps_outside) = (Rng::new(seed), 0);
         self.screen = self.see(run.shot());
         self.begin_stretch();
     }
@@ -56,14 +56,14 @@ impl PixelPolicy {
     pub fn choose(&mut self, run: &Run<'_>) -> Option<Input> {
         self.chosen = None;
         let Some((_, screen)) = self.screen.clone().ok().filter(|_| run.is_in_app()) else {
-            self.steps_adrift += 1;
+            self.steps_outside += 1;
             // A browser's own dialog has no picture. Either answer closes it, but only one lets the app go on.
             let accepts = self.screen.is_err() && self.avoided.0.is_empty() && self.rng.chance(0.7);
             let key = Input::Key(if accepts { "ENTER" } else { "BACK" }.into(), None);
-            let is_away = !run.is_in_app() && self.steps_adrift > 1;
-            return (self.steps_adrift <= MAX_STEPS_OUTSIDE).then_some(if is_away { Input::Launch } else { key });
+            let is_away = !run.is_in_app() && self.steps_outside > 1;
+            return (self.steps_outside <= MAX_STEPS_OUTSIDE).then_some(if is_away { Input::Launch } else { key });
         };
-        self.steps_adrift = 0;
+        self.steps_outside = 0;
         for _ in 0..MAX_VETOES {
             let mut input = self.agent.choose(&screen, &mut self.rng);
             if let Input::Type(text) = &mut input {

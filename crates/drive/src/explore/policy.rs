@@ -23,7 +23,7 @@ impl Policy {
     pub fn learn(&mut self, experience: &Experience) {
         match self {
             Policy::Trees(explorer) => explorer.learn(&experience.moves),
-            Policy::Pixels(pixel_policy) => pixel_policy.learn(&experience.transitions),
+            Policy::Pixels(policy) => policy.learn(&experience.transitions),
         }
     }
 
@@ -31,7 +31,7 @@ impl Policy {
     pub fn start(&mut self, seed: u64, length: usize, run: &Run<'_>) {
         match self {
             Policy::Trees(explorer) => explorer.start(seed, length, run.screen()),
-            Policy::Pixels(pixel_policy) => pixel_policy.start(seed, run),
+            Policy::Pixels(policy) => policy.start(seed, run),
         }
     }
 
@@ -39,14 +39,14 @@ impl Policy {
     pub fn choose(&mut self, run: &Run<'_>) -> Option<Input> {
         match self {
             Policy::Trees(explorer) => explorer.choose(),
-            Policy::Pixels(pixel_policy) => pixel_policy.choose(run),
+            Policy::Pixels(policy) => policy.choose(run),
         }
     }
 
     pub fn sent(&mut self, input: &Input, run: &Run<'_>, has_crashed: bool) {
         match self {
             Policy::Trees(explorer) => explorer.sent(input, run.screen(), has_crashed),
-            Policy::Pixels(pixel_policy) => pixel_policy.sent(run),
+            Policy::Pixels(policy) => policy.sent(run),
         }
     }
 
@@ -54,20 +54,20 @@ impl Policy {
     pub fn failed(&mut self, input: &Input, changed: Option<&Run<'_>>) {
         match self {
             Policy::Trees(explorer) => explorer.failed(input, changed.map(Run::screen)),
-            Policy::Pixels(pixel_policy) => pixel_policy.failed(changed),
+            Policy::Pixels(policy) => policy.failed(changed),
         }
     }
 
     /// Why it cannot see the last screen, if it goes by pictures.
     pub fn blindness(&self) -> Option<&str> {
-        if let Policy::Pixels(pixel_policy) = self { pixel_policy.blindness() } else { None }
+        if let Policy::Pixels(policy) = self { policy.blindness() } else { None }
     }
 
     /// Of the last run.
     pub fn take_experience(&mut self) -> Experience {
         match self {
             Policy::Trees(explorer) => Experience { moves: explorer.take_moves(), ..Experience::default() },
-            Policy::Pixels(pixel_policy) => pixel_policy.take_experience(),
+            Policy::Pixels(policy) => policy.take_experience(),
         }
     }
 }

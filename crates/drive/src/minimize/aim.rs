@@ -82,8 +82,8 @@ impl<'a> Watch<'a> {
         Watch { aim, is_met: false, judge, run_checker, scene: None, step: None }
     }
 
-    pub fn tell(&mut self, told: &RunEvent) {
-        match (self.aim, told) {
+    pub fn notify(&mut self, run_event: &RunEvent) {
+        match (self.aim, run_event) {
             (Aim::Activity(name), RunEvent::Screen(screen)) => {
                 let is_named = |full: &str| full == name || short_class(full) == name.trim_start_matches('.');
                 self.is_met |= screen.activity.as_deref().is_some_and(is_named);
@@ -93,10 +93,10 @@ impl<'a> Watch<'a> {
             (Aim::Finding(Goal::Crash(id)), RunEvent::Crash(stack)) => {
                 self.is_met |= stack_id(stack).hex().as_str() == id
             }
-            (Aim::Violation { spec, .. }, told) => self.follow(spec, told),
+            (Aim::Violation { spec, .. }, run_event) => self.follow(spec, run_event),
             _ => {}
         }
-        match (&mut self.judge, told) {
+        match (&mut self.judge, run_event) {
             (Some(judge), RunEvent::Screen(screen)) => {
                 judge.screen(screen.in_app, screen.activity.as_deref(), &screen.layout)
             }
@@ -105,8 +105,8 @@ impl<'a> Watch<'a> {
         }
     }
 
-    fn follow(&mut self, spec: &Spec, told: &RunEvent) {
-        match told {
+    fn follow(&mut self, spec: &Spec, run_event: &RunEvent) {
+        match run_event {
             RunEvent::Screen(screen) => {
                 let scene = self.scene.insert(Arc::new(Scene::new(spec, &screen.layout, "")));
                 if let Some(step) = &mut self.step {

@@ -204,8 +204,8 @@ fn first_showing(run: &PastRun, screens: &Screens, aim: &Aim) -> Result<Option<i
     for (&seq, step) in &run.steps {
         let [before, after, later] =
             [step.before, step.after, step.later].map(|id| screens.get(&id?).cloned().map(RunEvent::Screen));
-        let told = [before, step.input.clone().map(RunEvent::Event), after, later].into_iter().flatten();
-        told.chain(step.crashes.iter().cloned().map(RunEvent::Crash)).for_each(|told| watch.tell(&told));
+        let shown = [before, step.input.clone().map(RunEvent::Event), after, later].into_iter().flatten();
+        shown.chain(step.crashes.iter().cloned().map(RunEvent::Crash)).for_each(|it| watch.notify(&it));
         if watch.is_met {
             return Ok(Some(seq));
         }

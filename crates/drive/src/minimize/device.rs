@@ -34,8 +34,8 @@ struct ReplayLog<'a> {
 }
 
 impl Observer for ReplayLog<'_> {
-    fn tell(&mut self, told: &RunEvent) {
-        self.watch.tell(told);
+    fn notify(&mut self, run_event: &RunEvent) {
+        self.watch.notify(run_event);
     }
 
     fn sent(&mut self, step: Option<usize>, input: Input, screen: Screen) {

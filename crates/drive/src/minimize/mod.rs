@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! case (a run and its aim) ──► device players ─┐
-//! lines of a file ───────────► shell players ──┴─► pool ◄──► analysis::minimize
+//! lines of a file ───────────► shell players ──┴─► pool ◄──► tracelode_gui::minimize
 //!                                                   │
 //!                                                 journal ──► lake ◄── result
 //! ```

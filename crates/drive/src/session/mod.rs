@@ -271,14 +271,14 @@ impl Run<'_> {
     /// From now on, [`Run::news`] has what happens, beginning with this screen.
     pub fn listen(&mut self) {
         self.news = Some(Vec::new());
-        self.tell(true);
+        self.publish(true);
     }
 
     pub fn news(&mut self) -> Vec<RunEvent> {
         self.news.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    fn tell(&mut self, is_new_screen: bool) {
+    fn publish(&mut self, is_new_screen: bool) {
         let screen = (is_new_screen && self.news.is_some()).then(|| RunEvent::Screen(self.screen()));
         let crashes = self.screen.crashes.iter().filter(|stack| !stack.trim().is_empty());
         if let Some(news) = &mut self.news {
@@ -361,7 +361,7 @@ impl Run<'_> {
         self.recorder.reports(&screen)?;
         self.outcome.has_crashed |= screen.crashes.iter().any(|stack| !stack.trim().is_empty());
         self.screen = screen;
-        self.tell(is_new);
+        self.publish(is_new);
         self.recorder.flush()
     }
 

@@ -1,7 +1,7 @@
 //! Compares and clusters what an event did each time. The vote over the clusters is SQL.
 //!
 //! ```
-//! use tracelode::analysis::anomaly::{Forest, diff};
+//! use tracelode_gui::anomaly::{Forest, diff};
 //!
 //! // A root with two leaves, then with only the second.
 //! let edit = diff(&Forest::new([(0, 0), (1, 1), (2, 1)]), &Forest::new([(0, 0), (2, 1)]));

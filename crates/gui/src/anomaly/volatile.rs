@@ -85,9 +85,9 @@ struct History {
 
 impl History {
     fn total(&self) -> ChangeCount {
-        self.by_event.values().fold(ChangeCount::default(), |sum, tally| ChangeCount {
-            steps: sum.steps + tally.steps,
-            changes: sum.changes + tally.changes,
+        self.by_event.values().fold(ChangeCount::default(), |sum, count| ChangeCount {
+            steps: sum.steps + count.steps,
+            changes: sum.changes + count.changes,
         })
     }
 
@@ -96,7 +96,7 @@ impl History {
         let total = self.total();
         let rate = total.changes as f64 / total.steps as f64;
         let deviation =
-            |tally: &ChangeCount| (tally.changes as f64 - rate * tally.steps as f64).powi(2) / tally.steps as f64;
+            |count: &ChangeCount| (count.changes as f64 - rate * count.steps as f64).powi(2) / count.steps as f64;
         let chi_square = self.by_event.values().map(deviation).sum::<f64>() / (rate * (1.0 - rate));
         let freedom = self.by_event.len() as f64 - 1.0;
         (chi_square - freedom) / (total.steps as f64 - freedom)
@@ -116,8 +116,8 @@ pub fn learn<'a>(sightings: impl Iterator<Item = &'a Sighting<'a>> + Clone) -> V
             match sighting.event {
                 None => history.spontaneous += changed,
                 Some(event) => {
-                    let tally = history.by_event.entry(event).or_default();
-                    *tally = ChangeCount { steps: tally.steps + 1, changes: tally.changes + changed };
+                    let count = history.by_event.entry(event).or_default();
+                    *count = ChangeCount { steps: count.steps + 1, changes: count.changes + changed };
                 }
             }
         }
@@ -136,7 +136,7 @@ pub fn learn<'a>(sightings: impl Iterator<Item = &'a Sighting<'a>> + Clone) -> V
             return (enough && !is_foreseeable(selector, sightings.clone()))
                 .then(|| mask("changes_at_every_step", events));
         }
-        let mixed = history.by_event.values().filter(|tally| 0 < tally.changes && tally.changes < tally.steps).count();
+        let mixed = history.by_event.values().filter(|count| 0 < count.changes && count.changes < count.steps).count();
         // A tiny app has no three events to offer.
         let enough = mixed >= MIN_SOURCES || mixed >= 2 && 2 * mixed >= events;
         // Whether an event changes a list depends on what the list holds, which looks like chance.

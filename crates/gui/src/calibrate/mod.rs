@@ -1,7 +1,7 @@
 //! Random walks to the least-visited states of a model.
 //!
 //! ```
-//! use tracelode::analysis::calibrate::{Options, State, walks};
+//! use tracelode_gui::calibrate::{Options, State, walks};
 //!
 //! let states = [State { visits: 90, starts: 3 }, State { visits: 1, starts: 0 }];
 //! let planned = walks(&states, &[(0, 1)], &Options::default());

@@ -91,7 +91,7 @@ struct Run {
     min_steps: usize,
     /// What this screen did not take.
     refused: FxHashSet<(Id, Option<usize>)>,
-    steps_adrift: usize,
+    steps_outside: usize,
     back_may_help: bool,
 }
 
@@ -109,7 +109,7 @@ impl Run {
             steps: 0,
             min_steps,
             refused: FxHashSet::default(),
-            steps_adrift: 0,
+            steps_outside: 0,
             back_may_help: true,
         }
     }
@@ -137,7 +137,7 @@ impl Explorer {
     /// The next input, or `None` if the run should end.
     pub fn choose(&mut self) -> Option<Input> {
         let Run { ref mut rng, ref screen, ref form, ref refused, .. } = self.run;
-        if self.run.steps_adrift >= MAX_STEPS_OUTSIDE {
+        if self.run.steps_outside >= MAX_STEPS_OUTSIDE {
             return None;
         }
         let is_open = |aim: Aim, input: &Input| !refused.contains(&(aim.event, input.target()));
@@ -172,7 +172,7 @@ impl Explorer {
         let run = &mut self.run;
         run.form.note(&run.screen, input, after.spot.layout != run.screen.spot.layout);
         run.steps += 1;
-        run.steps_adrift = if after.spot.in_app && !after.handlers.is_empty() { 0 } else { run.steps_adrift + 1 };
+        run.steps_outside = if after.spot.in_app && !after.handlers.is_empty() { 0 } else { run.steps_outside + 1 };
         run.back_may_help = !has_crashed && input.detail() != Some("BACK");
         run.refused.clear();
         run.screen = after;

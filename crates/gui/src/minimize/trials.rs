@@ -31,14 +31,14 @@ pub(super) fn id_of(trace: &[u32]) -> Id {
 
 pub(super) struct Trials<'a> {
     oracle: &'a mut dyn Oracle,
-    tallies: FxHashMap<Id, Sample>,
+    samples: FxHashMap<Id, Sample>,
     /// Whether some trace has both reproduced and failed to.
     pub is_flaky: bool,
 }
 
 impl<'a> Trials<'a> {
     pub fn new(oracle: &'a mut dyn Oracle) -> Self {
-        Trials { oracle, tallies: FxHashMap::default(), is_flaky: false }
+        Trials { oracle, samples: FxHashMap::default(), is_flaky: false }
     }
 
     pub fn width(&self) -> usize {
@@ -46,7 +46,7 @@ impl<'a> Trials<'a> {
     }
 
     pub fn sample(&self, trace: &[u32]) -> Sample {
-        self.tallies.get(&id_of(trace)).copied().unwrap_or_default()
+        self.samples.get(&id_of(trace)).copied().unwrap_or_default()
     }
 
     /// One replay of each. A trace may be given several times.
@@ -54,12 +54,12 @@ impl<'a> Trials<'a> {
         let ids: Vec<Id> = traces.iter().map(|trace| id_of(trace)).collect();
         let request = |nth: usize| {
             let earlier = ids[..nth].iter().filter(|id| **id == ids[nth]).count() as u32;
-            Request { trace: traces[nth], attempt: self.tallies.get(&ids[nth]).map_or(0, |it| it.runs()) + earlier + 1 }
+            Request { trace: traces[nth], attempt: self.samples.get(&ids[nth]).map_or(0, |it| it.runs()) + earlier + 1 }
         };
         let requests: Vec<Request<'_>> = (0..traces.len()).map(request).collect();
         let outcomes = self.oracle.replay(&requests)?;
         for (id, outcome) in ids.into_iter().zip(&outcomes) {
-            let sample = self.tallies.entry(id).or_default();
+            let sample = self.samples.entry(id).or_default();
             *sample += Sample::of(outcome.is_some());
             self.is_flaky |= sample.successes > 0 && sample.failures > 0;
         }

@@ -1,7 +1,7 @@
 //! Mines a state machine from steps between layouts.
 //!
 //! ```
-//! use tracelode::analysis::model::{Options, Step, mine};
+//! use tracelode_gui::model::{Options, Step, mine};
 //!
 //! // Layouts 0 and 1 are similar (class 0), and both lead to layout 2.
 //! let steps = [Step { from: 0, event: 0, to: 2 }, Step { from: 1, event: 0, to: 2 }];

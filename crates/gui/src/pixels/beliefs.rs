@@ -23,7 +23,7 @@ pub(super) struct Action {
     pub gesture: Gesture,
 }
 
-/// What a tally is about.
+/// What responses are counted for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Subject {
     Shape(Shape),
@@ -73,20 +73,20 @@ impl Beliefs {
         for (subject, _) in action.subjects() {
             // Walking to and fro over one control says nothing more of the others.
             if is_first || matches!(subject, Subject::Control(_)) {
-                let tally = self.0.entry((subject, action.gesture)).or_default();
-                tally.tries += 1.0;
-                tally.responses += f32::from(has_responded);
-                tally.novelty += novelty;
+                let count = self.0.entry((subject, action.gesture)).or_default();
+                count.tries += 1.0;
+                count.responses += f32::from(has_responded);
+                count.novelty += novelty;
             }
         }
     }
 
-    fn tally(&self, subject: Subject, gesture: Gesture) -> ResponseCount {
+    fn count(&self, subject: Subject, gesture: Gesture) -> ResponseCount {
         self.0.get(&(subject, gesture)).copied().unwrap_or_default()
     }
 
     pub fn tries(&self, action: Action) -> f32 {
-        self.tally(Subject::Control(action.control), action.gesture).tries
+        self.count(Subject::Control(action.control), action.gesture).tries
     }
 
     /// Whether it, or one of its look or in its place, was tried.
@@ -98,9 +98,9 @@ impl Beliefs {
     pub fn expect(&self, action: Action) -> (f32, f32) {
         let start = (action.prior(), action.prior() / 2.0);
         action.subjects().into_iter().fold(start, |(responds, novelty), (subject, weight)| {
-            let tally = self.tally(subject, action.gesture);
-            let blend = |sum: f32, wider: f32| (sum + weight * wider) / (tally.tries + weight);
-            (blend(tally.responses, responds), blend(tally.novelty, novelty))
+            let count = self.count(subject, action.gesture);
+            let blend = |sum: f32, wider: f32| (sum + weight * wider) / (count.tries + weight);
+            (blend(count.responses, responds), blend(count.novelty, novelty))
         })
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! picture ─┬► grid ──────────────────────────────► plain (the thesis's agent)
-//!          └► sketch ► areas ► regions ► catalogue ─┬► beliefs, map ► agent (the improved agent)
+//!          └► sketch ► areas ► regions ► catalogue ─┬► beliefs, map ► region_agent (the improved agent)
 //!                                                   └► atlas, stand_in (layouts in place of trees)
 //! ```
 
@@ -116,7 +116,7 @@ impl Agent {
         }
     }
 
-    /// Its percepts must be those of an agent of this kind.
+    /// Its features must come from an agent of this kind.
     pub fn learn(&mut self, transition: &Transition) {
         match self {
             Agent::Random => {}

@@ -316,18 +316,18 @@ impl Search<'_, '_> {
 
     /// Settles for the rate of the better traces so far, and goes back to the shortest that has it.
     fn lower_sprt(&mut self) -> Result<(), Halt> {
-        let mut tallies = Vec::new();
+        let mut samples = Vec::new();
         for at in self.strides() {
             self.trials.repeat(&self.chain[at], SAMPLE.saturating_sub(self.trials.sample(&self.chain[at]).runs()))?;
-            tallies.push((at, self.trials.sample(&self.chain[at])));
+            samples.push((at, self.trials.sample(&self.chain[at])));
         }
-        let best = tallies.iter().map(|(_, sample)| sample.rate()).fold(0.0, f64::max);
+        let best = samples.iter().map(|(_, sample)| sample.rate()).fold(0.0, f64::max);
         // The best of several estimates is a lucky one, so those that may be as good count too.
-        tallies.retain(|(_, sample)| sample.interval().1 >= best);
+        samples.retain(|(_, sample)| sample.interval().1 >= best);
         let mut pooled = Sample::default();
-        tallies.iter().for_each(|(_, sample)| pooled += *sample);
+        samples.iter().for_each(|(_, sample)| pooled += *sample);
         self.sprt = self.sprt.lowered(pooled.rate());
-        self.chain.truncate(tallies.first().map_or(0, |(at, _)| *at) + 1);
+        self.chain.truncate(samples.first().map_or(0, |(at, _)| *at) + 1);
         self.checks.clear();
         Ok(())
     }

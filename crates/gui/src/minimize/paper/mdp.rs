@@ -22,7 +22,7 @@ pub struct Mdp {
     width: u32,
     rules: Rules,
     /// Of the open cells, by their number of runs.
-    tallies: Vec<Sample>,
+    samples: Vec<Sample>,
     /// By cell and number of replays: where these lead, and how likely. A pass ends the process, and is left out.
     outcomes: Vec<Vec<Vec<(Cell, f32)>>>,
     /// By the size and rank of a multiset, and a cell: the rank with that cell added.
@@ -70,10 +70,10 @@ impl Mdp {
     /// For up to `candidates`, which must be [`Mdp::affordable`], on `width` devices.
     pub fn solve(candidates: usize, width: u32, rules: Rules) -> Self {
         let with_failures = |failures| (0..rules.successes).map(move |successes| Sample { successes, failures });
-        let mut tallies: Vec<Sample> = (0..=rules.spare_failures()).flat_map(with_failures).collect();
-        tallies.sort_by_key(|sample| (sample.runs(), sample.failures));
+        let mut samples: Vec<Sample> = (0..=rules.spare_failures()).flat_map(with_failures).collect();
+        samples.sort_by_key(|sample| (sample.runs(), sample.failures));
         let (outcomes, grown, values) = Default::default();
-        let mut mdp = Mdp { candidates, width, rules, tallies, outcomes, grown, values, states: 0 };
+        let mut mdp = Mdp { candidates, width, rules, samples, outcomes, grown, values, states: 0 };
         mdp.outcomes = (0..mdp.kinds()).map(|cell| mdp.outcomes_of(cell)).collect();
         mdp.grown = (0..candidates - 1).map(|size| mdp.growth(size)).collect();
         mdp.values =
@@ -95,30 +95,30 @@ impl Mdp {
         self.states + 2
     }
 
-    pub fn expected_rounds(&self, tallies: &[Sample]) -> f64 {
-        self.best(&self.cells(tallies)).0.into()
+    pub fn expected_rounds(&self, samples: &[Sample]) -> f64 {
+        self.best(&self.cells(samples)).0.into()
     }
 
     /// The replays for each candidate. If all are open, each earlier round must have been full.
-    pub fn schedule(&self, tallies: &[Sample]) -> Vec<u32> {
-        self.best(&self.cells(tallies)).1[..tallies.len()].to_vec()
+    pub fn schedule(&self, samples: &[Sample]) -> Vec<u32> {
+        self.best(&self.cells(samples)).1[..samples.len()].to_vec()
     }
 
     fn kinds(&self) -> Cell {
-        self.tallies.len() as Cell + 1
+        self.samples.len() as Cell + 1
     }
 
     fn cell(&self, sample: Sample) -> Cell {
-        self.tallies.iter().position(|open| *open == sample).unwrap_or(self.tallies.len()) as Cell
+        self.samples.iter().position(|open| *open == sample).unwrap_or(self.samples.len()) as Cell
     }
 
     /// A missing candidate is as good as one that has failed.
-    fn cells(&self, tallies: &[Sample]) -> Vec<Cell> {
-        (0..self.candidates).map(|nth| tallies.get(nth).map_or(self.kinds() - 1, |&sample| self.cell(sample))).collect()
+    fn cells(&self, samples: &[Sample]) -> Vec<Cell> {
+        (0..self.candidates).map(|nth| samples.get(nth).map_or(self.kinds() - 1, |&sample| self.cell(sample))).collect()
     }
 
     fn outcomes_of(&self, cell: Cell) -> Vec<Vec<(Cell, f32)>> {
-        let Some(&so_far) = self.tallies.get(usize::from(cell)) else { return vec![vec![(cell, 1.0)]] };
+        let Some(&so_far) = self.samples.get(usize::from(cell)) else { return vec![vec![(cell, 1.0)]] };
         let after = |replays: u32| {
             let mut outcomes: Vec<(Cell, f32)> = Vec::new();
             for next in (0..=replays).map(|failures| Sample { successes: replays - failures, failures }) {
@@ -152,8 +152,8 @@ impl Mdp {
     fn layers(&self) -> impl Iterator<Item = Vec<State>> + use<> {
         let mut layers = std::collections::BTreeMap::<_, Vec<State>>::new();
         each_multiset(&mut State::default(), self.candidates, self.kinds(), &mut |state| {
-            let tallies = state[..self.candidates].iter().filter_map(|&cell| self.tallies.get(usize::from(cell)));
-            let (open, runs) = tallies.fold((0, 0), |(open, runs), sample| (open + 1, runs + sample.runs()));
+            let samples = state[..self.candidates].iter().filter_map(|&cell| self.samples.get(usize::from(cell)));
+            let (open, runs) = samples.fold((0, 0), |(open, runs), sample| (open + 1, runs + sample.runs()));
             // Rounds are full, and only a candidate that fails takes its runs out of the sum.
             if open > 0 && (open < self.candidates || runs % self.width == 0) {
                 layers.entry((open, std::cmp::Reverse(runs))).or_default().push(*state);

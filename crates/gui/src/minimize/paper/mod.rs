@@ -103,19 +103,19 @@ impl Search<'_> {
 
     /// One of the candidates that passes, if there is any.
     fn passing(&mut self, count: usize, candidate: impl Fn(usize) -> Trace) -> Result<Option<Trace>, Halt> {
-        let (mut tallies, width) = (vec![Sample::default(); count], self.trials.width() as u32);
-        while tallies.iter().any(|&sample| self.rules.room(sample) > 0) {
+        let (mut samples, width) = (vec![Sample::default(); count], self.trials.width() as u32);
+        while samples.iter().any(|&sample| self.rules.room(sample) > 0) {
             let schedule = match self.mdp.as_ref().filter(|mdp| count <= mdp.candidates()) {
-                Some(mdp) => mdp.schedule(&tallies),
-                None => self.policy.schedule(&tallies, width, self.rules),
+                Some(mdp) => mdp.schedule(&samples),
+                None => self.policy.schedule(&samples, width, self.rules),
             };
             let round: Vec<(usize, Trace)> = (0..count)
                 .flat_map(|nth| (0..schedule[nth]).map(move |_| nth))
                 .map(|nth| (nth, candidate(nth)))
                 .collect();
             let outcomes = self.trials.replay(&Vec::from_iter(round.iter().map(|(_, trace)| trace.as_slice())))?;
-            round.iter().zip(outcomes).for_each(|((nth, _), outcome)| tallies[*nth] += Sample::of(outcome.is_some()));
-            if let Some(nth) = tallies.iter().position(|&sample| self.rules.has_passed(sample)) {
+            round.iter().zip(outcomes).for_each(|((nth, _), outcome)| samples[*nth] += Sample::of(outcome.is_some()));
+            if let Some(nth) = samples.iter().position(|&sample| self.rules.has_passed(sample)) {
                 return Ok(Some(candidate(nth)));
             }
         }

@@ -56,8 +56,8 @@ impl Confidence {
         // The rates lie on a grid, which a subtraction can just miss.
         let reaches = |least: f64| move |rate: f64| f64::from(rate + 1e-9 >= least);
         let fails = |rate: f64| {
-            let tallies = (0..rules.successes).map(|successes| Sample { successes, failures: rules.runs - successes });
-            tallies.map(|sample| binomial(sample, rate)).sum()
+            let samples = (0..rules.successes).map(|successes| Sample { successes, failures: rules.runs - successes });
+            samples.map(|sample| binomial(sample, rate)).sum()
         };
         let least_rate = (asked - TOLERANCE).max(0.0);
         let reliable = posterior_mean(|rate| binomial(check, rate), reaches(least_rate));

@@ -37,24 +37,24 @@ impl Round {
 
 impl Policy {
     /// The replays for each candidate, at most `width` in all.
-    pub(super) fn schedule(self, tallies: &[Sample], width: u32, rules: Rules) -> Vec<u32> {
-        let rooms: Vec<u32> = tallies.iter().map(|&sample| rules.room(sample)).collect();
-        let mut open: Vec<usize> = (0..tallies.len()).filter(|&nth| rooms[nth] > 0).collect();
-        let mut round = Round { replays: vec![0; tallies.len()], rooms, free: width };
+    pub(super) fn schedule(self, samples: &[Sample], width: u32, rules: Rules) -> Vec<u32> {
+        let rooms: Vec<u32> = samples.iter().map(|&sample| rules.room(sample)).collect();
+        let mut open: Vec<usize> = (0..samples.len()).filter(|&nth| rooms[nth] > 0).collect();
+        let mut round = Round { replays: vec![0; samples.len()], rooms, free: width };
         match self {
             Policy::Greedy => open.iter().for_each(|&candidate| round.give(candidate, width)),
             Policy::RoundRobin => {}
             // With fewer devices than candidates, the first look at each takes several rounds.
-            _ if open.iter().any(|&nth| tallies[nth].runs() == 0) => open.sort_by_key(|&nth| tallies[nth].runs()),
-            _ => by_promise(&mut round, open.clone(), tallies, width, rules),
+            _ if open.iter().any(|&nth| samples[nth].runs() == 0) => open.sort_by_key(|&nth| samples[nth].runs()),
+            _ => by_promise(&mut round, open.clone(), samples, width, rules),
         }
         round.deal(&open);
         round.replays
     }
 }
 
-fn by_promise(round: &mut Round, mut open: Vec<usize>, tallies: &[Sample], width: u32, rules: Rules) {
-    let promise = |nth: usize| (tallies[nth].rate(), tallies[nth].successes);
+fn by_promise(round: &mut Round, mut open: Vec<usize>, samples: &[Sample], width: u32, rules: Rules) {
+    let promise = |nth: usize| (samples[nth].rate(), samples[nth].successes);
     open.sort_by(|&a, &b| promise(b).0.total_cmp(&promise(a).0).then(promise(b).1.cmp(&promise(a).1)));
     let (promising, doubtful) = open.split_at(open.partition_point(|&nth| promise(nth).0 >= PROMISING));
     // The replays in which to expect `missing` more of an outcome that has come `seen` times.
@@ -62,12 +62,12 @@ fn by_promise(round: &mut Round, mut open: Vec<usize>, tallies: &[Sample], width
         |sample: Sample, missing: u32, seen: u32| (missing * sample.runs()).div_ceil(seen).min(rules.room(sample));
     let mut deferred = Vec::new();
     for &nth in promising {
-        let to_pass = expected(tallies[nth], rules.successes - tallies[nth].successes, tallies[nth].successes);
+        let to_pass = expected(samples[nth], rules.successes - samples[nth].successes, samples[nth].successes);
         if (round.free + 1..=width).contains(&to_pass) { deferred.push(nth) } else { round.give(nth, to_pass) }
     }
     round.deal(&deferred);
     for &nth in doubtful {
-        let failures = tallies[nth].failures;
-        round.give(nth, expected(tallies[nth], rules.spare_failures() + 1 - failures, failures));
+        let failures = samples[nth].failures;
+        round.give(nth, expected(samples[nth], rules.spare_failures() + 1 - failures, failures));
     }
 }

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use super::prior::chance_of;
 use super::*;
 
-fn tallies<const N: usize>(pairs: [(u32, u32); N]) -> [Sample; N] {
+fn samples<const N: usize>(pairs: [(u32, u32); N]) -> [Sample; N] {
     pairs.map(|(successes, failures)| Sample { successes, failures })
 }
 
@@ -13,7 +13,7 @@ type Round = ([(u32, u32); 3], [u32; 3]);
 #[track_caller]
 fn assert_schedules(policy: Policy, rounds: &[Round]) {
     for (pairs, expected) in rounds {
-        assert_eq!(policy.schedule(&tallies(*pairs), 15, Rules::OF_THESIS), expected, "{pairs:?}");
+        assert_eq!(policy.schedule(&samples(*pairs), 15, Rules::OF_THESIS), expected, "{pairs:?}");
     }
 }
 
@@ -102,7 +102,7 @@ fn the_optimal_policy_equals_brute_force() {
         brute.rounds(&vec![Sample::default(); candidates]);
         let mut compared = 0;
         for (pairs, best) in brute.known.clone() {
-            let state: Vec<Sample> = pairs.iter().flat_map(|&pair| tallies([pair])).collect();
+            let state: Vec<Sample> = pairs.iter().flat_map(|&pair| samples([pair])).collect();
             if state.iter().map(|it| it.runs()).sum::<u32>() % width == 0 {
                 let followed = 1.0 + brute.after(&state, &mdp.schedule(&state));
                 assert!(
@@ -120,6 +120,6 @@ fn the_optimal_policy_equals_brute_force() {
 fn the_process_is_solved_only_for_as_many_candidates_as_it_can_be() {
     let affordable = |wanted, width, runs, successes| Mdp::affordable(wanted, width, Rules { runs, successes });
     assert_eq!([affordable(9, 15, 20, 18), affordable(3, 1, 20, 18), affordable(5, 2, 100, 50)], [5, 3, 2]);
-    // 1,485 multisets of two open tallies, of which 97 have 0, 15 or 30 runs; 54 of one; and the two final states.
+    // 1,485 multisets of two open samples, of which 97 have 0, 15 or 30 runs; 54 of one; and the two final states.
     assert_eq!(Mdp::solve(2, 15, Rules::OF_THESIS).states(), 97 + 54 + 2);
 }

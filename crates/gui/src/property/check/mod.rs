@@ -1,10 +1,10 @@
 //! Follows a run, keeps a model of the app's data, and holds each screen against it.
 //!
 //! ```text
-//! steps ──► checker ──► checker ──► checks
-//!                         │  ├─ attempts: which operation do these events make?
-//!                         │  └─ effect, compare: what does it do to the model, and does the screen agree?
-//!                         └─ suspicion: after a disagreement, which kind of bug is it?
+//! steps ──► run_checker ──► checker ──► checks
+//!                             │  ├─ attempts: which operation do these events make?
+//!                             │  └─ effect, compare: what does it do to the model, and does the screen agree?
+//!                             └─ suspicion: after a disagreement, which kind of bug is it?
 //! ```
 
 mod attempts;

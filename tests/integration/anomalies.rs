@@ -169,7 +169,7 @@ fn what_an_app_does_by_design_is_not_reported() {
         repeat(recorder, 1, &screen("Start", &["inbox"]), "inbox", &inbox(3));
     });
     assert_eq!(summaries(&sandbox), [""; 0]);
-    assert!(sandbox.ok(&["analyze"]).out.contains("Rare outcomes of 3 events were set aside"));
+    assert!(sandbox.ok(&["analyze"]).out.contains("Rare outcomes of 3 events looked harmless"));
     assert_eq!(
         sandbox.rows("SELECT DISTINCT verdict FROM verdicts ORDER BY 1"),
         ["back_navigation", "own_behaviour", "too_common"]

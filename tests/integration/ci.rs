@@ -134,7 +134,7 @@ fn another_oracle_needs_no_other_table_and_its_text_stays_text() {
     sandbox.write("where.toml", "[stages]\noccurrences = \"SELECT 'b' AS finding_id, app, run_id, seq FROM steps\"");
     sandbox.ok(&["run", "where.toml"]);
     let steps = &json_report(&sandbox, "json", &[])["findings"][1]["reproduction"]["steps"];
-    assert_eq!(steps[0]["action"], "touch Button \"go\"");
+    assert_eq!(steps[0]["action"], "tap Button \"go\"");
 }
 
 #[test]

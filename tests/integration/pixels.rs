@@ -141,7 +141,7 @@ fn the_report_has_what_responds_and_each_strategy_s_coverage() {
         WHERE shape = 'Backdrop' OR (x1, y1) IN ((128, 96), (128, 400)) GROUP BY 1 ORDER BY 1";
     assert_eq!(sandbox.rows(beliefs), ["Backdrop|false|true", "Button|true|false"]);
     let page = fs::read_to_string(sandbox.path("lake/report/index.html")).unwrap();
-    assert!(page.contains("<b>pixels</b>: 3 states in 100 events") && page.contains("<b>taps</b>"));
+    assert!(page.contains("<b>pixels</b>: 3 pages in 100 events") && page.contains("<b>taps</b>"));
     assert!(page.contains(r#"<rect x="128" y="96" width="96" height="48" style="--responds: "#));
 }
 

@@ -15,6 +15,8 @@ use crate::{Diagnostic, Diagnostics, ScreenTree, json};
 
 /// serde_json stops at 128 levels, and a view takes two. So views this much deeper get a parser of their own.
 const VIEWS_PER_PARSER: usize = 60;
+/// Enough for one parser, also in an unoptimised build.
+const STACK_BYTES: usize = 1 << 20;
 
 /// Whether a file that begins with `head` is a hierarchy. One that is just `null` could be anything.
 pub fn is_hierarchy(head: &str) -> bool {
@@ -93,7 +95,9 @@ struct Views<'a, 'b> {
 
 impl Views<'_, '_> {
     fn parse(self, json: &str) -> serde_json::Result<()> {
-        serde_json::Deserializer::from_str(json).deserialize_any(self)
+        stacker::maybe_grow(STACK_BYTES, 2 * STACK_BYTES, || {
+            serde_json::Deserializer::from_str(json).deserialize_any(self)
+        })
     }
 
     fn ignore<E: de::Error>(self) -> Result<(), E> {

@@ -71,13 +71,8 @@ fn no_screen_is_missing_and_a_bad_file_is_damaged() {
 #[test]
 fn limits_are_those_of_a_layout() {
     let nested = |depth| raw(&(r#"{"children":["#.repeat(depth) + &"]}".repeat(depth)));
-    let deep = move || {
-        assert_eq!(read(&nested(Layout::MAX_DEPTH + 1)).0.layout.depth(Layout::MAX_DEPTH), Layout::MAX_DEPTH);
-        assert_eq!(refusal(&nested(1_000_000)).problem, "too_large");
-    };
-    // The parser recurses, and only its optimised frames fit the 2 MiB of an ordinary thread.
-    let stack_mib = if cfg!(debug_assertions) { 8 } else { 2 };
-    std::thread::Builder::new().stack_size(stack_mib << 20).spawn(deep).unwrap().join().unwrap();
+    assert_eq!(read(&nested(Layout::MAX_DEPTH + 1)).0.layout.depth(Layout::MAX_DEPTH), Layout::MAX_DEPTH);
+    assert_eq!(refusal(&nested(1_000_000)).problem, "too_large");
     let wide = format!(r#"{{"children":[{}null]}}"#, "{},".repeat(Layout::MAX_WIDGETS));
     assert_eq!(refusal(&wide).problem, "too_large");
 }

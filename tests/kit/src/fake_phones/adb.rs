@@ -14,7 +14,7 @@ impl FakeAdb {
     pub fn new(sdk: u32) -> Self {
         let fake = FakeAdb(tempfile::tempdir().unwrap());
         // A program that this process wrote could not be run while another of its threads forks.
-        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/integration/fake_phones/adb.sh");
+        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/fake_phones/adb.sh");
         std::os::unix::fs::symlink(script, fake.program()).unwrap();
         for screen in ["Main", "Second", "Loading", "Home"] {
             fake.set(&format!("{screen}.xml"), android_screen(screen));

@@ -11,7 +11,7 @@ use tracelode_drive::rerun::{Case, Example, load_cases};
 use tracelode_lake::Snapshot;
 
 pub(crate) use self::query::SqlQuery;
-use crate::engine::{self, fetch, literal};
+use crate::engine::{self, fetch, fetch_texts, literal};
 
 pub(crate) const NO_STEP: &str = "the lake has no example of it that ends in an event which a device can be sent";
 
@@ -36,15 +36,11 @@ pub(crate) async fn to_rerun(lake: &Snapshot, finding_ids: &[&str]) -> Result<Ve
 }
 
 pub(crate) async fn to_minimize(lake: &Snapshot, finding_id: &str, uses_model: bool) -> Result<minimize::Case> {
-    #[derive(Deserialize)]
-    struct Check {
-        file: Option<String>,
-    }
     let Some(shown) = to_rerun(lake, &[finding_id]).await?.pop() else {
         return Err(Error::Failed(format!("finding {finding_id} cannot be minimized: {NO_STEP}")));
     };
     let query = format!("SELECT min(file) AS file FROM property_checks WHERE finding_id = {}", literal(finding_id));
-    let path = fetch::<Check>(&engine::session_over(lake, &[])?, &query).await?.pop().and_then(|check| check.file);
+    let path = fetch_texts(&engine::session_over(lake, &[])?, &query).await?.pop();
     let kept = lake.manifest.analyses.property_files.iter().find(|file| Some(&file.path) == path.as_ref());
     // A user's own stage may give the operator one file as `spec`.
     let text = kept.map(|file| &file.text).or_else(|| lake.manifest.stage("property_checks")?.parameters.get("spec"));

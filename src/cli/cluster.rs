@@ -2,25 +2,17 @@
 
 use std::net::SocketAddr;
 
-use tracelode_core::{Progress, Result};
+use tracelode_core::Result;
 
 use super::args::ClusterCommand;
-use super::terminal::{Exit, print, say};
+use super::status::Notes;
+use super::terminal::{Exit, print, warn};
 use crate::engine::cluster::{Address, run_executor, run_scheduler};
-
-/// A server's news, a line each, as a log wants them.
-struct Lines;
-
-impl Progress for Lines {
-    fn note(&self, message: &str) {
-        say(message);
-    }
-}
 
 fn address(listen: SocketAddr, advertise: Option<&String>) -> Address {
     if !listen.ip().is_loopback() {
-        say(
-            "warning: the cluster has no login and no encryption; whoever reaches its ports can read any lake that its executors can",
+        warn(
+            "the cluster has no login and no encryption; whoever reaches its ports can read any lake that its executors can",
         );
     }
     Address { listen, advertise: advertise.cloned() }
@@ -32,7 +24,7 @@ pub(super) async fn run(command: &ClusterCommand) -> Result<Exit> {
             run_scheduler(address(*listen, advertise.as_ref()), |line| Ok(print(line)?)).await
         }
         ClusterCommand::Executor { scheduler, listen, advertise } => {
-            run_executor(address(*listen, advertise.as_ref()), scheduler, &Lines).await
+            run_executor(address(*listen, advertise.as_ref()), scheduler, &Notes).await
         }
     }?;
     Ok(Exit::Done)

@@ -2,11 +2,11 @@
 
 use tracelode_core::text::{count, shell_word};
 use tracelode_core::{Error, Result};
-use tracelode_device::{Options, Watcher};
+use tracelode_device::Watcher;
 use tracelode_drive as drive;
 
 use super::args::Record;
-use super::devices::chosen_app;
+use super::devices::with_settings;
 use super::interrupt;
 use super::project::Project;
 use super::status::Status;
@@ -20,13 +20,11 @@ pub(super) fn run(project: &Project, args: &Record) -> Result<Exit> {
     if cfg!(target_os = "linux") && !has_display {
         return Err(Error::Failed("a demonstration needs a window, and DISPLAY is not set".into()));
     }
-    let (name, app) = chosen_app(&project.settings, args.app.as_deref(), args.device.as_slice())?.unzip();
-    let device = args.device.clone().or(app.and_then(|app| app.device.clone())).unwrap_or_default();
-    let origins = args.origins.iter().chain(app.into_iter().flat_map(|app| &app.allow_origins)).cloned().collect();
-    let options = Options { app: args.app.clone().or(name.cloned()), origins, ..Options::default() };
+    let (urls, options, _) =
+        with_settings(&project.settings, args.app.as_deref(), args.device.as_slice(), &args.origins)?;
     let secrets = project.all_secrets()?;
     let stop = interrupt::catch()?;
-    let events = drive::record(Watcher::open(&device, &options)?, secrets, &args.out, stop, &Status::new())?;
+    let events = drive::record(Watcher::open(&urls[0], &options)?, secrets, &args.out, stop, &Status::new())?;
     let file = shell_word(&args.out.to_string_lossy());
     print(&format!("Recorded {}.\nNext: tracelode property learn {file}", count(events, "event"))).map(|()| Exit::Done)
 }

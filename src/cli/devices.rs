@@ -36,7 +36,7 @@ pub(super) struct Opened {
 }
 
 /// The app that `--app` names, or else the one with these devices, or else the only one with any.
-pub(super) fn chosen_app<'a>(
+fn chosen_app<'a>(
     settings: &'a Settings,
     name: Option<&str>,
     urls: &[String],
@@ -63,26 +63,32 @@ pub(super) fn chosen_app<'a>(
     Ok(chosen)
 }
 
+/// The flags that say which app to open and where, completed from the settings of that app.
+pub(super) fn with_settings<'a>(
+    settings: &'a Settings,
+    name: Option<&str>,
+    urls: &[String],
+    origins: &[String],
+) -> Result<(Vec<String>, Options, Option<&'a App>)> {
+    let (known_name, app) = chosen_app(settings, name, urls)?.unzip();
+    let urls = if urls.is_empty() { Vec::from_iter(app.and_then(|app| app.device.clone())) } else { urls.to_vec() };
+    let origins = origins.iter().chain(app.into_iter().flat_map(|app| &app.allow_origins)).cloned().collect();
+    Ok((urls, Options { app: name.map(str::to_owned).or(known_name.cloned()), origins, ..Options::default() }, app))
+}
+
 impl<'a> Setup<'a> {
     /// `likely_app` picks one of the settings where the flags name neither app nor device.
     pub fn new(project: &'a Project, args: &args::Devices, likely_app: Option<&str>) -> Result<Self> {
         let likely_app = likely_app.filter(|name| args.urls.is_empty() && project.settings.apps.contains_key(*name));
-        let (name, app) = chosen_app(&project.settings, args.app.as_deref().or(likely_app), &args.urls)?.unzip();
-        let usual = Options::default();
+        let (urls, usual, app) =
+            with_settings(&project.settings, args.app.as_deref().or(likely_app), &args.urls, &args.origins)?;
         let options = Options {
-            app: args.app.clone().or(name.cloned()),
             timeout: args.timeout.unwrap_or(usual.timeout),
             settle: args.settle.unwrap_or(usual.settle),
-            origins: args.origins.iter().chain(app.into_iter().flat_map(|app| &app.allow_origins)).cloned().collect(),
             capabilities: args.capabilities.as_deref().map(capabilities).transpose()?.unwrap_or_default(),
             reads_trees: !args.no_trees,
             resets_data: args.reset_data || app.is_some_and(|app| app.reset_data),
             ..usual
-        };
-        let urls = if args.urls.is_empty() {
-            Vec::from_iter(app.and_then(|app| app.device.clone()))
-        } else {
-            args.urls.clone()
         };
         let hosts: Vec<String> = args.hosts.iter().map(|host| host_name(host)).collect();
         check_hosts(project, &urls, &hosts)?;

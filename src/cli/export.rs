@@ -8,7 +8,7 @@ use tracelode_core::{Error, Result};
 use super::args::Export;
 use super::project::Project;
 use super::specs;
-use super::terminal::{Exit, print, say};
+use super::terminal::{Exit, print, say, warn};
 use crate::report::replay::{Format, Replay};
 use crate::report::{Options, Reporter};
 
@@ -21,7 +21,7 @@ pub(super) async fn run(project: &Project, args: &Export) -> Result<Exit> {
         ("--neutral", args.neutral),
         ("--parameter-names", args.parameter_names),
     ];
-    match (args.what == "specs", Format::named(&args.format)) {
+    match (args.what == "specs", args.format.parse().ok()) {
         (true, Some(_)) => usage(format!(
             "--format {} is for a finding; specs are written as stamp, codeql, flowdroid or models",
             args.format
@@ -45,14 +45,12 @@ async fn finding(project: &Project, args: &Export, format: Format) -> Result<Exi
     let build = project.build_with(&lake, Some(&args.what)).await?;
     let (lake, options) = (project.view(&lake, build.as_deref()).await?, Options::default());
     if let Some(warning) = lake.manifest.outdated("findings") {
-        say(&format!("warning: {warning}"));
+        warn(warning);
     }
     let secrets = args.show_passwords.then(|| project.all_secrets()).transpose()?;
     let replay = Replay::load(&Reporter::new(&lake, &options)?, &args.what, format, args.recorded, secrets).await?;
     let rendered = replay.render(format);
-    for warning in &rendered.warnings {
-        say(&format!("warning: {warning}"));
-    }
+    rendered.warnings.iter().for_each(warn);
     match (&args.out, rendered.single_file()) {
         (None, Some(content)) => print(content.trim_end())?,
         (out, _) => {

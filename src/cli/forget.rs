@@ -10,7 +10,7 @@ use tracelode_lake::settings::Settings;
 use tracelode_lake::{Family, Lake, PropertyFile, TableDef, until_committed};
 
 use super::args::Forget;
-use super::terminal::{Spinner, print, say};
+use super::terminal::{Spinner, print, say, warn};
 use crate::engine::forget_analyses;
 use crate::report::remove_reports;
 
@@ -28,7 +28,7 @@ pub(super) fn run(lake: &Lake, settings: &Settings, args: &Forget) -> Result<()>
     for report in remove_reports(lake.folder())? {
         say(&printable(&format!("Removed the report {}.", report.display())));
     }
-    lake.replaced_files()?.into_iter().for_each(|how_long| say(&format!("warning: {how_long}")));
+    lake.replaced_files()?.into_iter().for_each(warn);
     Ok(())
 }
 

@@ -1,13 +1,12 @@
 //! `--fail-on-findings` and `--baseline`: whether the findings, or the lack of evidence, fail the command.
 
-use std::collections::BTreeSet;
-
+use itertools::Itertools;
 use tracelode_core::text::{count, printable, thousands};
 use tracelode_core::{Error, Result};
 use tracelode_lake::settings::{Cause, Settings};
 
 use super::args::Gate;
-use super::terminal::{Exit, say};
+use super::terminal::{Exit, say, warn};
 use crate::report::{Baseline, Findings, Options, Reporter, Warning, require_findings};
 
 /// Warnings or new findings listed on the terminal; the reports have them all.
@@ -26,7 +25,7 @@ impl Gate {
             if self.fail_on_findings {
                 return Err(Error::Failed(format!("--fail-on-findings: {problem}")));
             }
-            self.baseline.iter().for_each(|_| say(&format!("warning: --baseline: {problem}")));
+            self.baseline.iter().for_each(|_| warn(format!("--baseline: {problem}")));
             return Ok(Exit::Done);
         }
         let findings = reporter.findings(&[]).await?;
@@ -51,7 +50,7 @@ impl Gate {
         let failing: Vec<(String, &Warning)> =
             warnings.iter().filter(fails).filter_map(|it| Some((it.cause.failing_name()?, it))).collect();
         let Some((_, first)) = failing.first() else { return Ok(if has_new { Exit::Findings } else { Exit::Done }) };
-        let causes = Vec::from_iter(BTreeSet::from_iter(failing.iter().map(|(name, _)| name.as_str()))).join(",");
+        let causes = failing.iter().map(|(name, _)| name).sorted().dedup().join(",");
         let mend = match first.cause {
             Cause::SkippedInput => {
                 "mend it and ingest it again, drop it with `tracelode lake forget --source PATH`, or"

@@ -33,13 +33,17 @@ fn size(tables: &[TableInfo]) -> String {
 fn info(lake: &Lake) -> Result<()> {
     let snapshot = lake.snapshot()?;
     let (tables, version, commit) = (snapshot.tables(), snapshot.manifest.format_version, snapshot.manifest.commit);
-    let header = format!("{:<18} {:>13} {:>6} {:>11}  status", "table", "rows", "files", "size");
-    let lines: Vec<String> = tables.iter().map(line).collect();
-    print(&format!(
-        "{lake}\nformat version {version}, commit {commit}; {}\n\n{header}\n{}",
-        size(&tables),
-        lines.join("\n")
-    ))
+    let mut lines = vec![line(["table", "rows", "files", "size", "status"].map(String::from))];
+    lines.extend(tables.iter().map(|it| {
+        line([
+            it.name.clone(),
+            thousands(it.rows),
+            it.files.to_string(),
+            HumanBytes(it.bytes).to_string(),
+            it.status.to_string(),
+        ])
+    }));
+    print(&format!("{lake}\nformat version {version}, commit {commit}; {}\n\n{}", size(&tables), lines.join("\n")))
 }
 
 fn verify(lake: &Lake) -> Result<()> {
@@ -82,13 +86,6 @@ fn compact(lake: &Lake) -> Result<()> {
     print(&format!("The lake {state} compact: {}.", size(&lake.snapshot()?.tables())))
 }
 
-fn line(table: &TableInfo) -> String {
-    format!(
-        "{:<18} {:>13} {:>6} {:>11}  {}",
-        table.name,
-        thousands(table.rows),
-        table.files,
-        HumanBytes(table.bytes).to_string(),
-        table.status
-    )
+fn line([table, rows, files, size, status]: [String; 5]) -> String {
+    format!("{table:<18} {rows:>13} {files:>6} {size:>11}  {status}")
 }

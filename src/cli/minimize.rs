@@ -14,7 +14,7 @@ use super::args::{self, Minimize};
 use super::devices::Setup;
 use super::project::Project;
 use super::status::Status;
-use super::terminal::{Exit, print, say, written};
+use super::terminal::{Exit, print, say, warn, written};
 use super::{block_on, interrupt};
 use crate::cases::{self, SqlQuery};
 use crate::engine::read_properties;
@@ -31,7 +31,7 @@ pub(super) fn run(project: &Project, args: &Minimize) -> Result<Exit> {
         drop(status);
         written(stdout().write_all(&lines.select(&shrunk.found.trace)).and_then(|()| stdout().flush()))?;
         say(&format!("{}\n{}", effort(&shrunk, "line"), rate(&shrunk)));
-        warn(&shrunk, "the oracle accepts an empty file");
+        tell_doubts(&shrunk, "the oracle accepts an empty file");
         return Ok(Exit::Done);
     }
 
@@ -61,7 +61,7 @@ pub(super) fn run(project: &Project, args: &Minimize) -> Result<Exit> {
         shell_word(&project.lake.to_string_lossy())
     );
     print(&format!("{}\n{steps}{}\nNext: {next}", effort(&shrunk, "event"), rate(&shrunk)))?;
-    warn(&shrunk, "the app meets the goal as soon as it starts");
+    tell_doubts(&shrunk, "the app meets the goal as soon as it starts");
     Ok(Exit::Done)
 }
 
@@ -130,10 +130,10 @@ fn rate(shrunk: &Shrunk) -> String {
     text
 }
 
-fn warn(shrunk: &Shrunk, why_empty: &str) {
+fn tell_doubts(shrunk: &Shrunk, why_empty: &str) {
     if !shrunk.found.is_confirmed {
-        say("warning: the result did not reach the rate that was asked for");
+        warn("the result did not reach the rate that was asked for");
     } else if shrunk.events == 0 {
-        say(&format!("warning: nothing remains, because {why_empty}"));
+        warn(format!("nothing remains, because {why_empty}"));
     }
 }

@@ -22,27 +22,14 @@ use crate::Result;
 /// A table is laid out in memory, so a long one is printed in blocks of about this many rows.
 const TABLE_BLOCK_ROWS: usize = 10_000;
 
-/// Standard output, which stops taking bytes when its reader has gone.
-struct Out {
-    open: bool,
-}
-
-impl Out {
-    fn put(&mut self, bytes: &[u8]) -> Result<()> {
-        let result = io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
-        self.open = result.is_ok();
-        Ok(written(result)?)
-    }
-}
-
 /// Prints the rows as they arrive. `raw` leaves formulas in CSV as they are.
 pub(super) async fn print(mut rows: SendableRecordBatchStream, format: Format, raw: bool) -> Result<()> {
-    let (schema, mut out) = (rows.schema(), Out { open: true });
+    let schema = rows.schema();
     if schema.fields().is_empty() {
         return Ok(());
     }
     let (mut block, mut first) = (Vec::new(), true);
-    while out.open {
+    loop {
         let batch = rows.try_next().await?;
         let done = batch.is_none();
         block.extend(batch.filter(|batch| batch.num_rows() > 0));
@@ -50,18 +37,21 @@ pub(super) async fn print(mut rows: SendableRecordBatchStream, format: Format, r
         if !done && (held == 0 || format == Format::Table && held < TABLE_BLOCK_ROWS) {
             continue;
         }
-        match format {
-            Format::Table if first || held > 0 => out.put(table(&schema, &block)?.as_bytes())?,
-            Format::Table => {}
-            Format::Csv => out.put(&csv(&schema, &block, first, raw)?)?,
-            Format::Json => out.put(&json(&block, first, done)?)?,
+        let bytes = match format {
+            Format::Table if first || held > 0 => table(&schema, &block)?.into_bytes(),
+            Format::Table => Vec::new(),
+            Format::Csv => csv(&schema, &block, first, raw)?,
+            Format::Json => json(&block, first, done)?,
+        };
+        let sent = io::stdout().write_all(&bytes).and_then(|()| io::stdout().flush());
+        // A reader that has gone is no error, but ends the output.
+        if done || sent.is_err() {
+            return Ok(written(sent)?);
         }
         (block, first) = (Vec::new(), false);
-        out.open &= !done;
         // Rows that are always ready would otherwise leave no moment to notice Ctrl-C.
         tokio::task::yield_now().await;
     }
-    Ok(())
 }
 
 fn is_text(column: &ArrayRef) -> bool {

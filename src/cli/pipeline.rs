@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use datafusion::physical_plan::displayable;
+use itertools::Itertools;
 use tracelode_core::text::{count, printable, thousands};
 use tracelode_core::{Error, Result};
 
@@ -35,19 +36,11 @@ pub(super) async fn run(project: &Project, args: &Run) -> Result<Exit> {
     let options = args.tuning.gate.report_options(&project.settings)?;
     let (lake, mut text) = (project.open()?, String::new());
     if args.dry_run {
-        let parameters: Vec<String> = pipeline.parameters().map(|(name, value)| format!("{name}={value}")).collect();
-        let _ = writeln!(
-            text,
-            "parameters: {}",
-            if parameters.is_empty() { "none".to_owned() } else { parameters.join(" ") }
-        );
+        let parameters = pipeline.parameters().map(|(name, value)| format!("{name}={value}")).join(" ");
+        let _ = writeln!(text, "parameters: {}", if parameters.is_empty() { "none" } else { &parameters });
         for stage in pipeline.plan(&crate::lake::Snapshot(lake.snapshot()?))? {
-            let _ = writeln!(
-                text,
-                "{:<18} {}",
-                stage.table,
-                stage.reason.map_or("up to date".to_owned(), |why| format!("would run: {why}"))
-            );
+            let would = stage.reason.map_or("up to date".to_owned(), |why| format!("would run: {why}"));
+            let _ = writeln!(text, "{:<18} {would}", stage.table);
         }
     } else if args.explain {
         for (table, query) in pipeline.queries(&lake.snapshot()?).await? {

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::de::IgnoredAny;
 use tracelode_core::Result;
 use tracelode_core::secrets::Secrets;
 use tracelode_drive::explore::{offer_texts, read_texts};
@@ -11,7 +10,7 @@ use tracelode_lake::{Lake, Snapshot};
 
 use super::args::{Common, Tuning};
 use super::terminal::Spinner;
-use crate::engine::{Pipeline, fetch, literal, session_over};
+use crate::engine::{Pipeline, fetch_texts, literal, session_over};
 use crate::project;
 use crate::report::older_builds;
 
@@ -67,10 +66,10 @@ impl Project {
             return Ok(None);
         }
         let query =
-            format!("SELECT 1 AS one FROM findings WHERE starts_with(finding_id, {}) LIMIT 1", literal(finding));
+            format!("SELECT finding_id FROM findings WHERE starts_with(finding_id, {}) LIMIT 1", literal(finding));
         for build in [None].into_iter().chain(older.iter().take(BUILDS_SEARCHED).map(Some)) {
             let view = self.view(lake, build.map(String::as_str)).await?;
-            if !fetch::<IgnoredAny>(&session_over(&view, &[])?, &query).await?.is_empty() {
+            if !fetch_texts(&session_over(&view, &[])?, &query).await?.is_empty() {
                 return Ok(build.cloned());
             }
         }

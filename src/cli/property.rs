@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use tracelode_core::file::read_text;
-use tracelode_core::text::{count, printable, suggestion};
+use tracelode_core::text::{count, printable};
 use tracelode_core::{Context, Error, Result};
 use tracelode_drive as drive;
 use tracelode_gui::property::{Imported, Proposal, Scene, Spec, import, learn, suggest};
@@ -13,8 +13,9 @@ use tracelode_lake::{Lake, Snapshot, ingest};
 
 use super::args::{Out, PropertyCommand};
 use super::project::open_lake;
-use super::terminal::{Exit, Spinner, print, say};
+use super::terminal::{Exit, Spinner, print, say, warn};
 use crate::engine::read_properties;
+use crate::report::check_apps;
 
 /// The steps of an app that are looked at. They are held in memory with their screens.
 const MAX_STEPS: usize = 20_000;
@@ -69,7 +70,7 @@ fn convert(file: &Path, out: &Out) -> Result<()> {
     let key_views = key_views.map(|path| read_text(&path, WHAT)).transpose()?;
     let Imported { text, operations, notes } = import(&read_text(file, WHAT)?, key_views.as_deref()).at(file)?;
     write(&text, out)?;
-    notes.iter().for_each(|note| say(&format!("warning: {note}")));
+    notes.iter().for_each(warn);
     say(&format!("Imported {}.", count(operations, "operation")));
     Ok(())
 }
@@ -88,11 +89,7 @@ fn one_app(lake: &Snapshot, chosen: Option<&str>) -> Result<String> {
     let apps = drive::apps(lake)?;
     match (chosen, &apps[..]) {
         (_, []) => Err(Error::Failed("there is no run with events and screens".into())),
-        (Some(chosen), _) if apps.iter().any(|app| app == chosen) => Ok(chosen.to_owned()),
-        (Some(chosen), _) => Err(Error::Usage(format!(
-            "the lake has no app `{chosen}`{}",
-            suggestion(chosen, apps.iter().map(String::as_str))
-        ))),
+        (Some(chosen), _) => check_apps(&[chosen.into()], apps.iter().map(String::as_str)).map(|()| chosen.into()),
         (None, [only]) => Ok(only.clone()),
         (None, _) => Err(Error::Usage(format!("it takes one app at a time, and there are {}", apps.join(", ")))),
     }

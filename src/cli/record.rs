@@ -4,21 +4,13 @@ use std::process::ExitStatus;
 
 use indicatif::HumanBytes;
 use tracelode_core::text::count;
-use tracelode_core::{Error, Progress, Result};
+use tracelode_core::{Error, Result};
 use walkdir::WalkDir;
 
 use super::args::RecordJvm;
+use super::status::Notes;
 use super::terminal::{Exit, say};
 use crate::record::{Options, record};
-
-/// A spinner would draw over the program's own output.
-struct Notes;
-
-impl Progress for Notes {
-    fn note(&self, message: &str) {
-        say(message);
-    }
-}
 
 /// As a shell would report it.
 fn exit_of(status: ExitStatus) -> Exit {

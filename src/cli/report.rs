@@ -7,7 +7,7 @@ use tracelode_core::{Error, Progress, Result};
 
 use super::args::{Report, ReportFormat};
 use super::project::Project;
-use super::terminal::{Exit, Spinner, print, say};
+use super::terminal::{Exit, Spinner, print, say, warn};
 use crate::report::{self, CiFormat, Options, Reporter};
 
 pub(super) async fn run(project: &Project, args: &Report) -> Result<Exit> {
@@ -30,7 +30,7 @@ pub(super) async fn run(project: &Project, args: &Report) -> Result<Exit> {
     };
     let outdated = report::outdated_tables(&lake);
     if format.is_none() && !outdated.is_empty() {
-        say(&format!("warning: {} not up to date; `tracelode analyze` computes them", count(outdated.len(), "table")));
+        warn(format!("{} not up to date; `tracelode analyze` computes them", count(outdated.len(), "table")));
     }
     let out = args.out.as_deref();
     let output = match (format, out == Some(Path::new("-"))) {

@@ -12,7 +12,7 @@ use super::args::Rerun;
 use super::devices::Setup;
 use super::project::Project;
 use super::status::Status;
-use super::terminal::{Exit, print, say};
+use super::terminal::{Exit, print, warn};
 use super::{block_on, interrupt};
 use crate::cases::{NO_STEP, to_rerun};
 use crate::report::{Finding, Options, Reporter};
@@ -26,7 +26,7 @@ pub(super) fn run(project: &Project, args: &Rerun) -> Result<Exit> {
     let setup = Setup::new(project, &args.devices, likely_app)?;
     match snapshot.manifest.outdated("findings") {
         Some(problem) if findings.is_empty() => return Err(Error::Failed(problem)),
-        Some(problem) => say(&format!("warning: {problem}")),
+        Some(problem) => warn(problem),
         None if findings.is_empty() => return print("The lake has no findings to rerun.").map(|()| Exit::Done),
         None => {}
     }

@@ -14,7 +14,7 @@ use tracelode_flows::specs::{self, CompareOptions, Comparison, ExportOptions, Ou
 use super::args::{Compare, Export, Format, SpecsCommand};
 use super::output;
 use super::project::open_lake;
-use super::terminal::{Exit, print, say};
+use super::terminal::{Exit, print, say, warn};
 use crate::report::load_specs;
 
 fn say_left_out(what: &str, reasons: &str) {
@@ -61,7 +61,7 @@ async fn compare(lake: &Path, args: &Compare) -> Result<()> {
     let ours = load_specs(&open_lake(lake)?.snapshot()?, args.without_assumed).await?;
     let theirs = specs::read(&args.paths)?;
     for warning in &theirs.warnings {
-        say(&format!("warning: {}", printable(warning)));
+        warn(printable(warning));
     }
     say_left_out(&format!("of their {}", count(theirs.files, "file")), &theirs.left_out.to_string());
     let options = CompareOptions { class_prefixes: args.classes.clone(), no_overrides: args.no_overrides };
@@ -78,7 +78,7 @@ async fn compare(lake: &Path, args: &Compare) -> Result<()> {
     Ok(())
 }
 
-fn batch(rows: &[Row], with_details: bool) -> Result<RecordBatch> {
+fn batch(rows: &[Row], with_details: bool) -> crate::Result<RecordBatch> {
     let column = |name: &'static str, cell: fn(&Row) -> String| {
         (name, Arc::new(StringArray::from_iter_values(rows.iter().map(cell))) as ArrayRef)
     };
@@ -88,14 +88,7 @@ fn batch(rows: &[Row], with_details: bool) -> Result<RecordBatch> {
         column("parameters", |row| row.parameters.clone()),
         column("source", |row| row.source.to_string()),
         column("sink", |row| row.sink.to_string()),
-        column("outcome", |row| {
-            match row.outcome {
-                Outcome::Both => "both",
-                Outcome::OnlyOurs => "only_ours",
-                Outcome::OnlyTheirs => "only_theirs",
-            }
-            .into()
-        }),
+        column("outcome", |row| row.outcome.to_string()),
     ];
     if with_details {
         columns.push(column("lifted_from", |row| {
@@ -104,7 +97,7 @@ fn batch(rows: &[Row], with_details: bool) -> Result<RecordBatch> {
         }));
         columns.push(column("origin", |row| row.origin.clone()));
     }
-    Ok(RecordBatch::try_from_iter(columns).map_err(crate::Error::from)?)
+    Ok(RecordBatch::try_from_iter(columns)?)
 }
 
 fn totals(Comparison { totals, .. }: &Comparison) -> String {

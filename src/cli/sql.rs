@@ -15,7 +15,7 @@ use tracelode_lake::Lake;
 use super::args::Sql;
 use super::output;
 use super::project::open_lake;
-use super::terminal::{Exit, report, say};
+use super::terminal::{Exit, report, say, warn};
 use crate::engine::cluster::Cluster;
 use crate::engine::{self, statements};
 
@@ -51,9 +51,7 @@ impl Console<'_> {
         }?;
         for statement in engine::sql::parse(sql)? {
             let prepared = statements::prepare(&self.session, &snapshot, statement).await?;
-            for warning in &prepared.outdated {
-                say(&format!("warning: {warning}"));
-            }
+            prepared.outdated.iter().for_each(warn);
             let rows = engine::stream(prepared.frame, self.cluster.as_ref()).await?;
             output::print(rows, self.args.format, self.args.raw).await?;
         }

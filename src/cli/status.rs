@@ -10,6 +10,15 @@ use super::terminal::{Spinner, say};
 
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
+/// Only the notes, a line each: a log wants them so, and a spinner would draw over another program's output.
+pub(super) struct Notes;
+
+impl Progress for Notes {
+    fn note(&self, message: &str) {
+        say(message);
+    }
+}
+
 /// A spinner on a terminal. Elsewhere, as in the log of a CI job, a line now and then.
 pub(super) struct Status {
     spinner: Spinner,

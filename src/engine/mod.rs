@@ -43,7 +43,7 @@ use self::operator::Planner;
 pub use self::operator::{Operator, Rows, add_operator};
 pub use self::pipeline::{Pipeline, StageOutcome, StagePlan};
 pub(crate) use self::pipeline::{forget_analyses, read_properties, read_sources_and_sinks};
-pub(crate) use self::query::{execute, fetch, stream};
+pub(crate) use self::query::{execute, fetch, fetch_by, fetch_texts, stream};
 use self::table::LakeTable;
 use crate::Result;
 
@@ -61,31 +61,25 @@ pub fn with_operators(session: SessionContext) -> Result<SessionContext> {
 
 /// Registers every table of `lake` in a session, in place of any table of the same name.
 pub fn register_tables(session: &SessionContext, lake: &crate::lake::Snapshot) -> Result<()> {
-    register(session, &lake.0, lake.0.manifest.table_names().map(|name| (name, name)))
+    register(session, &lake.0, &[], |table| table)
 }
 
 /// The same for a user's queries. With views they filter, join and group up to a third faster.
 pub(crate) fn register_tables_with_views(session: &SessionContext, lake: &Snapshot) -> Result<()> {
-    for name in lake.manifest.table_names() {
-        let table = LakeTable::new(&lake.folder, &lake.manifest, name, lake.read_lock.clone())?;
-        session.deregister_table(name)?;
-        session.register_table(name, Arc::new(table.with_views()))?;
-    }
-    Ok(())
+    register(session, lake, &[], LakeTable::with_views)
 }
 
-/// Registers tables, each given as its name in queries and its name in the lake.
-fn register<'a>(
+/// Each of the `stand_ins` is a name in queries, and the table of the lake that it stands for.
+fn register(
     session: &SessionContext,
     lake: &Snapshot,
-    tables: impl IntoIterator<Item = (&'a str, &'a str)>,
+    stand_ins: &[(&str, &str)],
+    adapt: fn(LakeTable) -> LakeTable,
 ) -> Result<()> {
-    for (name, stored) in tables {
+    for (name, stored) in lake.manifest.table_names().map(|name| (name, name)).chain(stand_ins.iter().copied()) {
+        let table = LakeTable::new(&lake.folder, &lake.manifest, stored, lake.read_lock.clone())?;
         session.deregister_table(name)?;
-        session.register_table(
-            name,
-            Arc::new(LakeTable::new(&lake.folder, &lake.manifest, stored, lake.read_lock.clone())?),
-        )?;
+        session.register_table(name, Arc::new(adapt(table)))?;
     }
     Ok(())
 }
@@ -98,8 +92,7 @@ pub fn session(lake: &crate::lake::Snapshot) -> Result<SessionContext> {
 /// The same, where some tables stand in for others.
 pub(crate) fn session_over(lake: &Snapshot, stand_ins: &[(&str, &str)]) -> Result<SessionContext> {
     let session = empty_session(None)?;
-    let tables = lake.manifest.table_names().map(|name| (name, name));
-    register(&session, lake, tables.chain(stand_ins.iter().copied())).map(|()| session)
+    register(&session, lake, stand_ins, |table| table).map(|()| session)
 }
 
 /// The same for our own queries, which see the screens that the model was mined from.

@@ -1,5 +1,7 @@
 //! Runs queries within the memory limit, and reads small results as values.
 
+use std::collections::HashMap;
+
 use datafusion::arrow::array::{Array, AsArray, RecordBatch, StructArray};
 use datafusion::arrow::compute::cast;
 use datafusion::arrow::datatypes::{DataType, Float64Type, Int64Type};
@@ -7,6 +9,7 @@ use datafusion::execution::SendableRecordBatchStream;
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::prelude::{DataFrame, SessionContext};
 use futures::{StreamExt, TryStreamExt, stream};
+use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tracelode_core::Context;
@@ -79,6 +82,23 @@ pub(crate) async fn fetch<T: DeserializeOwned>(
         }
     }
     Ok(rows)
+}
+
+/// The same for a query of one text column.
+pub(crate) async fn fetch_texts(session: &SessionContext, query: &str) -> tracelode_core::Result<Vec<String>> {
+    let rows: Vec<HashMap<String, String>> = fetch(session, query).await?;
+    Ok(rows.into_iter().flat_map(HashMap::into_values).collect())
+}
+
+/// As [`fetch`], grouped by a text column. The rows of a group keep their order.
+pub(crate) async fn fetch_by<T: DeserializeOwned>(
+    session: &SessionContext,
+    column: &str,
+    query: &str,
+) -> tracelode_core::Result<HashMap<String, Vec<T>>> {
+    let keyed =
+        |row: Value| Ok((row[column].as_str().unwrap_or_default().to_owned(), T::deserialize(row).context(query)?));
+    fetch(session, query).await?.into_iter().map(keyed).process_results(|rows| rows.into_group_map())
 }
 
 fn values(column: &dyn Array) -> Result<Vec<Value>> {

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::os::unix::fs::symlink;
 use std::path::{self, Path};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tempfile::TempDir;
 use tracelode_core::{Context, Error, Result};
 
@@ -72,11 +73,8 @@ pub(super) fn jvm_flags(options: &Options, out: &str, agent: &str, asm: &[String
 }
 
 fn argument(key: &str, value: &str) -> String {
-    let encode = |byte: u8| match byte {
-        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/' | b'.' | b'-' | b'_' => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    format!("{key}={}", value.bytes().map(encode).collect::<String>())
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    format!("{key}={}", utf8_percent_encode(value, RESERVED))
 }
 
 /// The value of `JAVA_TOOL_OPTIONS` that adds `flags` to those that the user has set.

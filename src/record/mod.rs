@@ -14,6 +14,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
+use itertools::{Itertools, chain};
 use tracelode_core::{Context, Error, Progress, Result};
 
 use self::agent::Agent;
@@ -81,12 +82,7 @@ fn check_prefixes(options: &Options) -> Result<()> {
     if options.include.is_empty() {
         return Err(Error::Usage("name the classes to record, such as `--include java.util`".into()));
     }
-    match options
-        .include
-        .iter()
-        .chain(&options.exclude)
-        .chain(&options.mute)
-        .find(|prefix| prefix.contains(['/', '*', ',', ' ']))
+    match chain!(&options.include, &options.exclude, &options.mute).find(|prefix| prefix.contains(['/', '*', ',', ' ']))
     {
         Some(prefix) => {
             Err(Error::Usage(format!("`{prefix}` is not the start of a dotted class name, such as `java.util`")))
@@ -96,14 +92,8 @@ fn check_prefixes(options: &Options) -> Result<()> {
 }
 
 fn recordings_in(out: &Path) -> Result<BTreeSet<PathBuf>> {
-    let mut recordings = BTreeSet::new();
-    for entry in fs::read_dir(out).at(out)? {
-        let entry = entry.at(out)?;
-        if entry.file_name().as_encoded_bytes().starts_with(b"jvm-") {
-            recordings.insert(entry.path());
-        }
-    }
-    Ok(recordings)
+    let is_recording = |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b"jvm-");
+    fs::read_dir(out).at(out)?.filter_ok(is_recording).map_ok(|entry| entry.path()).collect::<Result<_, _>>().at(out)
 }
 
 #[cfg(test)]

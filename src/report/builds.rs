@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use serde::Deserialize;
 use tracelode_core::{Error, Result};
 use tracelode_lake::settings::Cause;
 use tracelode_lake::{Snapshot, TableStatus};
 
+use super::Source;
 use super::warnings::Warning;
-use super::{Source, grouped};
-use crate::engine::{fetch, session_over};
+use crate::engine::{fetch, fetch_texts, session_over};
 
 #[derive(Deserialize)]
 struct Build {
@@ -30,13 +31,13 @@ pub(crate) async fn judges_build(lake: &Snapshot, asked: Option<&str>) -> Result
     }
     let builds: Vec<Build> = fetch(&session_over(lake, &[])?, "SELECT * FROM app_builds").await?;
     if let Some(asked) = asked.filter(|asked| builds.iter().all(|it| it.build != *asked)) {
-        let all = Vec::from_iter(BTreeSet::from_iter(builds.iter().map(|it| it.build.as_str()))).join(", ");
+        let all = builds.iter().map(|it| &it.build).sorted().dedup().join(", ");
         return Err(Error::Usage(format!(
             "the lake has no build `{asked}`; it has: {}",
             if all.is_empty() { "none" } else { &all }
         )));
     }
-    Ok(grouped(builds, |it| (it.app.clone(), it.input.clone())).values().all(|own| {
+    Ok(builds.iter().into_group_map_by(|it| (&it.app, &it.input)).values().all(|own| {
         let asked = asked.filter(|asked| own.iter().any(|it| it.build == *asked));
         own.iter().all(|it| it.is_judged == asked.map_or(it.recency == 1, |asked| it.build == asked))
     }))
@@ -44,11 +45,10 @@ pub(crate) async fn judges_build(lake: &Snapshot, asked: Option<&str>) -> Result
 
 /// The builds of runs that are not their app's newest, the more recent first.
 pub(crate) async fn older_builds(lake: &Snapshot) -> Result<Vec<String>> {
-    let query = "SELECT * FROM app_builds WHERE recency > 1 AND input = 'runs'
+    let query = "SELECT build FROM app_builds WHERE recency > 1 AND input = 'runs'
         QUALIFY row_number() OVER (PARTITION BY build ORDER BY recency, app) = 1 ORDER BY recency, build";
     let is_known = lake.manifest.status("app_builds") == TableStatus::Current && lake.manifest.rows("app_builds") > 1;
-    let builds: Vec<Build> = if is_known { fetch(&session_over(lake, &[])?, query).await? } else { Vec::new() };
-    Ok(builds.into_iter().map(|it| it.build).collect())
+    if is_known { fetch_texts(&session_over(lake, &[])?, query).await } else { Ok(Vec::new()) }
 }
 
 impl Source<'_> {
@@ -74,6 +74,9 @@ impl Source<'_> {
                 format!("these runs are of build {build}, which is not its newest; `--build {build}` judges them");
             Some(Warning { app: Some(app), cause: Cause::OlderBuild, message })
         };
-        Ok(BTreeMap::from_iter(grouped(runs, |run| run.app.clone())).into_iter().filter_map(warning).collect())
+        Ok(BTreeMap::from_iter(runs.into_iter().into_group_map_by(|run| run.app.clone()))
+            .into_iter()
+            .filter_map(warning)
+            .collect())
     }
 }

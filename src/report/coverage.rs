@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Display};
 
 use datafusion::prelude::SessionContext;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 use tracelode_core::text::thousands;
 
 use super::baseline::{Baseline, Entry, Key};
 use super::built_in::{BUILT_IN, Oracle};
-use super::grouped;
-use crate::engine::{fetch, literal};
+use crate::engine::{fetch, fetch_by, literal};
 
 #[derive(Deserialize)]
 struct Row {
@@ -41,7 +41,7 @@ impl Coverage {
         rows.sort_by_key(|row| {
             BUILT_IN.oracles.iter().position(|it| it.leads && it.name == row.oracle).unwrap_or(usize::MAX)
         });
-        Ok(Coverage(grouped(rows, |row| row.app.clone())))
+        Ok(Coverage(rows.into_iter().into_group_map_by(|row| row.app.clone())))
     }
 
     /// An oracle that does not say what it judged counts only where no other was asked.
@@ -53,39 +53,30 @@ impl Coverage {
 
     /// Where two oracles count the same unit, the first speaks for both.
     pub fn measures(&self, app: &str) -> Vec<Measure> {
-        let mut measures: Vec<Measure> = Vec::new();
-        for Row { unit, judged, total, .. } in self.0.get(app).into_iter().flatten() {
-            if measures.iter().all(|known| known.unit != *unit) {
-                measures.push(Measure { unit: unit.clone(), judged: *judged, total: *total });
-            }
-        }
-        measures
+        let rows = self.0.get(app).into_iter().flatten().unique_by(|row| &row.unit);
+        rows.map(|row| Measure { unit: row.unit.clone(), judged: row.judged, total: row.total }).collect()
     }
 }
 
 /// The lines of a baseline whose findings would be there if their apps still had them.
 pub(super) async fn looked_for(session: &SessionContext, baseline: &Baseline) -> Result<BTreeSet<Key>> {
-    #[derive(Deserialize)]
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
     struct Judged {
-        app: String,
         oracle: String,
-        #[serde(default)]
         id_prefix: String,
-        #[serde(default)]
         is_assumed: bool,
     }
-    let apps = BTreeSet::from_iter(baseline.entries.keys().map(|(app, _)| literal(app)));
+    let apps = baseline.entries.keys().map(|(app, _)| literal(app)).dedup().join(", ");
     if apps.is_empty() {
         return Ok(BTreeSet::new());
     }
-    let apps = Vec::from_iter(apps).join(", ");
     let query = format!(
         "SELECT DISTINCT app, oracle, id_prefix, is_assumed FROM oracle_coverage WHERE judged > 0 AND app IN ({apps})"
     );
-    let mut judged: Vec<Judged> = fetch(session, &query).await?;
+    let mut judged = fetch_by::<Judged>(session, "app", &query).await?;
     // It may be a copy of a built-in oracle, which looks at far less than everything.
-    judged.retain(|it| !it.is_assumed || Oracle::named(&it.oracle).is_none());
-    let judged = grouped(judged, |it| it.app.clone());
+    judged.values_mut().for_each(|own| own.retain(|it| !it.is_assumed || Oracle::named(&it.oracle).is_none()));
     let is_covered = |((app, id), entry): &(&Key, &Entry)| {
         judged.get(app).into_iter().flatten().any(|it| it.oracle == entry.oracle && id.starts_with(&it.id_prefix))
     };
@@ -101,8 +92,7 @@ pub(super) fn headline<'a>(measures: impl IntoIterator<Item = &'a Measure>) -> S
             None => sums.push(measure.clone()),
         }
     }
-    let parts: Vec<String> = sums.iter().map(Measure::to_string).collect();
-    format!("judged {}", if parts.is_empty() { "nothing".into() } else { parts.join(", ") })
+    format!("judged {}", if sums.is_empty() { "nothing".into() } else { sums.iter().join(", ") })
 }
 
 impl Display for Measure {

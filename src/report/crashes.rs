@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 use tracelode_core::text::{count, printable};
 
-use super::{Source, grouped};
-use crate::engine::fetch;
+use super::Source;
+use crate::engine::fetch_by;
 
 /// A stack that overflowed has thousands of lines. Its cause is at the top, and a root cause at the bottom.
 const STACK_HEAD: usize = 80;
@@ -67,28 +67,19 @@ struct AffectedRun {
     first_seq: Option<i64>,
 }
 
-#[derive(Deserialize)]
-struct OfFinding<T> {
-    finding_id: String,
-    #[serde(flatten)]
-    row: T,
-}
-
 /// By `finding_id`.
 pub(super) async fn load(source: &Source<'_>) -> Result<HashMap<String, Crash>> {
     if source.lake.manifest.rows("app_crashes") == 0 {
         return Ok(HashMap::new());
     }
     let session = source.session_with_views().await?;
-    let mut runs = grouped(fetch::<OfFinding<AffectedRun>>(session, RUNS).await?, |run| run.finding_id.clone());
-    let mut logs = grouped(fetch::<OfFinding<LogLine>>(session, LOG).await?, |line| line.finding_id.clone());
-    let mut crashes = HashMap::new();
-    for OfFinding { finding_id, row: mut crash } in fetch::<OfFinding<Crash>>(session, EXAMPLES).await? {
-        crash.runs = runs.remove(&finding_id).into_iter().flatten().map(|run| run.row).collect();
-        crash.log = logs.remove(&finding_id).into_iter().flatten().map(|line| line.row).collect();
-        crashes.insert(finding_id, crash);
-    }
-    Ok(crashes)
+    let mut runs = fetch_by(session, "finding_id", RUNS).await?;
+    let mut logs = fetch_by(session, "finding_id", LOG).await?;
+    let whole = |(id, mut examples): (String, Vec<Crash>)| {
+        let (runs, log) = (runs.remove(&id).unwrap_or_default(), logs.remove(&id).unwrap_or_default());
+        Some((id, Crash { runs, log, ..examples.pop()? }))
+    };
+    Ok(fetch_by(session, "finding_id", EXAMPLES).await?.into_iter().filter_map(whole).collect())
 }
 
 impl Crash {

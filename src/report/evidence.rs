@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 
 use datafusion::prelude::SessionContext;
+use itertools::Itertools;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 
@@ -46,37 +48,32 @@ struct StepOfRun {
     step: ReportedStep,
 }
 
-#[derive(Deserialize)]
-pub(super) struct OfFinding<T> {
-    pub app: String,
-    pub finding_id: String,
-    #[serde(flatten)]
-    pub row: T,
+/// The rows of a query by their `app` and `finding_id`, in their order.
+pub(super) async fn by_finding<T: DeserializeOwned>(
+    session: &SessionContext,
+    query: &str,
+) -> Result<HashMap<Key, Vec<T>>> {
+    #[derive(Deserialize)]
+    struct Keyed<T> {
+        app: String,
+        finding_id: String,
+        #[serde(flatten)]
+        row: T,
+    }
+    let rows: Vec<Keyed<T>> = fetch(session, query).await?;
+    Ok(rows.into_iter().map(|it| ((it.app, it.finding_id), it.row)).into_group_map())
 }
 
-#[derive(Default)]
-pub(super) struct Evidence {
-    occurrences: HashMap<Key, Vec<Occurrence>>,
-    reproductions: HashMap<Key, Reproduction>,
+pub(super) async fn occurrences(session: &SessionContext) -> Result<HashMap<Key, Vec<Occurrence>>> {
+    by_finding(session, OCCURRENCES).await
 }
 
-impl Evidence {
-    pub async fn load(session: &SessionContext) -> Result<Self> {
-        let mut evidence = Evidence::default();
-        for OfFinding { app, finding_id, row } in fetch(session, OCCURRENCES).await? {
-            evidence.occurrences.entry((app, finding_id)).or_default().push(row);
-        }
-        for OfFinding { app, finding_id, row } in fetch(session, "SELECT * FROM shown_steps ORDER BY seq").await? {
-            let StepOfRun { run_id, source, step } = row;
-            let empty = Reproduction { run_id, source, steps: Vec::new() };
-            evidence.reproductions.entry((app, finding_id)).or_insert(empty).steps.push(step);
-        }
-        Ok(evidence)
-    }
-
-    pub fn take(&mut self, finding: &Key) -> (Vec<Occurrence>, Option<Reproduction>) {
-        (self.occurrences.remove(finding).unwrap_or_default(), self.reproductions.remove(finding))
-    }
+pub(super) async fn reproductions(session: &SessionContext) -> Result<HashMap<Key, Reproduction>> {
+    let whole = |(key, rows): (Key, Vec<StepOfRun>)| {
+        let (run_id, source) = (rows[0].run_id.clone(), rows[0].source.clone());
+        (key, Reproduction { run_id, source, steps: rows.into_iter().map(|row| row.step).collect() })
+    };
+    Ok(by_finding(session, "SELECT * FROM shown_steps ORDER BY seq").await?.into_iter().map(whole).collect())
 }
 
 impl ReportedStep {

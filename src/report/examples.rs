@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use datafusion::prelude::SessionContext;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 
-use super::grouped;
 use super::pictures::{Pictures, Rect};
-use crate::engine::fetch;
+use crate::engine::{fetch, fetch_by};
 
 #[derive(Deserialize, Serialize)]
 struct ExampleStep {
@@ -83,13 +83,11 @@ impl Change {
 /// The examples of each finding, the usual one first.
 pub(super) async fn load(session: &SessionContext, pictures: &Pictures) -> Result<HashMap<String, Vec<Example>>> {
     let changes = fetch::<Change>(session, "SELECT * FROM report_changes ORDER BY before_idx, after_idx").await?;
-    let changes = grouped(changes, |change| (change.before_layout.clone(), change.after_layout.clone()));
+    let changes =
+        changes.into_iter().into_group_map_by(|change| (change.before_layout.clone(), change.after_layout.clone()));
     let between =
         |before: &str, after: &str| changes.get(&(before.to_owned(), after.to_owned())).map_or(&[][..], Vec::as_slice);
-    let steps =
-        grouped(fetch::<ExampleStep>(session, "SELECT * FROM report_examples ORDER BY role DESC").await?, |step| {
-            step.finding_id.clone()
-        });
+    let steps = fetch_by(session, "finding_id", "SELECT * FROM report_examples ORDER BY role DESC").await?;
 
     let examples = |steps: Vec<ExampleStep>| {
         let contrast = match steps.as_slice() {

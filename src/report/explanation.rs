@@ -1,5 +1,7 @@
 //! The instructions behind a flow, found by going through its witness again.
 
+use std::collections::HashMap;
+
 use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 use tracelode_core::text::suggestion;
@@ -7,7 +9,7 @@ use tracelode_core::{Error, Result};
 use tracelode_lake::Snapshot;
 
 use super::specs::require_specs;
-use crate::engine::{fetch, literal, session_over};
+use crate::engine::{fetch, fetch_texts, literal, session_over};
 
 /// A row of `flow_specs`, and how its witness shows it.
 #[derive(Debug, Deserialize, Serialize)]
@@ -49,11 +51,6 @@ pub(crate) struct ChainLink {
     pub callee: Option<String>,
 }
 
-#[derive(Deserialize)]
-struct Name {
-    name: String,
-}
-
 /// `wanted` is `Class.method`, with or without the package and the descriptor.
 pub(crate) async fn explain(
     lake: &Snapshot,
@@ -68,12 +65,12 @@ pub(crate) async fn explain(
     let (ending, descriptor) = (literal(&format!(".{name}").replace('$', ".")), literal(descriptor));
     let dotted = "replace('.' || class || '.' || method, '$', '.')";
     let is_wanted = format!("ends_with({dotted}, {ending}) AND starts_with(descriptor, {descriptor})");
-    if fetch::<Name>(&session, &format!("SELECT class AS name FROM spec_methods WHERE {is_wanted}")).await?.is_empty() {
+    if fetch_texts(&session, &format!("SELECT class FROM spec_methods WHERE {is_wanted}")).await?.is_empty() {
         let query = "SELECT DISTINCT class || '.' || method AS name FROM spec_methods ORDER BY 1";
-        let names = fetch::<Name>(&session, query).await?;
+        let names = fetch_texts(&session, query).await?;
         let last_parts =
             |known: &'_ str| known.rmatch_indices('.').nth(name.matches('.').count()).map_or(0, |dot| dot.0 + 1);
-        let hint = suggestion(name, names.iter().map(|known| &known.name[last_parts(&known.name)..]));
+        let hint = suggestion(name, names.iter().map(|known| &known[last_parts(known)..]));
         return Err(Error::Failed(format!(
             "no recording ran a method `{wanted}`{hint}; spec_methods lists those that did"
         )));
@@ -84,13 +81,13 @@ pub(crate) async fn explain(
 
     let lifting = lake.manifest.stage("lifted_invocations");
     let implicit = lifting.and_then(|stage| stage.parameters.get("implicit")).is_some_and(|value| value == "true");
-    let mut replayed: Vec<((String, i64), Vec<ChainLink>)> = Vec::new();
+    let mut replayed: HashMap<(String, i64), Vec<ChainLink>> = HashMap::new();
     for flow in &mut flows {
         let witness = (flow.witness_thread.clone(), flow.witness_seq);
-        if replayed.iter().all(|(known, _)| *known != witness) {
-            replayed.push((witness.clone(), steps(&session, flow, implicit).await?));
+        if !replayed.contains_key(&witness) {
+            replayed.insert(witness.clone(), steps(&session, flow, implicit).await?);
         }
-        let steps = replayed.iter().filter(|(known, _)| *known == witness).flat_map(|(_, steps)| steps);
+        let steps = replayed[&witness].iter();
         let steps: Vec<&ChainLink> = steps
             .filter(|step| (&step.source, &step.sink, &step.basis) == (&flow.source, &flow.sink, &flow.basis))
             .collect();
@@ -104,8 +101,8 @@ pub(crate) async fn explain(
 async fn steps(session: &SessionContext, flow: &Explanation, implicit: bool) -> Result<Vec<ChainLink>> {
     let (thread, first, end) =
         (literal(&flow.witness_thread), flow.witness_seq, flow.witness_seq + flow.witness_events);
-    let query = format!("SELECT recording_id AS name FROM call_threads WHERE thread_id = {thread}");
-    let recording = literal(&fetch::<Name>(session, &query).await?.pop().map(|it| it.name).unwrap_or_default());
+    let query = format!("SELECT recording_id FROM call_threads WHERE thread_id = {thread}");
+    let recording = literal(&fetch_texts(session, &query).await?.pop().unwrap_or_default());
     let query = format!(
         include_str!("../../pipelines/report/explanation.sql"),
         thread = thread,

@@ -10,7 +10,7 @@ use super::apps::App;
 use super::baseline::{Baseline, Entry, Key};
 use super::coverage::{Coverage, headline, looked_for};
 use super::crashes::{self, Crash};
-use super::evidence::{Evidence, Occurrence, Reproduction};
+use super::evidence::{self, Occurrence, Reproduction};
 use super::reruns::{self, Reruns};
 use super::short_traces::{self, ShortTrace};
 use super::taint::PathStep;
@@ -97,12 +97,19 @@ pub(crate) struct BaselineDiff {
 }
 
 /// An accepted finding that its app no longer has. What was not looked for is not gone.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Gone {
     finding_id: String,
     app: String,
     oracle: String,
     summary: String,
+}
+
+impl BaselineDiff {
+    fn new(findings: &[Finding], gone: Vec<Gone>) -> Self {
+        let accepted = findings.iter().filter(|finding| finding.accepted).count();
+        BaselineDiff { new: findings.len() - accepted, accepted, gone }
+    }
 }
 
 impl Finding {
@@ -139,12 +146,10 @@ impl Finding {
 
 /// An empty list from findings that are missing or old would pass for a clean result.
 pub(crate) fn require_findings(lake: &Snapshot) -> Result<()> {
-    let root = &lake.folder;
+    let (root, inputs) = (&lake.folder, ["runs", "taint_analyses", "findings"]);
     match lake.manifest.outdated("findings") {
         Some(problem) => Err(Error::Failed(format!("{root}: {problem}"))),
-        None if lake.manifest.rows("runs") + lake.manifest.rows("taint_analyses") + lake.manifest.rows("findings")
-            == 0 =>
-        {
+        None if inputs.iter().all(|table| lake.manifest.rows(table) == 0) => {
             Err(Error::Failed(format!("{root}: the lake has no runs, so nothing was checked")))
         }
         None => Ok(()),
@@ -173,13 +178,19 @@ impl Findings {
             (finding.shortest, finding.reruns, finding.reruns_by_build) = (shortest, own.last().cloned(), own);
         }
         let (warnings, headline) = (warnings::load(source, &apps).await?, String::new());
-        Ok(Findings { format_version: FORMAT_VERSION, headline, apps, baseline: None, warnings, findings })
+        let mut all = Findings { format_version: FORMAT_VERSION, headline, apps, baseline: None, warnings, findings };
+        if let Some(baseline) = &source.options.baseline {
+            all.baseline = Some(all.mark_accepted(source, baseline).await?);
+        }
+        Ok(all)
     }
 
     pub(super) fn of_apps(&self, chosen: &[String]) -> Result<Self> {
         check_apps(chosen, self.apps.iter().map(|app| app.app.as_str()))?;
         let apps: Vec<App> = self.apps.iter().filter(|app| is_chosen(chosen, &app.app)).cloned().collect();
         let is_shown = |warning: &&Warning| warning.app.as_ref().is_none_or(|app| is_chosen(chosen, app));
+        let findings = Vec::from_iter(self.findings.iter().filter(|finding| is_chosen(chosen, &finding.app)).cloned());
+        let gone = |all: &BaselineDiff| all.gone.iter().filter(|gone| is_chosen(chosen, &gone.app)).cloned().collect();
         Ok(Findings {
             format_version: self.format_version,
             headline: match apps.as_slice() {
@@ -187,9 +198,9 @@ impl Findings {
                 all => headline(all.iter().flat_map(|app| &app.judged)),
             },
             apps,
-            baseline: None,
+            baseline: self.baseline.as_ref().map(|all| BaselineDiff::new(&findings, gone(all))),
             warnings: self.warnings.iter().filter(is_shown).cloned().collect(),
-            findings: self.findings.iter().filter(|finding| is_chosen(chosen, &finding.app)).cloned().collect(),
+            findings,
         })
     }
 
@@ -203,15 +214,17 @@ impl Findings {
             finding.keys().for_each(|key| drop(unseen.remove(&key)));
         }
         let gone = |((app, finding_id), Entry { oracle, summary, .. })| Gone { finding_id, app, oracle, summary };
-        let accepted = self.findings.iter().filter(|finding| finding.accepted).count();
-        Ok(BaselineDiff { new: self.findings.len() - accepted, accepted, gone: unseen.into_iter().map(gone).collect() })
+        Ok(BaselineDiff::new(&self.findings, unseen.into_iter().map(gone).collect()))
     }
 
     pub(super) async fn add_evidence(&mut self, source: &Source<'_>) -> Result<()> {
-        let mut evidence = Evidence::load(source.session_with_views().await?).await?;
+        let session = source.session_with_views().await?;
+        let (mut occurrences, mut steps) =
+            (evidence::occurrences(session).await?, evidence::reproductions(session).await?);
         let (mut crashes, mut paths) = (crashes::load(source).await?, source.taint_paths().await?);
         for finding in &mut self.findings {
-            (finding.occurrences, finding.reproduction) = evidence.take(&finding.key());
+            finding.occurrences = occurrences.remove(&finding.key()).unwrap_or_default();
+            finding.reproduction = steps.remove(&finding.key());
             finding.path = paths.remove(&finding.finding_id).unwrap_or_default();
             finding.crash = crashes.remove(&finding.finding_id);
         }

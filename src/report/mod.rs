@@ -33,9 +33,7 @@ mod timelines;
 mod warnings;
 mod written;
 
-use std::collections::HashMap;
 use std::fs;
-use std::hash::Hash;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -124,7 +122,7 @@ fn is_chosen(chosen: &[String], app: &str) -> bool {
     chosen.is_empty() || chosen.iter().any(|wanted| wanted == app)
 }
 
-fn check_apps<'a>(chosen: &[String], known: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
+pub(crate) fn check_apps<'a>(chosen: &[String], known: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
     match chosen.iter().find(|wanted| known.clone().all(|app| app != *wanted)) {
         Some(unknown) => Err(Error::Usage(format!("the lake has no app `{unknown}`{}", suggestion(unknown, known)))),
         None => Ok(()),
@@ -161,13 +159,4 @@ pub(crate) fn outdated_tables(lake: &Snapshot) -> Vec<String> {
     };
     let needed = TableDef::all().iter().filter(|table| lake.holds(table.family) && !table.is_on_request);
     needed.filter(is_outdated).map(|table| table.name.to_owned()).collect()
-}
-
-/// Groups rows, keeping their order within each group.
-fn grouped<K: Hash + Eq, T>(rows: Vec<T>, key: impl Fn(&T) -> K) -> HashMap<K, Vec<T>> {
-    let mut groups: HashMap<K, Vec<T>> = HashMap::new();
-    for row in rows {
-        groups.entry(key(&row)).or_default().push(row);
-    }
-    groups
 }

@@ -7,6 +7,7 @@ use tracelode_core::text::{count, thousands};
 
 use crate::engine::{fetch, literal};
 
+const APP_RUNS: &str = include_str!("../../pipelines/report/app_runs.sql");
 /// Losing this share of events is worth mending before anything else.
 const NOTABLE_LOSS: f64 = 0.25;
 
@@ -48,14 +49,7 @@ pub(crate) struct AppOverview {
 
 /// All apps, those with most findings first.
 pub(super) async fn overview(session: &SessionContext) -> Result<Vec<AppOverview>> {
-    fetch(
-        session,
-        concat!(
-            include_str!("../../pipelines/report/app_runs.sql"),
-            include_str!("../../pipelines/report/overview.sql")
-        ),
-    )
-    .await
+    fetch(session, &[APP_RUNS, include_str!("../../pipelines/report/overview.sql")].concat()).await
 }
 
 #[derive(Deserialize, Serialize)]
@@ -69,8 +63,7 @@ pub(super) async fn totals(session: &SessionContext, chosen: &[String]) -> Resul
     let names: Vec<String> = chosen.iter().map(|app| literal(app)).collect();
     let filter = if chosen.is_empty() { String::new() } else { format!("WHERE app IN ({})", names.join(", ")) };
     let query = format!(
-        "{} SELECT count(*) AS runs, coalesce(sum(steps), 0) AS steps FROM (SELECT DISTINCT run_id, steps FROM app_runs {filter})",
-        include_str!("../../pipelines/report/app_runs.sql")
+        "{APP_RUNS} SELECT count(*) AS runs, coalesce(sum(steps), 0) AS steps FROM (SELECT DISTINCT run_id, steps FROM app_runs {filter})"
     );
     Ok(fetch(session, &query).await?.pop())
 }

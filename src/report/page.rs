@@ -14,8 +14,8 @@ use super::graph::{self, State, Transition};
 use super::overview::{AppOverview, totals};
 use super::pictures::Pictures;
 use super::templates::{Header, fill};
-use super::{Reporter, check_apps, grouped, is_chosen, reach, responses, scenes, timelines};
-use crate::engine::{execute, fetch};
+use super::{Reporter, check_apps, is_chosen, reach, responses, scenes, timelines};
+use crate::engine::{execute, fetch, fetch_by};
 
 /// Apps past this many get a line in the overview and no section.
 const MAX_DETAILED_APPS: usize = 40;
@@ -46,22 +46,18 @@ pub(super) async fn render(reporter: &Reporter<'_>, header: &Header) -> Result<S
     let findings = reporter.findings(chosen).await?;
 
     let names: ArrayRef = Arc::new(StringArray::from_iter_values(apps.iter().take(detailed).map(|app| &app.app)));
-    session
-        .register_batch("report_apps", RecordBatch::try_from_iter([("app", names)]).map_err(crate::Error::from)?)
-        .map_err(crate::Error::from)?;
+    let names = RecordBatch::try_from_iter([("app", names)]).map_err(crate::Error::from)?;
+    session.register_batch("report_apps", names).map_err(crate::Error::from)?;
     execute(session, include_str!("../../pipelines/report/sections.sql")).await?;
     let mut lists: HashMap<&str, HashMap<String, Vec<Json>>> = HashMap::new();
     for (name, key, order) in LISTS {
-        let rows = fetch::<Json>(session, &format!("SELECT * FROM report_{name} ORDER BY {order}")).await?;
-        lists.insert(name, grouped(rows, |row| row[key].as_str().unwrap_or_default().to_owned()));
+        lists.insert(name, fetch_by(session, key, &format!("SELECT * FROM report_{name} ORDER BY {order}")).await?);
     }
     let pictures = Pictures::load(session).await?;
-    let states = fetch::<State>(session, "SELECT * FROM report_states ORDER BY visits DESC, state_id").await?;
-    let states = grouped(states, |state| state.app.clone());
-    let transitions =
-        fetch::<Transition>(session, "SELECT * FROM report_transitions ORDER BY observations DESC, event, to_state")
-            .await?;
-    let transitions = grouped(transitions, |transition| transition.app.clone());
+    let states =
+        fetch_by::<State>(session, "app", "SELECT * FROM report_states ORDER BY visits DESC, state_id").await?;
+    let query = "SELECT * FROM report_transitions ORDER BY observations DESC, event, to_state";
+    let transitions = fetch_by::<Transition>(session, "app", query).await?;
 
     let section = |app: &&AppOverview| {
         let graph = graph::lay_out(

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 use tracelode_lake::Columns;
 
-use crate::engine::fetch;
+use crate::engine::{fetch, fetch_by};
 
 /// The shorter side of an embedded screenshot, in pixels.
 const THUMBNAIL_SIDE: u32 = 360;
@@ -22,7 +22,6 @@ const JPEG_QUALITY: u8 = 70;
 
 #[derive(Deserialize)]
 struct Widget {
-    layout_id: String,
     x1: i64,
     y1: i64,
     x2: i64,
@@ -111,20 +110,14 @@ fn thumbnail(bytes: &[u8]) -> ImageResult<(String, i64, i64)> {
 }
 
 /// A screenshot that cannot be decoded is left out, and its screen gets a wireframe.
-async fn thumbnails(session: &SessionContext) -> Result<HashMap<String, (String, i64, i64)>> {
+async fn thumbnails(session: &SessionContext) -> crate::Result<HashMap<String, (String, i64, i64)>> {
     // Rows are whole pictures, so only a few are read at a time.
     let mut state = session.state();
     *state.config_mut() = state.config().clone().with_batch_size(16);
     let query = "SELECT image_id, data FROM images WHERE image_id IN (SELECT image_id FROM report_pictures)";
-    let mut stream = SessionContext::new_with_state(state)
-        .sql(query)
-        .await
-        .map_err(crate::Error::from)?
-        .execute_stream()
-        .await
-        .map_err(crate::Error::from)?;
+    let mut stream = SessionContext::new_with_state(state).sql(query).await?.execute_stream().await?;
     let mut thumbnails = HashMap::new();
-    while let Some(batch) = stream.try_next().await.map_err(crate::Error::from)? {
+    while let Some(batch) = stream.try_next().await? {
         let (ids, data) = (batch.texts("image_id")?, batch.binaries("data")?);
         let shrink = |row: usize| Some((ids.value(row).to_owned(), thumbnail(data.value(row)).ok()?));
         thumbnails.par_extend((0..batch.num_rows()).into_par_iter().filter_map(shrink));
@@ -147,8 +140,7 @@ impl Pictures {
                 CASE WHEN checked THEN 'on' WHEN editable THEN 'field' WHEN (clickable OR checkable) AND NOT enabled THEN 'off'
                     WHEN clickable OR checkable OR long_clickable THEN 'control' WHEN class LIKE '%Image%' THEN 'image' ELSE 'box' END AS style
             FROM report_widgets ORDER BY layout_id, idx";
-        let widgets = fetch::<Widget>(session, query).await?;
-        let widgets = super::grouped(widgets, |widget| widget.layout_id.clone());
+        let widgets = fetch_by::<Widget>(session, "layout_id", query).await?;
         let thumbnails = thumbnails(session).await?;
         let (mut by_id, mut ids) = (BTreeMap::new(), HashMap::new());
         for wanted in
@@ -161,13 +153,8 @@ impl Pictures {
                 Some((_, &(ref jpeg, width, height))) => {
                     // Marks are in the tree's pixels, and a recorder may have saved a smaller picture.
                     let scale = |side: i64| side * wanted.width.max(width) / width.max(1);
-                    Picture {
-                        id: id.clone(),
-                        width: scale(width),
-                        height: scale(height),
-                        screenshot: Some(jpeg.clone()),
-                        shapes: Vec::new(),
-                    }
+                    let (width, height) = (scale(width), scale(height));
+                    Picture { id: id.clone(), width, height, screenshot: Some(jpeg.clone()), shapes: Vec::new() }
                 }
                 None => {
                     let (width, height) =

@@ -7,8 +7,7 @@ use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 
-use super::grouped;
-use crate::engine::fetch;
+use crate::engine::fetch_by;
 
 const WIDTH: u64 = 560;
 const HEIGHT: u64 = 220;
@@ -16,7 +15,6 @@ const HEIGHT: u64 = 220;
 /// A state that a strategy reached for the first time.
 #[derive(Deserialize)]
 struct Arrival {
-    app: String,
     strategy: String,
     events: u64,
     all_events: u64,
@@ -41,8 +39,9 @@ pub(super) struct Plot {
 
 /// For each app whose runs name a strategy.
 pub(super) async fn load(session: &SessionContext) -> Result<HashMap<String, Plot>> {
-    let arrivals = fetch::<Arrival>(session, "SELECT * FROM report_arrivals ORDER BY strategy, events").await?;
-    Ok(grouped(arrivals, |arrival| arrival.app.clone()).into_iter().map(|(app, all)| (app, plot(&all))).collect())
+    let arrivals =
+        fetch_by::<Arrival>(session, "app", "SELECT * FROM report_arrivals ORDER BY strategy, events").await?;
+    Ok(arrivals.into_iter().map(|(app, all)| (app, plot(&all))).collect())
 }
 
 fn plot(arrivals: &[Arrival]) -> Plot {
@@ -71,12 +70,7 @@ mod tests {
 
     #[test]
     fn curves_share_their_axes_and_end_with_their_own_events() {
-        let arrival = |strategy: &str, events, all_events| Arrival {
-            app: "a".into(),
-            strategy: strategy.into(),
-            events,
-            all_events,
-        };
+        let arrival = |strategy: &str, events, all_events| Arrival { strategy: strategy.into(), events, all_events };
         let plot = plot(&[arrival("pixels", 0, 50), arrival("pixels", 25, 50), arrival("taps", 0, 100)]);
         let paths: Vec<&str> = plot.curves.iter().map(|curve| curve.path.as_str()).collect();
         assert_eq!(paths, ["M0 220H0V110H140V0H280", "M0 220H0V110H560"]);

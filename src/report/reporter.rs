@@ -41,12 +41,7 @@ impl<'a> Reporter<'a> {
 
     /// The findings of the `chosen` apps, or else of all, set against the baseline. They have no evidence yet.
     pub async fn findings(&self, chosen: &[String]) -> Result<Findings> {
-        let all = self.findings.get_or_try_init(|| Findings::load(self)).await?;
-        let mut findings = all.of_apps(chosen)?;
-        if let Some(baseline) = &self.options.baseline {
-            findings.baseline = Some(findings.mark_accepted(self, baseline).await?);
-        }
-        Ok(findings)
+        self.findings.get_or_try_init(|| Findings::load(self)).await?.of_apps(chosen)
     }
 
     /// Makes the baseline at `path` accept the findings of the chosen apps, and says how they stood to it before.

@@ -9,7 +9,7 @@ use tracelode_core::Result;
 use tracelode_core::text::{count, thousands};
 
 use super::baseline::Key;
-use crate::engine::fetch;
+use super::evidence::by_finding;
 
 /// Of one build, only the latest command counts, since the app may have been mended under the same name.
 const LATEST: &str = "
@@ -34,20 +34,8 @@ pub(crate) struct Reruns {
     obstacle: Option<String>,
 }
 
-#[derive(Deserialize)]
-struct Row {
-    app: String,
-    finding_id: String,
-    #[serde(flatten)]
-    reruns: Reruns,
-}
-
 pub(super) async fn latest(session: &SessionContext) -> Result<HashMap<Key, Vec<Reruns>>> {
-    let mut all: HashMap<Key, Vec<Reruns>> = HashMap::new();
-    for Row { app, finding_id, reruns } in fetch(session, LATEST).await? {
-        all.entry((app, finding_id)).or_default().push(reruns);
-    }
-    Ok(all)
+    by_finding(session, LATEST).await
 }
 
 impl fmt::Display for Reruns {

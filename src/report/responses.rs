@@ -6,8 +6,7 @@ use datafusion::prelude::SessionContext;
 use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 
-use super::grouped;
-use crate::engine::fetch;
+use crate::engine::fetch_by;
 
 /// A region, in pixels of a screenshot that has this width and height.
 #[derive(Deserialize, Serialize)]
@@ -25,6 +24,5 @@ pub(super) struct Response {
 /// By the layout of a state, with each region after those around it.
 pub(super) async fn load(session: &SessionContext, is_learned: bool) -> Result<HashMap<String, Vec<Response>>> {
     let query = include_str!("../../pipelines/report/responses.sql");
-    let responses = if is_learned { fetch::<Response>(session, query).await? } else { Vec::new() };
-    Ok(grouped(responses, |response| response.layout_id.clone()))
+    if is_learned { fetch_by(session, "layout_id", query).await } else { Ok(HashMap::new()) }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 use tracelode_core::text::printable;
@@ -66,7 +67,7 @@ fn result(finding: &Finding, rule_index: usize, has_baseline: bool) -> Json {
         "ruleId": finding.oracle,
         "ruleIndex": rule_index,
         "level": level(&finding.oracle),
-        "message": { "text": lines.iter().map(|line| literal(line)).collect::<Vec<_>>().join("\n") },
+        "message": { "text": lines.iter().map(|line| literal(line)).join("\n") },
         "locations": [{ "physicalLocation": place(finding) }],
         // GitHub reads the second only.
         "partialFingerprints": { "findingId/v1": finding.finding_id, "primaryLocationLineHash": finding.finding_id },
@@ -117,9 +118,8 @@ fn result(finding: &Finding, rule_index: usize, has_baseline: bool) -> Json {
 fn place(finding: &Finding) -> Json {
     let within = finding.crash.as_ref().map(|crash| &crash.exception).or(finding.screen.as_ref());
     let names = [&finding.app].into_iter().chain(within).filter(|name| !name.is_empty());
-    let segments: Vec<String> = names.map(|name| utf8_percent_encode(name, RESERVED_IN_PATH).to_string()).collect();
     json!({
-        "artifactLocation": { "uri": segments.join("/") },
+        "artifactLocation": { "uri": uri(names.map(String::as_str)) },
         "region": { "startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1 },
     })
 }
@@ -128,15 +128,17 @@ fn place(finding: &Finding) -> Json {
 fn code_location(finding: &Finding, step: &PathStep) -> Json {
     let mut physical = place(finding);
     if let Some(file) = &step.file {
-        let segments: Vec<String> =
-            file.split('/').map(|it| utf8_percent_encode(it, RESERVED_IN_PATH).to_string()).collect();
-        physical = json!({ "artifactLocation": { "uri": segments.join("/") }, "region": { "startLine": step.line.unwrap_or(1).max(1) } });
+        physical = json!({ "artifactLocation": { "uri": uri(file.split('/')) }, "region": { "startLine": step.line.unwrap_or(1).max(1) } });
     }
     json!({
         "physicalLocation": physical,
         "logicalLocations": [{ "fullyQualifiedName": step.method }],
         "message": { "text": literal(&step.words) },
     })
+}
+
+fn uri<'a>(segments: impl Iterator<Item = &'a str>) -> String {
+    segments.map(|segment| utf8_percent_encode(segment, RESERVED_IN_PATH)).join("/")
 }
 
 /// In a message, braces would start a placeholder and brackets a link.

@@ -11,7 +11,7 @@ use tracelode_lake::{Snapshot, TableStatus};
 
 use super::Source;
 use super::baseline::Key;
-use super::evidence::{OfFinding, ReportedStep};
+use super::evidence::{ReportedStep, by_finding};
 use crate::engine::{fetch, literal};
 
 /// A short trace that failed its check comes after any that passed.
@@ -36,14 +36,13 @@ pub(crate) struct ShortTrace {
 pub(super) async fn best(session: &SessionContext, lake: &Snapshot) -> Result<HashMap<Key, ShortTrace>> {
     let mut traces: HashMap<Key, ShortTrace> = HashMap::new();
     if lake.manifest.status("shortened_steps") == TableStatus::Current {
-        for OfFinding::<ReportedStep> { app, finding_id, row } in fetch(session, SHORTENED).await? {
-            traces.entry((app, finding_id)).or_default().steps.push(row);
+        for (key, steps) in by_finding(session, SHORTENED).await? {
+            traces.insert(key, ShortTrace { steps, ..ShortTrace::default() });
         }
     }
     if lake.manifest.rows("minimized_steps") > 0 {
-        for OfFinding::<ShortTrace> { app, finding_id, row } in fetch(session, MINIMIZED).await? {
-            let steps = minimized_steps(session, row.trace_id.as_deref().unwrap_or_default()).await?;
-            traces.insert((app, finding_id), ShortTrace { steps, ..row });
+        for (key, mut best) in by_finding::<ShortTrace>(session, MINIMIZED).await? {
+            traces.insert(key, best.remove(0).with_steps(session).await?);
         }
     }
     Ok(traces)
@@ -60,10 +59,7 @@ pub(super) async fn named(session: &SessionContext, prefix: &str) -> Result<Opti
         literal(prefix)
     );
     match <[ShortTrace; 1]>::try_from(fetch(session, &query).await?) {
-        Ok([trace]) => {
-            let steps = minimized_steps(session, trace.trace_id.as_deref().unwrap_or_default()).await?;
-            Ok(Some(ShortTrace { steps, ..trace }))
-        }
+        Ok([trace]) => trace.with_steps(session).await.map(Some),
         // A user's own oracle can give a finding such an id.
         Err(none) if none.is_empty() => Ok(None),
         Err(_) => Err(Error::Failed(format!("`{prefix}` is the start of several minimized traces; give more of it"))),
@@ -78,11 +74,13 @@ async fn minimized_steps(session: &SessionContext, trace_id: &str) -> Result<Vec
 }
 
 impl ShortTrace {
+    async fn with_steps(self, session: &SessionContext) -> Result<Self> {
+        Ok(ShortTrace { steps: minimized_steps(session, self.trace_id.as_deref().unwrap_or_default()).await?, ..self })
+    }
+
     pub fn heading(&self) -> String {
-        let (steps, sample) = (
-            count(self.steps.len(), "step"),
-            Sample { successes: self.reproduced, failures: self.checks.saturating_sub(self.reproduced) },
-        );
+        let steps = count(self.steps.len(), "step");
+        let sample = Sample { successes: self.reproduced, failures: self.checks.saturating_sub(self.reproduced) };
         match self.trace_id {
             Some(_) => format!("Minimized to {steps} after a reset, which {sample}"),
             None => format!("Shortened to {steps} from the recordings, unconfirmed on a device"),

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 use tracelode_core::text::{count, thousands};
 
-use super::{Source, grouped};
-use crate::engine::fetch;
+use super::Source;
+use crate::engine::fetch_by;
 
 const PATHS: &str = include_str!("../../pipelines/report/taint_paths.sql");
 const ANALYSES: &str = include_str!("../../pipelines/report/taint_analyses.sql");
@@ -15,8 +15,6 @@ const GAPS: &str = include_str!("../../pipelines/report/taint_gaps.sql");
 
 #[derive(Clone, Deserialize, Serialize)]
 pub(super) struct PathStep {
-    #[serde(skip_serializing)]
-    flow_id: String,
     pub words: String,
     pub method: String,
     pub file: Option<String>,
@@ -57,12 +55,10 @@ impl PathStep {
 impl Source<'_> {
     /// By the id of a finding.
     pub(super) async fn taint_paths(&self) -> Result<HashMap<String, Vec<PathStep>>> {
-        let steps = if self.lake.manifest.rows("taint_analyses") > 0 {
-            fetch::<PathStep>(self.session_with_views().await?, PATHS).await?
-        } else {
-            Vec::new()
-        };
-        Ok(grouped(steps, |step| step.flow_id.clone()))
+        if self.lake.manifest.rows("taint_analyses") == 0 {
+            return Ok(HashMap::new());
+        }
+        fetch_by(self.session_with_views().await?, "flow_id", PATHS).await
     }
 
     /// By app.
@@ -70,14 +66,14 @@ impl Source<'_> {
         if self.lake.manifest.rows("taint_analyses") == 0 {
             return Ok(HashMap::new());
         }
-        let mut gaps = grouped(fetch::<Gap>(&self.session, GAPS).await?, |gap| gap.apk_id.clone());
-        let mut analyses = fetch::<Analysis>(self.session_with_views().await?, ANALYSES).await?;
-        for analysis in &mut analyses {
+        let mut gaps = fetch_by(&self.session, "apk_id", GAPS).await?;
+        let mut analyses = fetch_by::<Analysis>(self.session_with_views().await?, "app", ANALYSES).await?;
+        for analysis in analyses.values_mut().flatten() {
             let (reached, all) = (thousands(analysis.reachable_methods), count(analysis.methods, "method"));
             let file = analysis.source.rsplit('/').next().unwrap_or_default();
             analysis.extent = format!("{file}: its entry points reach {reached} of {all}, at k = {}.", analysis.depth);
             analysis.gaps = gaps.remove(&analysis.apk_id).unwrap_or_default();
         }
-        Ok(grouped(analyses, |analysis| analysis.app.clone()))
+        Ok(analyses)
     }
 }

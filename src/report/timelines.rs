@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 
 use super::examples::Figure;
-use super::grouped;
 use super::pictures::Pictures;
-use crate::engine::fetch;
+use crate::engine::fetch_by;
 
 #[derive(Deserialize, Serialize)]
 pub(super) struct Moment {
@@ -33,11 +32,11 @@ pub(super) struct Moment {
 
 /// By `finding_id`.
 pub(super) async fn load(session: &SessionContext, pictures: &Pictures) -> Result<HashMap<String, Vec<Moment>>> {
-    let mut moments: Vec<Moment> =
-        fetch(session, "SELECT * FROM report_timelines ORDER BY seq, first_seq, verdict").await?;
-    for moment in &mut moments {
+    let mut moments =
+        fetch_by::<Moment>(session, "owner", "SELECT * FROM report_timelines ORDER BY seq, first_seq, verdict").await?;
+    for moment in moments.values_mut().flatten() {
         moment.figure =
             moment.layout_id.as_ref().and_then(|id| Figure::plain(pictures, id, &moment.run_id, moment.seq));
     }
-    Ok(grouped(moments, |moment| moment.owner.clone()))
+    Ok(moments)
 }

@@ -112,7 +112,7 @@ pub mod testing {
 
     pub fn spell(event: &Event) -> String {
         let point = event.point.map(|(x, y)| format!("{x},{y}"));
-        let lifecycle = event.lifecycle.map(|lifecycle| format!("({})", lifecycle.name()));
+        let lifecycle = event.lifecycle.map(|lifecycle| format!("({})", lifecycle.into_str()));
         let parts = [Some(event.kind.clone()), event.detail.clone(), event.text.clone(), point, lifecycle];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }

@@ -61,8 +61,7 @@ pub(super) fn read(group: &mut Group<'_>) -> Result<(Code, Vec<i32>)> {
     let (mut class_ids, mut method_ids, mut methods) = (Vec::new(), Vec::new(), Vec::new());
     let place = |ids: &[i32], id: i32| ids.binary_search(&id).ok();
     each_batch(group, 0, |batch| {
-        let (classes, supers, interfaces) =
-            (batch.texts("class")?, batch.texts("superclass")?, batch.texts("interfaces")?);
+        let [classes, supers, interfaces] = batch.all_texts(["class", "superclass", "interfaces"])?;
         class_ids.extend(batch.ints("class_id")?.values());
         code.classes.extend(batch.ints("flags")?.values().iter().enumerate().map(|(row, flags)| Class {
             name: names.of(classes.value(row)),
@@ -97,11 +96,10 @@ pub(super) fn read(group: &mut Group<'_>) -> Result<(Code, Vec<i32>)> {
         Ok(())
     })?;
     each_batch(group, 3, |batch| {
+        let [opcodes, registers, references, targets, handlers] =
+            batch.all_texts(["opcode", "registers", "reference", "targets", "handlers"])?;
         let (ids, pcs, lines, literals) =
             (batch.ints("method_id")?, batch.ints("pc")?, batch.ints("line")?, batch.counts("literal")?);
-        let (opcodes, registers, references) =
-            (batch.texts("opcode")?, batch.texts("registers")?, batch.texts("reference")?);
-        let (targets, handlers) = (batch.texts("targets")?, batch.texts("handlers")?);
         for (row, method) in (0..batch.num_rows()).filter_map(|row| Some((row, place(&method_ids, ids.value(row))?))) {
             let unknown = || Error::Failed(format!("`{}` is no opcode", opcodes.value(row)));
             methods[method].1.instructions.push(Instruction {

@@ -1,6 +1,7 @@
 //! `diff_behaviours`.
 
 use datafusion::arrow::array::RecordBatch;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tracelode_core::Result;
 use tracelode_core::trace::{Digest, Id, Layout};
@@ -62,17 +63,15 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
         if known.len() > MAX_REMEMBERED {
             known.clear();
         }
-        let mut fresh: Vec<Pair> =
-            voting_steps.iter().map(|voting_step| voting_step.pair).filter(|pair| !known.contains_key(pair)).collect();
-        fresh.sort_unstable();
-        fresh.dedup();
+        let fresh = voting_steps.iter().map(|step| step.pair).filter(|pair| !known.contains_key(pair));
+        let fresh = fresh.sorted_unstable().dedup().collect_vec();
         known.extend(fresh.iter().copied().zip(screens.compare(&fresh)));
         group.reserve(known.len().saturating_sub(most_known) * size_of::<(Pair, Behaviour)>())?;
         most_known = most_known.max(known.len());
 
-        let (runs, seqs, types) = (batch.texts("run_id")?, batch.ints("seq")?, batch.texts("before_type")?);
-        let (events, labels, targets, texts) =
-            (batch.texts("event")?, batch.texts("label")?, batch.ints("target")?, batch.texts("text")?);
+        let [runs, types, events, labels, texts] =
+            batch.all_texts(["run_id", "before_type", "event", "label", "text"])?;
+        let (seqs, targets) = (batch.ints("seq")?, batch.ints("target")?);
         let after_types = batch.texts("after_type")?;
         for VotingStep { row, pair, changed, went_back } in voting_steps {
             let target = get(targets, row).map_or(u64::MAX, |idx| idx.unsigned_abs().into());
@@ -101,13 +100,10 @@ fn voting_steps(
     elsewhere: &Screen,
     trail: &mut Trail,
 ) -> Result<Vec<VotingStep>> {
-    let (seqs, events, in_app) = (batch.ints("seq")?, batch.texts("event")?, batch.bools("before_in_app")?);
-    let (gaps, lifecycles) = (batch.texts("gap")?, batch.texts("lifecycle")?);
-    let (kinds, stays_in_app) = (batch.texts("kind")?, batch.bools("after_in_app")?);
-    let sides = [
-        (batch.texts("before_layout")?, batch.texts("before_type")?),
-        (batch.texts("after_layout")?, batch.texts("after_type")?),
-    ];
+    let [events, gaps, lifecycles, kinds] = batch.all_texts(["event", "gap", "lifecycle", "kind"])?;
+    let (seqs, in_app, stays_in_app) =
+        (batch.ints("seq")?, batch.bools("before_in_app")?, batch.bools("after_in_app")?);
+    let sides = super::sides(batch)?;
     let mut voting_steps = Vec::new();
     for row in 0..batch.num_rows() {
         if seqs.value(row) == 0 || get(gaps, row).is_some() {

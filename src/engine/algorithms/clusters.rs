@@ -37,7 +37,7 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
     let mut cases = Vec::new();
     for batch in &batches {
         group.reserve(2 * batch.num_rows() * size_of::<Case<'_>>())?;
-        let (labels, contexts, ids) = (batch.texts("label")?, batch.texts("context_id")?, batch.texts("case_id")?);
+        let [labels, contexts, ids] = batch.all_texts(["label", "context_id", "case_id"])?;
         let (hashes, observations, went_back) =
             (batch.binaries("fingerprints")?, batch.counts("observations")?, batch.counts("went_back")?);
         for row in 0..batch.num_rows() {

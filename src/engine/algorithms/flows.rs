@@ -73,7 +73,7 @@ fn lift(group: &mut Group<'_>, call: &Call) -> Result<()> {
             group.emit(row! {
                 recording_id: recording_id, thread_id: &thread_id, method_id: variant.method_id,
                 witness_seq: reader.seq(variant.witness_seq), witness_events: variant.witness_events,
-                invocations: variant.invocations, outcome: variant.outcome.name(),
+                invocations: variant.invocations, outcome: variant.outcome.into_str(),
                 source: source, sink: sink, source_path: source_path, sink_path: sink_path, basis: basis,
             })?;
         }
@@ -89,7 +89,7 @@ fn flow_cells(variant: &Variant) -> Vec<[Option<&str>; 5]> {
         rows.extend(
             routes
                 .filter(|route| (&route.source, &route.sink) == (source, sink))
-                .map(|route| [source, sink, &route.source_path, &route.sink_path, route.basis.name()].map(Some)),
+                .map(|route| [source, sink, &route.source_path, &route.sink_path, route.basis.into_str()].map(Some)),
         );
         if rows.len() == before {
             rows.push([Some(source.as_str()), Some(sink), None, None, variant.routes.get().map(|_| "colour_graph")]);
@@ -114,7 +114,7 @@ fn explain(group: &mut Group<'_>, call: &Call) -> Result<()> {
         for (step, (&place, role)) in moves.chain(links).enumerate() {
             group.emit(row! {
                 thread_id: &thread_id, source: &route.source, sink: &route.sink, source_path: &route.source_path,
-                sink_path: &route.sink_path, basis: route.basis.name(), step: step, seq: reader.seq(place), role: role,
+                sink_path: &route.sink_path, basis: route.basis.into_str(), step: step, seq: reader.seq(place), role: role,
             })?;
         }
     }

@@ -44,18 +44,15 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
     let mut last: Option<((Id, i64), Option<Seen<'_>>)> = None;
     while let Some(batch) = group.next(1)? {
         group.reserve(batch.num_rows() * size_of::<(Option<usize>, Sighting<'_>)>())?;
-        let (runs, seqs) = (batch.texts("run_id")?, batch.ints("seq")?);
-        let (events, labels, gaps) = (batch.texts("event")?, batch.texts("label")?, batch.texts("gap")?);
-        let sides = [
-            (batch.texts("before_layout")?, batch.texts("before_type")?),
-            (batch.texts("after_layout")?, batch.texts("after_type")?),
-        ];
+        let [runs, events, labels, gaps] = batch.all_texts(["run_id", "event", "label", "gap"])?;
+        let seqs = batch.ints("seq")?;
+        let sides = super::sides(&batch)?;
         for row in 0..batch.num_rows() {
             let [before, after] =
                 sides.map(|(ids, kinds)| Some((layouts.get(&Id::of(get(ids, row)?))?, types.number(kinds.value(row)))));
             let (run, seq) = (Id::of(runs.value(row)), i64::from(seqs.value(row)));
             let previous =
-                last.filter(|&(place, _)| place == (run, seq - 1) && get(gaps, row) != Some(Gap::LostEvent.name()));
+                last.filter(|&(place, _)| place == (run, seq - 1) && get(gaps, row) != Some(Gap::LostEvent.into_str()));
             if let (Some((_, Some((earlier, earlier_type)))), Some((texts, screen_type))) = (previous, before)
                 && earlier_type == screen_type
                 && !std::ptr::eq(earlier, texts)

@@ -23,13 +23,21 @@ mod witnesses;
 
 use std::sync::Arc;
 
+use datafusion::arrow::array::{RecordBatch, StringArray};
 use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
 use rustc_hash::FxHashMap;
-use tracelode_lake::ColumnType;
+use tracelode_core::{Error, Result};
+use tracelode_lake::{ColumnType, Columns};
 
 /// The schema of an output that is no table of the lake.
 fn schema(columns: &[(&str, ColumnType)]) -> SchemaRef {
     Arc::new(Schema::new(columns.iter().map(|(name, kind)| Field::new(*name, kind.arrow(), true)).collect::<Vec<_>>()))
+}
+
+/// The layouts and the screen types of a batch of `moves`, before and after each step.
+fn sides(moves: &RecordBatch) -> Result<[(&StringArray, &StringArray); 2]> {
+    let side = |layout, screen_type| Ok::<_, Error>((moves.texts(layout)?, moves.texts(screen_type)?));
+    Ok([side("before_layout", "before_type")?, side("after_layout", "after_type")?])
 }
 
 /// Numbers texts in the order they are met.

@@ -143,7 +143,7 @@ fn learn_responses(rows: &mut Group<'_>, _: &Call) -> Result<()> {
     let mut agent = RegionAgent::default();
     while let Some(batch) = rows.next(1)? {
         let (kinds, xs, ys) = (batch.texts("kind")?, batch.ints("picture_x")?, batch.ints("picture_y")?);
-        let images = [batch.texts("before_image")?, batch.texts("after_image")?, batch.texts("later_image")?];
+        let images = batch.all_texts(["before_image", "after_image", "later_image"])?;
         let transition = |row: usize| {
             let input = trace::Input::at_point(kinds.value(row), (get(xs, row)?, get(ys, row)?), None)?;
             let [before, after, later] = images.map(|ids| screenshots.get(get(ids, row)?).cloned());
@@ -156,7 +156,7 @@ fn learn_responses(rows: &mut Group<'_>, _: &Call) -> Result<()> {
         for (idx, belief) in agent.beliefs(screen).into_iter().enumerate() {
             let ([x1, y1, x2, y2], responds) = (belief.bounds, (f64::from(belief.responds) * 1e3).round() / 1e3);
             rows.emit(row! {
-                app: &app, image_id: image_id, idx: idx, shape: belief.shape.name(), x1: x1, y1: y1, x2: x2, y2: y2,
+                app: &app, image_id: image_id, idx: idx, shape: belief.shape.into_str(), x1: x1, y1: y1, x2: x2, y2: y2,
                 responds: responds,
             })?;
         }

@@ -168,7 +168,7 @@ impl Checking {
                 batches.extend(rows.push(row! {
                     app: app, run_id: &run.id, first_seq: check.first_seq, seq: check.seq, operation: check.operation(spec),
                     kind: check.kind(spec), data: check.data(spec), item: check.item.as_deref(), text: check.text.as_deref(),
-                    awkward: check.awkward.map(|it| it.name()), verdict: check.verdict(), reason: check.reason(),
+                    awkward: check.awkward.map(|it| it.into_str()), verdict: check.verdict(), reason: check.reason(),
                     violation: check.violation(), model: &check.model, expected: expected, shown: shown,
                     summary: &check.summary(spec), finding_id: &finding_id, layout_id: check.scene.as_deref(),
                     file: &self.file,
@@ -181,16 +181,16 @@ impl Checking {
 
     fn follow(&self, run: &mut Run, batch: &RecordBatch, recent: &mut Recent) -> Result<()> {
         let (run_id, seqs, targets) = (Id::of(&run.id), batch.ints("seq")?, batch.ints("target")?);
-        let (kinds, lifecycles, gaps) = (batch.texts("kind")?, batch.texts("lifecycle")?, batch.texts("gap")?);
-        let (texts, details) = (batch.texts("text")?, batch.texts("detail")?);
-        let sides = [batch.texts("before_layout")?, batch.texts("after_layout")?];
+        let [kinds, lifecycles, gaps, texts, details] =
+            batch.all_texts(["kind", "lifecycle", "gap", "text", "detail"])?;
+        let sides = batch.all_texts(["before_layout", "after_layout"])?;
         for row in 0..batch.num_rows() {
             let (seq, target) = (seqs.value(row), get(targets, row).and_then(|idx| idx.try_into().ok()));
             let kind = get(lifecycles, row).unwrap_or(kinds.value(row));
             let event = Event::new(kind, target, get(texts, row), get(details, row));
             let [before, after] = sides.map(|ids| get(ids, row).map(|id| self.scenes.get(id, recent)).transpose());
             let is_after_loss =
-                run.next_seq.is_some_and(|next| next != seq) || get(gaps, row) == Some(Gap::LostEvent.name());
+                run.next_seq.is_some_and(|next| next != seq) || get(gaps, row) == Some(Gap::LostEvent.into_str());
             let crash = self.crashes.get(&(run_id, seq)).cloned();
             run.checker.push(CheckedStep { seq, event, before: before?, after: after?, is_after_loss, crash });
             run.next_seq = Some(seq.saturating_add(1));

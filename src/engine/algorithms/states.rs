@@ -30,10 +30,7 @@ fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
     let (mut classes, mut steps) = (Vec::new(), Vec::new());
     while let Some(batch) = group.next(0)? {
         let known = classes.len();
-        let sides = [
-            (batch.texts("before_layout")?, batch.texts("before_type")?),
-            (batch.texts("after_layout")?, batch.texts("after_type")?),
-        ];
+        let sides = super::sides(&batch)?;
         for (row, event) in batch.texts("event")?.iter().enumerate() {
             let [from, to] = sides.map(|(ids, screen_types)| {
                 let layout = layouts.number(get(ids, row)?);

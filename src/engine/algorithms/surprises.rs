@@ -80,18 +80,16 @@ fn add_steps(
     timeline: &mut Timeline,
 ) -> Result<()> {
     let (seqs, targets) = (batch.ints("seq")?, batch.ints("target")?);
-    let (runs, events, kinds) = (batch.texts("run_id")?, batch.texts("event")?, batch.texts("kind")?);
-    let (selectors, details, labels) = (batch.texts("selector")?, batch.texts("detail")?, batch.texts("label")?);
-    let (texts, words, gaps) = (batch.texts("text")?, batch.texts("action_text")?, batch.texts("gap")?);
-    let (lifecycles, sides) =
-        (batch.texts("lifecycle")?, [batch.texts("before_layout")?, batch.texts("after_layout")?]);
+    let [kinds, details, gaps, lifecycles] = batch.all_texts(["kind", "detail", "gap", "lifecycle"])?;
+    let named = batch.all_texts(["run_id", "event", "selector", "label", "text", "action_text"])?;
+    let sides = batch.all_texts(["before_layout", "after_layout"])?;
     for row in 0..batch.num_rows() {
-        let [run, event, selector, label, typed, words] = [runs, events, selectors, labels, texts, words]
-            .map(|column| timeline.names.of(get(column, row).unwrap_or_default().trim()));
+        let [run, event, selector, label, typed, words] =
+            named.map(|column| timeline.names.of(get(column, row).unwrap_or_default().trim()));
         let [before, after] = sides.map(|ids| screens.get(&Id::of(get(ids, row)?)).copied());
         let (seq, lifecycle) = (seqs.value(row), get(lifecycles, row));
         // A recorder that stops the app may clear its data too.
-        let is_stop = lifecycle == Some(Lifecycle::Stop.name());
+        let is_stop = lifecycle == Some(Lifecycle::Stop.into_str());
         let follows = timeline.steps.last().is_some_and(|last| last.run == run && last.seq.checked_add(1) == Some(seq));
         timeline.steps.push(Step {
             run,
@@ -105,7 +103,7 @@ fn add_steps(
             typed,
             before: before.filter(|_| !is_stop),
             after,
-            continues: follows && !is_stop && get(gaps, row) != Some(Gap::LostEvent.name()),
+            continues: follows && !is_stop && get(gaps, row) != Some(Gap::LostEvent.into_str()),
             flagged: flagged.get(&(run, seq)).copied(),
         });
     }
@@ -125,7 +123,7 @@ fn emit(group: &mut Group<'_>, timeline: &Timeline, surprises: &[Surprise]) -> R
         for (role, at) in odd.chain(surprise.usual_example.map(|at| ("usual", at))) {
             let (step, words) = (&timeline.steps[at], Some(surprise).filter(|_| role == "example"));
             group.emit(row! {
-                app: &app, surprise_id: &surprise_id, position: position + 1, claim: surprise.claim, verdict: surprise.verdict.name(),
+                app: &app, surprise_id: &surprise_id, position: position + 1, claim: surprise.claim, verdict: surprise.verdict.into_str(),
                 finding_id: &finding_id, role: role, run_id: &names[step.run], seq: step.seq, usual_count: surprise.usual,
                 evidence: if surprise.is_contradicted { "same_screen" } else { "similar_screen" },
                 summary: words.and_then(|it| it.summary.as_deref()), cause: words.and_then(|it| it.cause.as_deref()),

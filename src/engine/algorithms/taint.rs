@@ -51,10 +51,10 @@ struct Lines {
 fn prepare(lookups: &mut Group<'_>) -> Result<Shared> {
     let mut lines = Lines::default();
     while let Some(batch) = lookups.next(0)? {
-        let (origins, methods, rules) = (batch.texts("origin")?, batch.texts("method")?, batch.texts("rules")?);
+        let [origins, methods, rules] = batch.all_texts(["origin", "method", "rules"])?;
         for row in 0..batch.num_rows() {
             let text =
-                if origins.value(row) == Origin::Lifted.name() { &mut lines.lifted } else { &mut lines.of_users };
+                if origins.value(row) == Origin::Lifted.into_str() { &mut lines.lifted } else { &mut lines.of_users };
             text.extend([methods.value(row), " ", rules.value(row), "\n"]);
         }
     }
@@ -76,7 +76,7 @@ fn library(app: &str, lines: &Lines, call: &Call) -> Result<Library> {
     }
     let mut library = Library::default();
     texts.into_iter().try_for_each(|(origin, text)| {
-        library.add(origin, text).context(format_args!("the {} models", origin.name()))
+        library.add(origin, text).context(format_args!("the {} models", origin.into_str()))
     })?;
     Ok(library)
 }
@@ -104,17 +104,14 @@ fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
     }
     for (flow, flow_id) in outcome.flows.iter().zip(ids(&app, &code, &outcome.flows)) {
         for (nth, step) in flow.steps.iter().enumerate() {
-            let (kind, label) = match step.kind {
-                StepKind::Source => ("source", Some(&*flow.source.0)),
-                StepKind::Sink => ("sink", Some(&*flow.sink.0)),
-                StepKind::Specification(origin) => ("specification", Some(origin.name())),
-                StepKind::Parameter => ("parameter", None),
-                StepKind::Result => ("result", None),
-                StepKind::Field => ("field", None),
-                StepKind::Caught => ("caught", None),
+            let label = match step.kind {
+                StepKind::Source => Some(&*flow.source.0),
+                StepKind::Sink => Some(&*flow.sink.0),
+                StepKind::Specification(origin) => Some(origin.into_str()),
+                _ => None,
             };
             group.emit(row! {
-                app: &app, apk_id: &apk_id, part: "step", flow_id: &flow_id, step: nth, kind: kind, label: label,
+                app: &app, apk_id: &apk_id, part: "step", flow_id: &flow_id, step: nth, kind: step.kind.into_str(), label: label,
                 member: step.member.as_deref(), method_id: method_ids[step.method as usize], pc: step.pc.map(u32::cast_signed),
                 line: step.line.map(u32::cast_signed), first_count: no_count, second_count: no_count, derivations: no_count,
             })?;

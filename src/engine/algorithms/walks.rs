@@ -39,14 +39,8 @@ struct Move<'a> {
 fn moves(batches: &[RecordBatch]) -> Result<Vec<Move<'_>>> {
     let mut moves = Vec::new();
     for batch in batches {
-        let (from, event, to) = (batch.texts("from_state")?, batch.texts("event")?, batch.texts("to_state")?);
-        let how = [
-            batch.texts("kind")?,
-            batch.texts("selector")?,
-            batch.texts("label")?,
-            batch.texts("detail")?,
-            batch.texts("text")?,
-        ];
+        let [from, event, to] = batch.all_texts(["from_state", "event", "to_state"])?;
+        let how = batch.all_texts(["kind", "selector", "label", "detail", "text"])?;
         let at = |row: usize| Move {
             from: from.value(row),
             event: event.value(row),

@@ -50,9 +50,8 @@ fn prepare(lookups: &mut Group<'_>) -> Result<Shared> {
     let mut sites = FxHashMap::<String, FxHashMap<i32, Site>>::default();
     while let Some(batch) = lookups.next(0)? {
         lookups.reserve(batch.num_rows() * SITE_BYTES)?;
-        let (recordings, numbers, methods) =
-            (batch.texts("recording_id")?, batch.ints("site")?, batch.texts("method")?);
-        let (lines, instructions) = (batch.ints("line")?, batch.texts("instruction")?);
+        let [recordings, methods, instructions] = batch.all_texts(["recording_id", "method", "instruction"])?;
+        let (numbers, lines) = (batch.ints("site")?, batch.ints("line")?);
         for row in 0..batch.num_rows() {
             let words: Vec<&str> = instructions.value(row).split_ascii_whitespace().collect();
             let instruction = Instruction::parse(&words).context(format_args!("site {}", numbers.value(row)))?;
@@ -62,8 +61,9 @@ fn prepare(lookups: &mut Group<'_>) -> Result<Shared> {
     }
     let mut claims = BTreeMap::<_, Claim>::new();
     while let Some(batch) = lookups.next(1)? {
-        let (apks, flows, kinds) = (batch.texts("apk_id")?, batch.texts("flow_id")?, batch.texts("kind")?);
-        let (members, methods, lines) = (batch.texts("member")?, batch.texts("method")?, batch.ints("line")?);
+        let [apks, flows, kinds, members, methods] =
+            batch.all_texts(["apk_id", "flow_id", "kind", "member", "method"])?;
+        let lines = batch.ints("line")?;
         for row in 0..batch.num_rows() {
             let claim = claims.entry((apks.value(row).to_owned(), flows.value(row).to_owned())).or_default();
             let callee = name_and_descriptor(get(members, row).unwrap_or_default());

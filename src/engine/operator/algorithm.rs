@@ -163,17 +163,17 @@ pub(crate) struct Call {
 }
 
 impl Call {
-    pub fn new(algorithm: &Algorithm, given: Vec<(String, String)>) -> Result<Self> {
+    pub fn new(algorithm: &Algorithm, given: Vec<(String, String)>) -> crate::Result<Self> {
         let mut options: BTreeMap<_, _> =
             algorithm.options.iter().map(|option| (option.name().to_owned(), option.default())).collect();
         for (name, value) in given {
             let Some(option) = algorithm.options.iter().find(|option| option.name() == name) else {
                 let hint = suggestion(&name, algorithm.options.iter().map(Setting::name));
-                return Err(Error::Usage(format!("{} has no option `{name}`{hint}", algorithm.usage())));
+                return Err(crate::Error::Usage(format!("{} has no option `{name}`{hint}", algorithm.usage())));
             };
-            option
-                .check(&value)
-                .map_err(|wanted| Error::Usage(format!("{}: {name} must be {wanted}, not {value}", algorithm.name)))?;
+            option.check(&value).map_err(|wanted| {
+                crate::Error::Usage(format!("{}: {name} must be {wanted}, not {value}", algorithm.name))
+            })?;
             options.insert(name, value);
         }
         Ok(Call { algorithm: algorithm.name.to_owned(), options })

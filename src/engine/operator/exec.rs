@@ -177,12 +177,7 @@ impl ExecutionPlan for GroupwiseExec {
             peak_memory: metric().gauge("peak_mem_used", partition),
         };
         let (call, lookups, shared) = (self.call.clone(), lookups.to_vec(), Arc::clone(&self.shared));
-        let lookups = move || {
-            lookups
-                .iter()
-                .map(|input| Ok(input.execute(0, Arc::clone(&context)).map_err(crate::Error::from)?))
-                .collect()
-        };
+        let lookups = move || lookups.iter().map(|input| Ok(input.execute(0, Arc::clone(&context))?)).collect();
         stream.spawn_blocking(move || Ok(worker.run(&call, inputs, &shared, lookups).map_err(crate::Error::from)?));
         Ok(stream.build())
     }

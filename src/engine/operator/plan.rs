@@ -110,8 +110,7 @@ impl RelationPlanner for Planner {
         }
         // Without a qualifier, a column would be ambiguous beside one of the same name in a subquery.
         let schema = Arc::new(DFSchema::try_from_qualified_schema(algorithm.name, &(algorithm.output)())?);
-        let node =
-            Arc::new(Groupwise { call: Call::new(algorithm, options).map_err(crate::Error::from)?, inputs, schema });
+        let node = Arc::new(Groupwise { call: Call::new(algorithm, options)?, inputs, schema });
         let plan = LogicalPlan::Extension(Extension { node });
         Ok(RelationPlanning::Planned(Box::new(PlannedRelation::new(plan, alias))))
     }

@@ -32,14 +32,14 @@ impl Worker {
         call: &Call,
         mut inputs: Vec<SendableRecordBatchStream>,
         prepared: &Prepared,
-        lookups: impl FnOnce() -> Result<Vec<SendableRecordBatchStream>>,
+        lookups: impl FnOnce() -> crate::Result<Vec<SendableRecordBatchStream>>,
     ) -> Result<()> {
         let (algorithm, started) = (call.algorithm()?, Instant::now());
         let mut shared = None;
         if let Some(Lookups { prepare, .. }) = algorithm.lookups {
             // All partitions but one only wait here.
             let prepared = prepared.get_or_init(|| {
-                let made = lookups().and_then(|inputs| prepare(&mut Group::new(&mut self, inputs, None)));
+                let made = lookups().and_then(|inputs| Ok(prepare(&mut Group::new(&mut self, inputs, None))?));
                 made.map(|made| (made, self.memory.take())).map_err(|error| error.to_string())
             });
             shared = Some(Arc::clone(&prepared.as_ref().map_err(String::as_str).context(algorithm.name)?.0));

@@ -52,8 +52,13 @@ impl<T> Definition<T> {
     }
 }
 
+/// The text of the built-in pipeline of this name.
+pub(super) fn built_in(name: &str) -> Option<&'static str> {
+    BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
+}
+
 pub(super) fn is_built_in(origin: &str) -> bool {
-    BUILT_IN.iter().any(|(name, _)| *name == origin)
+    built_in(origin).is_some()
 }
 
 pub(super) type Definitions<T> = BTreeMap<String, Definition<T>>;

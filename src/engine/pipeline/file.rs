@@ -1,7 +1,7 @@
 //! Reads pipeline files and resolves their includes.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use tracelode_core::text::suggestion;
 use tracelode_core::{Context, Error, Result};
 use tracelode_lake::{TableDef, is_table_name};
 
-use super::definition::{BUILT_IN, Definition, Definitions, is_built_in};
+use super::definition::{BUILT_IN, Definition, Definitions, built_in, is_built_in};
 use super::oracles::Oracle;
 use super::parameter::{Kept, Parameter};
 
@@ -89,11 +89,18 @@ fn role(has_it: fn(&File) -> bool) -> Role {
 
 /// Loads a built-in pipeline by name, or a file by its path from `base`. `including` are the pipelines on the way here.
 pub(super) fn load(name: &str, base: &Path, including: &[&str]) -> Result<Resolved> {
-    let (origin, text, folder) = match BUILT_IN.iter().find(|(known, _)| *known == name) {
-        Some((_, text)) => (name.to_owned(), (*text).to_owned(), PathBuf::new()),
-        None => read(name, &base.join(name))?,
-    };
-    resolve(&origin, &text, &folder, including)
+    if let Some(text) = built_in(name) {
+        return resolve(name, text, Path::new(""), including);
+    }
+    let path = base.join(name);
+    if !name.ends_with(".toml") && !path.is_file() {
+        let names = BUILT_IN.iter().map(|(name, _)| *name);
+        let (hint, all) = (suggestion(name, names.clone()), names.collect::<Vec<_>>().join(", "));
+        return Err(Error::Usage(format!("there is no pipeline `{name}`{hint}; give a .toml file or one of: {all}")));
+    }
+    let path = path.canonicalize().at(&path)?;
+    let text = read_text(&path, "a pipeline file")?;
+    resolve(&path.display().to_string(), &text, path.parent().unwrap_or(Path::new("")), including)
 }
 
 pub(super) fn resolve(origin: &str, text: &str, folder: &Path, including: &[&str]) -> Result<Resolved> {
@@ -181,15 +188,4 @@ fn define<T>(known: &mut Definitions<T>, name: String, sql: T, origin: &str, by_
     let overrides = known.remove(&name).map(|old| [old.overrides, vec![old.origin]].concat()).unwrap_or_default();
     let is_by_app = by_app.contains(&name);
     known.insert(name, Definition { origin: origin.to_owned(), sql, overrides, is_by_app });
-}
-
-fn read(name: &str, path: &Path) -> Result<(String, String, PathBuf)> {
-    if !name.ends_with(".toml") && !path.is_file() {
-        let names = BUILT_IN.iter().map(|(name, _)| *name);
-        let (hint, all) = (suggestion(name, names.clone()), names.collect::<Vec<_>>().join(", "));
-        return Err(Error::Usage(format!("there is no pipeline `{name}`{hint}; give a .toml file or one of: {all}")));
-    }
-    let path = path.canonicalize().at(path)?;
-    let text = read_text(&path, "a pipeline file")?;
-    Ok((path.display().to_string(), text, path.parent().map(Path::to_owned).unwrap_or_default()))
 }

@@ -21,6 +21,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use datafusion::prelude::DataFrame;
+use itertools::Itertools;
 use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
 use tracelode_core::text::suggestion;
@@ -161,7 +162,7 @@ impl Pipeline {
 
     /// The text of a built-in pipeline, to copy and change.
     pub fn built_in_source(name: &str) -> Option<&'static str> {
-        definition::BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
+        definition::built_in(name)
     }
 
     /// The parameters and their values.
@@ -179,10 +180,8 @@ impl Pipeline {
     pub(crate) fn set_from(&mut self, folder: &Path, name: &str, value: &str) -> Result<()> {
         if !self.has_parameter(name) {
             let names: Vec<&str> = self.parameters().map(|(name, _)| name).collect();
-            let (hint, all) = (
-                suggestion(name, names.iter().copied()),
-                if names.is_empty() { "none".into() } else { names.join(", ") },
-            );
+            let hint = suggestion(name, names.iter().copied());
+            let all = if names.is_empty() { "none".into() } else { names.join(", ") };
             return Err(Error::Usage(format!("pipeline {} has no parameter `{name}`{hint}; it has: {all}", self.name)));
         }
         for parameter in self.parts.iter_mut().filter_map(|part| part.resolved.parameters.get_mut(name)) {
@@ -220,8 +219,7 @@ impl Pipeline {
         let mut stages = Vec::new();
         for component in tarjan_scc(&graph) {
             if component.len() > 1 || graph.contains_edge(component[0], component[0]) {
-                let circle: BTreeSet<&str> = component.iter().map(|node| tables[node.index()].as_str()).collect();
-                let circle = Vec::from_iter(circle).join(", ");
+                let circle = component.iter().map(|node| tables[node.index()]).sorted().join(", ");
                 return Err(Error::Failed(format!(
                     "{}: these stages read their own output, directly or through each other: {circle}",
                     self.name
@@ -246,14 +244,11 @@ impl Pipeline {
     pub fn plan(&self, lake: &crate::lake::Snapshot) -> Result<Vec<StagePlan>> {
         let (lake, mut plans) = (&lake.0, Vec::<StagePlan>::new());
         for stage in self.stages(&self.joined_with(&lake.manifest)?.0, &lake.manifest)? {
-            let pending: Vec<&str> = plans
-                .iter()
-                .filter(|plan| plan.reason.is_some() && stage.inputs.contains(&plan.table))
-                .map(|plan| plan.table.as_str())
-                .collect();
+            let pending = plans.iter().filter(|plan| plan.reason.is_some() && stage.inputs.contains(&plan.table));
+            let pending = pending.map(|plan| &plan.table).join(", ");
             let reason = stage
                 .reason_to_run(&lake.folder, &lake.manifest)
-                .or_else(|| (!pending.is_empty()).then(|| format!("{} may change", pending.join(", "))));
+                .or_else(|| (!pending.is_empty()).then(|| format!("{pending} may change")));
             plans.push(StagePlan { table: stage.table, reason });
         }
         Ok(plans)

@@ -1,7 +1,6 @@
 //! Joins oracles into the stages `findings`, `occurrences`, `finding_examples` and `oracle_coverage`.
 
-use std::collections::BTreeSet;
-
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tracelode_core::Result;
 use tracelode_lake::Family;
@@ -21,7 +20,7 @@ const NO_EXAMPLES: &str = "SELECT '' AS finding_id, '' AS app, '' AS role, '' AS
 const NO_COVERAGE: &str = "SELECT '' AS app, '' AS oracle, '' AS unit, 0 AS judged, 0 AS total, '' AS id_prefix, false AS is_assumed WHERE false";
 
 /// One source of findings. Its queries give the columns of the tables in [`JOINED`].
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Oracle {
     /// The findings of an oracle with a lower one rank first.
@@ -128,16 +127,7 @@ pub(super) fn adopt_stages(stages: &mut Definitions<String>, oracles: &mut Defin
         }
     }
     let findings = findings.unwrap_or(NO_FINDINGS.into());
-    let oracle = Oracle {
-        order: after_the_built_in(),
-        scoped: false,
-        input: Family::Gui,
-        names_build: false,
-        findings,
-        occurrences,
-        examples,
-        coverage,
-    };
+    let oracle = Oracle { order: after_the_built_in(), findings, occurrences, examples, coverage, ..Oracle::default() };
     oracles.insert(name.to_owned(), Definition { is_by_app, ..Definition::new(origin, oracle) });
 }
 
@@ -163,8 +153,7 @@ pub(super) fn add_stages(oracles: &Definitions<Oracle>, stages: &mut Definitions
             FROM ({coverage}) GROUP BY 1, 2, 3, 6, total = 0 ORDER BY 1, 2, 3, 6, 5"
         ),
     ];
-    let origins: BTreeSet<&str> = oracles.values().map(|oracle| oracle.origin.as_str()).collect();
-    let origin = Vec::from_iter(origins).join(", ");
+    let origin = oracles.values().map(|oracle| &oracle.origin).sorted().dedup().join(", ");
     let is_by_app = oracles.values().all(|oracle| oracle.is_by_app);
     for (table, sql) in JOINED.into_iter().zip(queries) {
         stages.insert(table.to_owned(), Definition { is_by_app, ..Definition::new(origin.clone(), sql) });

@@ -112,8 +112,7 @@ impl Parameter {
     /// A new default for an included pipeline's parameter keeps that parameter's type and range.
     pub fn in_place_of(self, included: Option<&Parameter>) -> Result<Self, String> {
         match included {
-            Some(_) if self.file.is_some() => Ok(self),
-            Some(included) if self.min.is_none() && self.max.is_none() => {
+            Some(included) if self.file.is_none() && self.min.is_none() && self.max.is_none() => {
                 included.set_to(&self.to_string(), "".as_ref())
             }
             _ => Ok(self),
@@ -134,18 +133,12 @@ impl Parameter {
             _ => (Some(Value::String(text.to_owned())), "a text"),
         };
         let value = value.ok_or_else(|| format!("`{text}` is not {wanted}"))?;
-        Parameter { value, is_given: true, path: None, off_with_oracle: self.off_with_oracle.clone(), ..*self }
-            .checked()
+        Parameter { value, is_given: true, path: None, ..self.clone() }.checked()
     }
 
     /// With this text, which for a file is its content.
     pub fn holding(&self, text: &str) -> Self {
-        Parameter {
-            value: Value::String(text.to_owned()),
-            path: None,
-            off_with_oracle: self.off_with_oracle.clone(),
-            ..*self
-        }
+        Parameter { value: Value::String(text.to_owned()), path: None, ..self.clone() }
     }
 
     /// The path of the property file that it was set to.

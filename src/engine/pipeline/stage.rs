@@ -7,13 +7,15 @@ use datafusion::arrow::array::{RecordBatch, new_null_array};
 use datafusion::arrow::compute::{CastOptions, cast_with_options};
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use datafusion::sql::sqlparser::ast::Statement;
+use itertools::Itertools;
+use tracelode_core::Context;
 use tracelode_core::trace::Id;
-use tracelode_core::{Context, Error, Result};
 use tracelode_lake::{AppSet, Folder, Manifest, StageRecord, TableDef};
 
 use super::definition::Definition;
 use super::parameter::Parameter;
 use crate::engine::{fingerprint, sql};
+use crate::{Error, Result};
 
 pub(super) struct Stage {
     pub table: String,
@@ -78,14 +80,10 @@ impl Stage {
                 stored.parameters.get(name).map_or("nothing", String::as_str)
             ));
         }
-        let changed: Vec<&str> = self
-            .inputs
-            .iter()
-            .filter(|input| stored.inputs.get(*input) != Some(&lake.version(input)))
-            .map(String::as_str)
-            .collect();
+        let changed =
+            self.inputs.iter().filter(|input| stored.inputs.get(*input) != Some(&lake.version(input))).join(", ");
         if !changed.is_empty() {
-            return Some(format!("{} changed", changed.join(", ")));
+            return Some(format!("{changed} changed"));
         }
         (stored.engine != self.code).then(|| "the code that it runs changed".into())
     }
@@ -118,13 +116,11 @@ impl Stage {
             Some(column) if !field.is_nullable() && column.logical_null_count() > 0 => {
                 Err(Error::Failed(format!("the query must give a column {}, with a value in each row", field.name())))
             }
-            Some(column) => {
-                cast_with_options(column, field.data_type(), &strict).context(format_args!("column {}", field.name()))
-            }
+            Some(column) => Ok(cast_with_options(column, field.data_type(), &strict)
+                .context(format_args!("column {}", field.name()))?),
             None => Ok(new_null_array(field.data_type(), batch.num_rows())),
         };
-        Ok(RecordBatch::try_new(Arc::clone(schema), schema.fields().iter().map(column).collect::<Result<_>>()?)
-            .map_err(crate::Error::from)?)
+        Ok(RecordBatch::try_new(Arc::clone(schema), schema.fields().iter().map(column).collect::<Result<_>>()?)?)
     }
 
     /// A built-in table keeps its columns and types, and may gain more; any other is as the query makes it.

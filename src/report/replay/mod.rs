@@ -15,13 +15,13 @@ use tracelode_core::secrets::Secrets;
 use tracelode_core::{Error, Result};
 
 use self::input::{Input, Variables};
-pub(super) use self::recorded::finding_id;
-use self::recorded::{Choice, Recorded};
+use self::recorded::{Choice, Recorded, finding_id};
 use self::rendered::Rendered;
 use super::{Reporter, short_traces};
 
 /// The tool that plays a replay.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Format {
     Maestro,
     Adb,
@@ -30,16 +30,6 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    pub fn named(name: &str) -> Option<Self> {
-        match name {
-            "maestro" => Some(Format::Maestro),
-            "adb" => Some(Format::Adb),
-            "droidbot" => Some(Format::DroidBot),
-            "selenium" => Some(Format::Selenium),
-            _ => None,
-        }
-    }
-
     /// How the user hands the tool the passwords that these variables stand for.
     pub fn how_to_give(self, variables: &[String]) -> String {
         let each = |spell: fn(&String) -> String| variables.iter().map(spell).collect::<Vec<_>>().join(" ");

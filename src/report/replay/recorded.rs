@@ -6,9 +6,7 @@ use datafusion::prelude::SessionContext;
 use serde::Deserialize;
 use tracelode_core::{Context, Error, Result};
 
-use crate::engine::{fetch, literal};
-use crate::report::grouped;
-
+use crate::engine::{fetch, fetch_by, fetch_texts, literal};
 #[derive(Deserialize)]
 pub(super) struct RecordedStep {
     pub seq: i64,
@@ -35,8 +33,6 @@ pub(super) struct RecordedStep {
 
 #[derive(Deserialize)]
 pub(super) struct RecordedWidget {
-    #[serde(default)]
-    layout_id: String,
     pub idx: usize,
     pub resource_id: Option<String>,
     pub text: Option<String>,
@@ -73,11 +69,6 @@ struct OddStep {
     run_id: String,
     seq: i64,
     package: String,
-}
-
-#[derive(Deserialize)]
-struct Identifier {
-    id: String,
 }
 
 impl Recorded {
@@ -130,13 +121,7 @@ impl Recorded {
                 "finding {finding_id} has no step to replay: run {run_id} has only screens, and not the events between them"
             )));
         }
-        Ok(Recorded {
-            finding_id,
-            run_id,
-            package,
-            steps,
-            layouts: grouped(fetch::<RecordedWidget>(session, &widgets).await?, |widget| widget.layout_id.clone()),
-        })
+        Ok(Recorded { finding_id, run_id, package, steps, layouts: fetch_by(session, "layout_id", &widgets).await? })
     }
 
     /// The widgets that a step was sent to; none if that screen was not saved.
@@ -179,20 +164,19 @@ async fn minimized_steps(
     Ok((steps, layouts))
 }
 
-pub(in crate::report) async fn finding_id(session: &SessionContext, prefix: &str) -> Result<String> {
+pub(super) async fn finding_id(session: &SessionContext, prefix: &str) -> Result<String> {
     let query = format!(
-        "SELECT DISTINCT finding_id AS id FROM findings WHERE starts_with(finding_id, {}) ORDER BY 1 LIMIT 2",
+        "SELECT DISTINCT finding_id FROM findings WHERE starts_with(finding_id, {}) ORDER BY 1 LIMIT 2",
         literal(prefix)
     );
-    match fetch::<Identifier>(session, &query).await?.as_slice() {
+    match fetch_texts(session, &query).await?.as_slice() {
         [] => Err(Error::Failed(format!(
             "no finding has an id that starts with `{prefix}`; see `tracelode sql 'SELECT finding_id, summary FROM findings'`"
         ))),
-        [first, second] if first.id != prefix => Err(Error::Failed(format!(
-            "`{prefix}` is the start of several findings, such as {} and {}; give more of it",
-            first.id, second.id
+        [first, second] if first != prefix => Err(Error::Failed(format!(
+            "`{prefix}` is the start of several findings, such as {first} and {second}; give more of it"
         ))),
-        [first, ..] => Ok(first.id.clone()),
+        [first, ..] => Ok(first.clone()),
     }
 }
 
@@ -209,8 +193,8 @@ async fn odd_step(session: &SessionContext, finding_id: &str) -> Result<OddStep>
     if let Some(step) = fetch(session, &query).await?.pop() {
         return Ok(step);
     }
-    let crashes = format!("SELECT finding_id AS id FROM shown_crashes WHERE finding_id = {id} LIMIT 1");
-    let why = if fetch::<Identifier>(session, &crashes).await?.is_empty() {
+    let crashes = format!("SELECT finding_id FROM shown_crashes WHERE finding_id = {id} LIMIT 1");
+    let why = if fetch_texts(session, &crashes).await?.is_empty() {
         "neither finding_examples nor occurrences names one that the lake holds"
     } else {
         "no recorded event leads to this crash; its log has none before it, or no clock in common with them"

@@ -4,7 +4,8 @@ use super::selector::is_list_class;
 use super::{Flags, Layout};
 
 /// A kind of event that a widget can declare it handles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Action {
     Touch,
     LongTouch,
@@ -14,16 +15,6 @@ pub enum Action {
 }
 
 impl Action {
-    pub fn name(self) -> &'static str {
-        match self {
-            Action::Touch => "touch",
-            Action::LongTouch => "long_touch",
-            Action::DoubleTouch => "double_touch",
-            Action::Scroll => "scroll",
-            Action::SetText => "set_text",
-        }
-    }
-
     /// What a widget handles now. A list that says it is clickable means that its rows are.
     pub fn offered(layout: &Layout, idx: usize) -> impl Iterator<Item = Action> + use<> {
         let widget = &layout.widgets()[idx];
@@ -45,7 +36,7 @@ impl Action {
 /// The widget that receives an event of this `kind` aimed at `idx`. A touch rises to the first
 /// widget that takes touches, or else to the row that it is in.
 pub fn receiver(layout: &Layout, is_row: &[bool], idx: usize, kind: &str) -> usize {
-    if kind != Action::Touch.name() && kind != Action::LongTouch.name() {
+    if kind != Action::Touch.into_str() && kind != Action::LongTouch.into_str() {
         return idx;
     }
     let widgets = layout.widgets();

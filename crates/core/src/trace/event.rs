@@ -17,35 +17,19 @@ pub struct Event {
 }
 
 /// An event that starts or stops the app instead of using it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Lifecycle {
     Launch,
     Stop,
 }
 
-impl Lifecycle {
-    pub fn name(self) -> &'static str {
-        match self {
-            Lifecycle::Launch => "launch",
-            Lifecycle::Stop => "stop",
-        }
-    }
-}
-
 /// Why a step does not continue the one before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Gap {
     LostEvent,
     ScreenChanged,
-}
-
-impl Gap {
-    pub fn name(self) -> &'static str {
-        match self {
-            Gap::LostEvent => "lost_event",
-            Gap::ScreenChanged => "screen_changed",
-        }
-    }
 }
 
 /// An event with the screens around it. A screen that was not saved is `None`.

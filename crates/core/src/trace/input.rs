@@ -25,7 +25,8 @@ pub enum Input {
 }
 
 /// Where a scroll moves to in the content: `Down` shows what lies below.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Direction {
     Up,
     Down,
@@ -36,17 +37,8 @@ pub enum Direction {
 impl Direction {
     pub const ALL: [Direction; 4] = [Direction::Up, Direction::Down, Direction::Left, Direction::Right];
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Direction::Up => "up",
-            Direction::Down => "down",
-            Direction::Left => "left",
-            Direction::Right => "right",
-        }
-    }
-
     fn named(name: &str) -> Option<Self> {
-        Direction::ALL.into_iter().find(|it| name.eq_ignore_ascii_case(it.name()))
+        Direction::ALL.into_iter().find(|it| name.eq_ignore_ascii_case(it.into_str()))
     }
 
     /// Where a swipe through `point` starts and ends. It keeps off the edges, where a phone's own gestures start.
@@ -152,7 +144,7 @@ impl Input {
     pub fn detail(&self) -> Option<&str> {
         match self {
             Input::Key(name, _) => Some(name),
-            Input::Scroll(_, direction) | Input::Swipe(_, direction) => Some(direction.name()),
+            Input::Scroll(_, direction) | Input::Swipe(_, direction) => Some(direction.into_str()),
             _ => None,
         }
     }

@@ -41,7 +41,8 @@ pub enum Member {
 }
 
 /// A holder or receiver of `None` is a class: the field or method is static.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Instruction {
     Start(Entry),
     Param(String),
@@ -200,20 +201,7 @@ impl Instruction {
             Instruction::Start(Entry::Direct) => "enter",
             Instruction::Start(Entry::Callback) => "callback",
             Instruction::Start(Entry::Forward) => "forward",
-            Instruction::Param(_) => "param",
-            Instruction::Literal(_) => "literal",
-            Instruction::New(_) => "new",
-            Instruction::Copy { .. } => "copy",
-            Instruction::Op { .. } => "op",
-            Instruction::Load { .. } => "load",
-            Instruction::Store { .. } => "store",
-            Instruction::Call { .. } => "call",
-            Instruction::Result(_) => "result",
-            Instruction::Return(_) => "return",
-            Instruction::Throw(_) => "throw",
-            Instruction::Unwind => "unwind",
-            Instruction::Catch(_) => "catch",
-            Instruction::Branch(_) => "branch",
+            _ => self.into_str(),
         }
     }
 

@@ -27,24 +27,19 @@ pub struct Ending {
     pub obstacle: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// Its name is as in `finding_reruns.outcome`.
+#[derive(Clone, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Reproduced {
+    #[strum(serialize = "reproduced")]
     Yes,
+    #[strum(serialize = "not_reproduced")]
     No,
     /// With what was in the way.
     Unreached(String),
 }
 
 impl Reproduced {
-    /// As in `finding_reruns.outcome`.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Reproduced::Yes => "reproduced",
-            Reproduced::No => "not_reproduced",
-            Reproduced::Unreached(_) => "unreached",
-        }
-    }
-
     pub fn obstacle(&self) -> Option<&str> {
         if let Reproduced::Unreached(obstacle) = self { Some(obstacle) } else { None }
     }

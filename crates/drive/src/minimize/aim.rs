@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use tracelode_core::Result;
 use tracelode_core::trace::{Ending, Goal, Id, Judge, Reproduced, short_class};
+use tracelode_formats::crash::stack_id;
 use tracelode_gui::property::{CheckedStep, Crash, Event, RunChecker, Scene, Spec, WidgetPattern};
-use tracelode_lake::ingest::stack_id;
 
 use crate::session::RunEvent;
 

@@ -22,7 +22,8 @@ const MIN_HANDED_OVER: usize = 1000;
 const MAX_HANDED_OVER: usize = 1 << 22;
 const MAX_SHORTCUTS: usize = 1 << 18;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Outcome {
     Lifted,
     TooLong,
@@ -30,19 +31,6 @@ pub enum Outcome {
     TooManyParameters,
     TooManyColours,
     Unfinished,
-}
-
-impl Outcome {
-    pub fn name(self) -> &'static str {
-        match self {
-            Outcome::Lifted => "lifted",
-            Outcome::TooLong => "too_long",
-            Outcome::TooDeep => "too_deep",
-            Outcome::TooManyParameters => "too_many_parameters",
-            Outcome::TooManyColours => "too_many_colours",
-            Outcome::Unfinished => "unfinished",
-        }
-    }
 }
 
 /// Invocations of a method that came out alike. The first of them to be counted is the witness.

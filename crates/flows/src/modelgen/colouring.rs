@@ -49,23 +49,13 @@ impl Slot {
 }
 
 /// What a flow rests on, from the firmest to the weakest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Basis {
     Observed,
     Modelled,
     Implicit,
     Assumed,
-}
-
-impl Basis {
-    pub fn name(self) -> &'static str {
-        match self {
-            Basis::Observed => "observed",
-            Basis::Modelled => "modelled",
-            Basis::Implicit => "implicit",
-            Basis::Assumed => "assumed",
-        }
-    }
 }
 
 /// For each parameter and then for the result, a bit for each parameter that flows into it.

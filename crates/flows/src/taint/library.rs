@@ -9,7 +9,8 @@ use tracelode_core::trace::{BaseModel, MethodName, Port, Ports};
 use super::language::{AccessPath, Line, Part, Root, Rule};
 
 /// Where a line comes from. Of the specifications of one method, only those of the first origin that has any count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Origin {
     /// Sources, sinks and Android's own behaviour, which add to any specification.
     Android,
@@ -25,20 +26,6 @@ pub enum Origin {
     Mined,
     /// That `getX` gives what `setX` got.
     Convention,
-}
-
-impl Origin {
-    pub fn name(self) -> &'static str {
-        match self {
-            Origin::Android => "android",
-            Origin::User => "user",
-            Origin::Base => "base",
-            Origin::Lifted => "lifted",
-            Origin::Imported => "imported",
-            Origin::Mined => "mined",
-            Origin::Convention => "convention",
-        }
-    }
 }
 
 struct Entry {

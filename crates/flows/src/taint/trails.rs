@@ -32,7 +32,8 @@ pub struct PathStep {
     pub member: Option<Name>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum StepKind {
     Source,
     Parameter,

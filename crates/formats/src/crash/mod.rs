@@ -7,6 +7,7 @@ mod java_frames;
 mod native;
 mod paste;
 mod report;
+mod stack;
 #[cfg(test)]
 mod tests;
 
@@ -21,33 +22,33 @@ const UNKNOWN: &str = "unknown";
 const APP_FRAMES: usize = 3;
 const OTHER_FRAMES: usize = 5;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Its name is the word in `crashes.kind`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Kind {
     #[default]
     Java,
     Native,
     Anr,
+    /// Not of Android, such as a script's.
+    Other,
 }
 
 impl Kind {
-    /// The word in `crashes.kind`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Kind::Java => "java",
-            Kind::Native => "native",
-            Kind::Anr => "anr",
-        }
-    }
-
     /// Lakes keep these ids, so neither this nor the parts that go into it may change.
     fn stack_id(self, exception: &str, parts: &[impl AsRef<str>]) -> Id {
         let mut digest = Digest::default();
-        digest.text(self.name()).text(exception);
+        digest.text(self.into_str()).text(exception);
         for part in parts {
             digest.text(part.as_ref());
         }
         digest.finish()
     }
+}
+
+/// As in `crashes.stack_id`.
+pub fn stack_id(stack: &str) -> Id {
+    Crash::of_stack(stack).stack_id
 }
 
 /// The fields are the columns of `crashes`.

@@ -134,7 +134,7 @@ fn a_signal_and_its_tombstone_are_one_crash() {
     let signal = logged(12, "libc", "Fatal signal 6 (SIGABRT), code -6 in tid 13 (Thread-2), pid 12 (le.player:media)");
     let in_monkey = monkey("Native crash: Aborted", TOMBSTONE);
     let crash = one(&format!("{signal}{}{}", logged(77, "DEBUG", TOMBSTONE), logged(99, "Monkey", &in_monkey)));
-    assert_eq!((crash.kind.name(), crash.line, crash.pid, &*crash.exception), ("native", 1, Some(12), "SIGABRT"));
+    assert_eq!((crash.kind.into_str(), crash.line, crash.pid, &*crash.exception), ("native", 1, Some(12), "SIGABRT"));
     assert_eq!((crash.package(), crash.message.as_deref()), (Some("org.example.player"), Some("bad frame 9")));
     assert_eq!(crash.frame.as_deref(), Some("libplay.so (Codec::feed(int))"));
     assert!(crash.stack.starts_with("Fatal signal") && crash.stack.ends_with(TOMBSTONE));

@@ -1,7 +1,6 @@
 //! Tracelode's own format: one JSON object a line, as `schemas/trace.schema.json` describes it.
 
 mod screen;
-mod stack;
 mod time;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -9,7 +8,6 @@ use serde::{Deserialize, Deserializer};
 use tracelode_core::trace::{self, Ending, Lifecycle, Rerun};
 
 pub use self::screen::{Screen, Target};
-pub use self::stack::Stack;
 pub use self::time::Time;
 use super::{Diagnostic, Diagnostics, json};
 
@@ -59,7 +57,8 @@ pub struct Log {
     pub time: Option<Time>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, strum::IntoStaticStr)]
+#[strum(const_into_str)]
 pub enum Level {
     V,
     D,
@@ -84,12 +83,6 @@ struct Body {
     log: Option<Log>,
     crash: Option<Crash>,
     rerun_end: Option<Ending>,
-}
-
-impl Level {
-    pub fn letter(self) -> &'static str {
-        ["V", "D", "I", "W", "E", "F"][self as usize]
-    }
 }
 
 impl Event {

@@ -5,7 +5,8 @@ use super::tally::{Measure, Tally};
 use super::timeline::PriorFinding;
 
 /// In the order in which they best describe a step that fails several.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub(super) enum Claim {
     /// Another oracle has nothing against the step.
     Cleared(PriorFinding),
@@ -41,7 +42,8 @@ pub(super) enum Claim {
     Enabled(Name),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub(super) enum RowRule {
     /// If one row changes or goes, it is the one acted on.
     HitsSubject,
@@ -70,7 +72,8 @@ pub(super) enum RowRule {
 }
 
 /// What becomes of a widget, or of a cell of the row acted on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub(super) enum ValueRule {
     RisesByOne,
     FallsByOne,
@@ -105,26 +108,9 @@ impl Claim {
         match self {
             Claim::Cleared(PriorFinding::Crash(_)) => "crash",
             Claim::Cleared(PriorFinding::Vote(_)) => "vote",
-            Claim::Loads => "loads",
-            Claim::Responds => "responds",
-            Claim::EndsOn(_) => "ends_on",
-            Claim::Opens(_) => "opens",
-            Claim::Copies(..) => "copies",
-            Claim::Echoes(_) => "echoes",
-            Claim::Rows(rule, _) => rule.name(),
-            Claim::TakesText => "takes_text",
-            Claim::Toggles => "toggles",
-            Claim::Selects => "selects",
-            Claim::Counts(_) => "counts",
-            Claim::Value(rule, _) => rule.name(),
-            Claim::KeepsMode => "keeps_mode",
-            Claim::Survives(_) => "survives",
-            Claim::Lasts(_) => "lasts",
-            Claim::Distinct(_) => "distinct",
-            Claim::Matches(..) => "matches",
-            Claim::Starts(_) => "starts",
-            Claim::Shows(_) => "shows",
-            Claim::Enabled(_) => "enabled",
+            Claim::Rows(rule, _) => rule.into_str(),
+            Claim::Value(rule, _) => rule.into_str(),
+            _ => self.into_str(),
         }
     }
 
@@ -177,50 +163,6 @@ impl Claim {
             Claim::Survives(name) | Claim::Distinct(name) | Claim::Lasts(name) | Claim::Starts(name) => Some(name),
             Claim::Counts(tally) => Some(tally.number),
             _ => None,
-        }
-    }
-}
-
-impl RowRule {
-    fn name(self) -> &'static str {
-        match self {
-            RowRule::HitsSubject => "hits_subject",
-            RowRule::RemovesSubject => "removes_subject",
-            RowRule::RemovesNoOther => "removes_no_other",
-            RowRule::ChangesSubject => "changes_subject",
-            RowRule::AddsNoTwins => "adds_no_twins",
-            RowRule::AddsOne => "adds_one",
-            RowRule::AddsUnchecked => "adds_unchecked",
-            RowRule::RemovesChecked => "removes_checked",
-            RowRule::AllChecked => "all_checked",
-            RowRule::NoneChecked => "none_checked",
-            RowRule::KeepsSubject => "keeps_subject",
-            RowRule::KeepsUnchecked => "keeps_unchecked",
-            RowRule::KeepsOthers => "keeps_others",
-            RowRule::LeavesOthers => "leaves_others",
-            RowRule::LeavesChecks => "leaves_checks",
-            RowRule::AddsNone => "adds_none",
-            RowRule::LeavesSubject => "leaves_subject",
-            RowRule::AddsFirst => "adds_first",
-            RowRule::AddsLast => "adds_last",
-            RowRule::KeepsOrder => "keeps_order",
-        }
-    }
-}
-
-impl ValueRule {
-    fn name(self) -> &'static str {
-        match self {
-            ValueRule::RisesByOne => "rises_by_one",
-            ValueRule::FallsByOne => "falls_by_one",
-            ValueRule::Rises => "rises",
-            ValueRule::Falls => "falls",
-            ValueRule::Changes => "changes",
-            ValueRule::Follows => "follows",
-            ValueRule::Stays => "stays",
-            ValueRule::StaysFilled => "stays_filled",
-            ValueRule::StaysSet => "stays_set",
-            ValueRule::Empties => "empties",
         }
     }
 }

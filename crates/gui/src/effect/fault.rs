@@ -21,25 +21,35 @@ const RESTART: &str = "restart";
 
 /// What goes wrong. Chance decides which of several claims catches a fault, so those that go together have one symptom.
 /// A fault with several is named after the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Ids are made from its name, here and in the pipeline `anomalies`, so that must not change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 enum Symptom {
     Hangs,
     NoEffect,
+    #[strum(serialize = "screen")]
     WrongScreen,
+    #[strum(serialize = "text")]
     WrongText,
     ExtraRow,
     LostEntry,
+    #[strum(serialize = "row")]
     WrongRow,
+    #[strum(serialize = "checks")]
     WrongChecks,
     HarmsSubject,
     HarmsOthers,
+    #[strum(serialize = "order")]
     WrongOrder,
+    #[strum(serialize = "count")]
     WrongCount,
+    #[strum(serialize = "value")]
     WrongValue,
     HarmsValue,
     LostAtRestart,
     Stale,
     Twins,
+    #[strum(serialize = "results")]
     WrongResults,
     Missing,
     Disabled,
@@ -48,33 +58,6 @@ enum Symptom {
 }
 
 impl Symptom {
-    /// Ids are made from it, here and in the pipeline `anomalies`, so it must not change.
-    fn name(self) -> &'static str {
-        match self {
-            Symptom::Hangs => "hangs",
-            Symptom::NoEffect => "no_effect",
-            Symptom::WrongScreen => "screen",
-            Symptom::WrongText => "text",
-            Symptom::ExtraRow => "extra_row",
-            Symptom::LostEntry => "lost_entry",
-            Symptom::WrongRow => "row",
-            Symptom::WrongChecks => "checks",
-            Symptom::HarmsSubject => "harms_subject",
-            Symptom::HarmsOthers => "harms_others",
-            Symptom::WrongOrder => "order",
-            Symptom::WrongCount => "count",
-            Symptom::WrongValue => "value",
-            Symptom::HarmsValue => "harms_value",
-            Symptom::LostAtRestart => "lost_at_restart",
-            Symptom::Stale => "stale",
-            Symptom::Twins => "twins",
-            Symptom::WrongResults => "results",
-            Symptom::Missing => "missing",
-            Symptom::Disabled => "disabled",
-            Symptom::Other => "other",
-        }
-    }
-
     /// `None` for the steps that another oracle accuses.
     fn of_claim(claim: Claim) -> Option<Self> {
         use RowRule as R;
@@ -170,7 +153,7 @@ impl<'a> Fault<'a> {
     fn id(self, app_name: &str) -> Id {
         let mut digest = Digest::default();
         let site = digest.text(app_name).text(self.place).text(self.control).finish();
-        let whole = digest.text(self.symptom.name()).text(self.topic).finish();
+        let whole = digest.text(self.symptom.into_str()).text(self.topic).finish();
         Id(site.0 >> 32 << 32 | whole.0 >> 32)
     }
 }

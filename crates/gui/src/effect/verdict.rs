@@ -20,7 +20,8 @@ const MAX_SOFT_SHARE: f64 = 0.4;
 const SEVERAL: usize = 3;
 const MANY: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Verdict {
     Odd,
     /// It shows the same fault as another.
@@ -34,23 +35,6 @@ pub enum Verdict {
     Noise,
     Explained,
     Sound,
-}
-
-impl Verdict {
-    pub fn name(self) -> &'static str {
-        match self {
-            Verdict::Odd => "odd",
-            Verdict::Merged => "merged",
-            Verdict::Consequence => "consequence",
-            Verdict::Unconfirmed => "unconfirmed",
-            Verdict::LostEvents => "lost_events",
-            Verdict::OwnBehaviour => "own_behaviour",
-            Verdict::TooCommon => "too_common",
-            Verdict::Noise => "noise",
-            Verdict::Explained => "explained",
-            Verdict::Sound => "sound",
-        }
-    }
 }
 
 /// What is known of the odd steps.

@@ -50,7 +50,7 @@ impl ScreenControls {
         let mut places: FxHashMap<Id, usize> = FxHashMap::default();
         for (idx, selector) in selectors.iter().enumerate() {
             for action in Action::offered(&shown.layout, idx) {
-                let place = *places.entry(event_name(action.name(), selector, "")).or_insert(handlers.len());
+                let place = *places.entry(event_name(action.into_str(), selector, "")).or_insert(handlers.len());
                 if place == handlers.len() {
                     handlers.push(Handlers { action, widgets: Vec::new() });
                 }
@@ -80,7 +80,7 @@ impl ScreenControls {
         let Some(target) = input.target() else { return Some(Aim::new(event_name(kind, "", detail), 0)) };
         self.selectors.get(target)?;
         let target = receiver(self.layout(), &rows(self.layout()), target, kind);
-        let namesakes = self.handlers.iter().filter(|handlers| handlers.action.name() == kind);
+        let namesakes = self.handlers.iter().filter(|handlers| handlers.action.into_str() == kind);
         let nth = namesakes.filter_map(|handlers| handlers.widgets.binary_search(&target).ok()).next();
         Some(Aim::new(event_name(kind, &self.selectors[target], detail), nth.unwrap_or(0)))
     }

@@ -30,7 +30,8 @@ pub fn controls<'a>(layout: &'a Layout, sent: &'a [(usize, String)]) -> (Vec<Con
         }
     };
     let offers = (0..names.len()).flat_map(|idx| Action::offered(layout, idx).map(move |action| (idx, action)));
-    let mut controls: Vec<Control<'a>> = offers.map(|(idx, action)| control(idx, idx, action.name(), true)).collect();
+    let mut controls: Vec<Control<'a>> =
+        offers.map(|(idx, action)| control(idx, idx, action.into_str(), true)).collect();
 
     let mut events: Vec<Id> =
         controls.iter().map(|control| Id::of(control.action).then(Id::of(&control.selector).0)).collect();

@@ -20,7 +20,8 @@ const MAX_LETTER: i32 = 24;
 const BUTTONS_TO_A_SCREEN: i64 = 10;
 const MAX_CAPTIONS: usize = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr, strum::FromRepr)]
+#[strum(const_into_str)]
 pub enum Shape {
     /// The whole screen.
     Backdrop,
@@ -32,18 +33,6 @@ pub enum Shape {
 }
 
 impl Shape {
-    pub const ALL: [Shape; 5] = [Shape::Backdrop, Shape::Panel, Shape::Button, Shape::Mark, Shape::Caption];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Shape::Backdrop => "Backdrop",
-            Shape::Panel => "Panel",
-            Shape::Button => "Button",
-            Shape::Mark => "Mark",
-            Shape::Caption => "Caption",
-        }
-    }
-
     pub fn is_flat(self) -> bool {
         self <= Shape::Button
     }

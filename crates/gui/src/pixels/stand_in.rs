@@ -30,12 +30,12 @@ pub fn layout_of(regions: &[Region]) -> Layout {
         let print = Id::of(look.to_bytes()).then(bounds.width() as u64).short() as u16;
         widgets.push(Widget {
             parent,
-            class: Some(shape.name().into()),
+            class: Some(shape.into_str().into()),
             resource_id: ids.find(|id| !is_taken(id)),
             text: (!shape.is_flat()).then(|| format!("mark {print:04x}")),
             description: shape
                 .is_flat()
-                .then(|| format!("{} {red:02x}{green:02x}{blue:02x}", shape.name().to_lowercase())),
+                .then(|| format!("{} {red:02x}{green:02x}{blue:02x}", shape.into_str().to_lowercase())),
             bounds: bounds.0,
             flags: Flags::VISIBLE | Flags::ENABLED,
         });
@@ -46,7 +46,7 @@ pub fn layout_of(regions: &[Region]) -> Layout {
 }
 
 pub fn is_inferred(layout: &Layout) -> bool {
-    layout.widgets().first().is_some_and(|root| root.class.as_deref() == Some(Shape::Backdrop.name()))
+    layout.widgets().first().is_some_and(|root| root.class.as_deref() == Some(Shape::Backdrop.into_str()))
 }
 
 pub fn pack(regions: &[Region]) -> Vec<u8> {
@@ -65,7 +65,7 @@ pub fn unpack(bytes: &[u8]) -> Option<Vec<Region>> {
     let (packed, []) = bytes.as_chunks::<REGION_BYTES>() else { return None };
     let region = |(idx, bytes): (usize, &[u8; REGION_BYTES])| {
         let (parent, shape) =
-            (usize::from(u16::from_le_bytes([bytes[0], bytes[1]])), *Shape::ALL.get(usize::from(bytes[2]))?);
+            (usize::from(u16::from_le_bytes([bytes[0], bytes[1]])), Shape::from_repr(usize::from(bytes[2]))?);
         let (sides, _) = bytes[3..].as_chunks::<4>();
         let bounds = Rect([0, 1, 2, 3].map(|side| i32::from_le_bytes(sides[side])));
         let is_sound =

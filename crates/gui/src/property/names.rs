@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
+use strum::VariantArray;
 
 use crate::explore::Rng;
 
@@ -28,8 +29,9 @@ pub(super) fn differ_in_case(a: &str, b: &str) -> bool {
     a != b && a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Awkward {
     Blank,
     Duplicate,
@@ -43,18 +45,9 @@ pub enum Awkward {
 }
 
 impl Awkward {
-    pub(super) const ALL: [Awkward; 9] = {
-        use Awkward::*;
-        [Blank, Duplicate, Case, Markup, Quotes, Spaces, Unicode, Number, Long]
-    };
-
-    pub fn name(self) -> &'static str {
-        ["blank", "duplicate", "case", "markup", "quotes", "spaces", "unicode", "number", "long"][self as usize]
-    }
-
     /// The first kind that `text` is of, beside the names of the `others`.
     pub(super) fn of<'a>(text: &str, others: impl Iterator<Item = &'a Name> + Clone) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| match kind {
+        Self::VARIANTS.iter().copied().find(|kind| match kind {
             Awkward::Blank => text.trim().is_empty(),
             Awkward::Duplicate => others.clone().any(|other| **other == *text),
             Awkward::Case => others.clone().any(|other| differ_in_case(other, text)),
@@ -108,7 +101,7 @@ mod tests {
     #[test]
     fn a_generated_text_is_known_for_its_kind() {
         let (mut rng, others) = (Rng::new(1), [name("Milk")]);
-        for kind in Awkward::ALL.repeat(20) {
+        for kind in Awkward::VARIANTS.repeat(20) {
             let text = kind.text(&word(&mut rng), Some("Milk"), &mut rng);
             assert_eq!(Awkward::of(&text, others.iter()), Some(kind), "{text:?}");
         }

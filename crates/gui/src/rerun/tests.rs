@@ -64,7 +64,7 @@ fn the_wrong_row_is_told_from_the_right_one_whatever_else_differs() {
     assert_eq!(verdict(odd, usual, [&before, &at(&["a"], "7")], None), Reproduced::No);
     assert_eq!(verdict(odd, usual, [&before, &at(&["a"], "7")], Some("gap")), Reproduced::Unreached("gap".into()));
     // With other rows, nothing says which should have gone.
-    assert_eq!(verdict(odd, usual, [&at(&["p", "q"], "7"), &at(&["q"], "7")], None).name(), "unreached");
+    assert_eq!(verdict(odd, usual, [&at(&["p", "q"], "7"), &at(&["q"], "7")], None).into_str(), "unreached");
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn with_other_content_the_kind_of_change_decides() {
     assert_eq!(verdict(odd, usual, [&before, &counted(&["p", "q", "b"], 2)], None), Reproduced::Yes);
     assert_eq!(verdict(odd, usual, [&before, &counted(&["p", "q", "b"], 3)], None), Reproduced::No);
     let renamed = [&list(&["a"], "Text #total \"1\""), &list(&["a", "b"], "Text #total \"2\"")];
-    assert_eq!(verdict(odd, usual, renamed, None).name(), "unreached");
+    assert_eq!(verdict(odd, usual, renamed, None).into_str(), "unreached");
 }
 
 #[test]

@@ -42,6 +42,10 @@ pub fn say(message: &str) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
+pub fn warn(message: impl std::fmt::Display) {
+    say(&format!("warning: {message}"));
+}
+
 /// Treats a closed standard output as success: `tracelode ... | head` has all that it wanted.
 pub fn written(result: io::Result<()>) -> Result<()> {
     match result {

@@ -17,21 +17,21 @@ pub(super) fn add(tables: &mut Tables, run: &Run, run_id: &str) -> Result<()> {
             "logs",
             row! {
                 run_id: run_id, app: &run.subject.app, seq: *seq, time: entry.time.map(|time| time.0),
-                level: entry.level.map(|level| level.letter()), tag: &entry.tag, pid: entry.pid, tid: entry.tid,
+                level: entry.level.map(|level| level.into_str()), tag: &entry.tag, pid: entry.pid, tid: entry.tid,
                 message: &entry.message, file: file, line: *line,
             },
         )?;
     }
     for crash in &run.logs.crashes {
-        let (app, in_app) = run.subject.blame(crash.package.as_deref());
+        let (found, (app, in_app)) = (&crash.found, run.subject.blame(crash.package.as_deref()));
         tables.push(
             "crashes",
             row! {
-                run_id: run_id, app: app, seq: crash.seq, stack_id: crash.stack_id, kind: crash.kind, in_app: in_app,
-            in_run: crash.in_run.or(crash.seq.map(|_| true)),
-                process: &crash.process, pid: crash.pid, thread: &crash.thread, exception: &crash.exception,
-                message: &crash.message, frame: &crash.frame, stack: &crash.stack, time: crash.time, file: &crash.file,
-                line: crash.line,
+                run_id: run_id, app: app, seq: crash.seq, stack_id: found.stack_id, kind: found.kind.into_str(),
+                in_app: in_app, in_run: crash.in_run.or(crash.seq.map(|_| true)),
+                process: &found.process, pid: found.pid, thread: &found.thread, exception: &found.exception,
+                message: &found.message, frame: &found.frame, stack: &found.stack, time: crash.time, file: &crash.file,
+                line: found.line,
             },
         )?;
     }

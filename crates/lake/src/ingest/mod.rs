@@ -47,7 +47,6 @@ use self::discover::Root;
 pub use self::forget::{Forgotten, forget, forget_passwords};
 use self::pass::pass;
 pub use self::passwords::{conceal_passwords, holds_passwords};
-pub use self::readers::stack_id;
 use self::remote::Outage;
 pub use self::repair::{Repaired, repair};
 pub use self::selection::{Held, Selection};

@@ -158,21 +158,12 @@ pub(super) struct Screenshot {
 /// A row of `crashes`.
 #[derive(Default)]
 pub(super) struct Crash {
+    pub found: crash::Crash,
     pub seq: Option<usize>,
     pub in_run: Option<bool>,
-    pub stack_id: Id,
-    pub kind: &'static str,
     pub package: Option<String>,
-    pub process: Option<String>,
-    pub pid: Option<i32>,
-    pub thread: Option<String>,
-    pub exception: String,
-    pub message: Option<String>,
-    pub frame: Option<String>,
-    pub stack: String,
     pub time: Option<i64>,
     pub file: String,
-    pub line: u64,
 }
 
 impl Crash {
@@ -180,10 +171,7 @@ impl Crash {
     pub fn of(found: crash::Crash, file: String) -> Self {
         // `uiautomator` and `monkey` die without naming a process.
         let shell = found.stack.contains("at com.android.commands.").then_some("com.android.shell");
-        let package = found.package().or(shell).map(str::to_owned);
-        let crash::Crash { kind, stack_id, process, pid, thread, exception, message, frame, stack, line, .. } = found;
-        let rest = Crash { kind: kind.name(), package, file, ..Crash::default() };
-        Crash { stack_id, process, pid, thread, exception, message, frame, stack, line, ..rest }
+        Crash { package: found.package().or(shell).map(str::to_owned), found, file, ..Crash::default() }
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 
 use itertools::Itertools;
 use tracelode_core::Result;
-use tracelode_core::trace::{Flags, Gap, Lifecycle};
+use tracelode_core::trace::Flags;
 
 use super::identity::Identity;
 use super::readers::JudgedRerun;
@@ -112,7 +112,7 @@ impl Tables {
             self.push("steps", row! {
                 run_id: run_id, app: app, seq: seq, kind: &event.kind, before_layout: step.before,
                 after_layout: step.after, target: step.target.map(|(idx, _)| idx), text: &event.text,
-                detail: &event.detail, lifecycle: event.lifecycle.map(Lifecycle::name), gap: step.gap.map(Gap::name),
+                detail: &event.detail, lifecycle: event.lifecycle.map(<&str>::from), gap: step.gap.map(<&str>::from),
                 target_match: step.target.map(|(_, how)| how), target_class: widget.map(|widget| &widget.class),
                 target_resource_id: widget.map(|widget| &widget.resource_id),
                 target_text: widget.and_then(|widget| widget.caption()), x: event.point.map(|(x, _)| x),
@@ -143,7 +143,7 @@ impl Tables {
             "finding_reruns",
             row! {
                 rerun_id: *id, app: &rerun.app, finding_id: &rerun.finding_id, run_id: &rerun.run_id, seq: rerun.seq,
-                started_at: rerun.started, attempt: rerun.attempt, build: build, outcome: reproduced.name(),
+                started_at: rerun.started, attempt: rerun.attempt, build: build, outcome: reproduced.into_str(),
                 obstacle: reproduced.obstacle(), steps: *steps, source: source,
             },
         )

@@ -88,29 +88,21 @@ pub struct TableInfo {
 }
 
 /// Where a table's rows come from and whether they are up to date.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum TableStatus {
     /// Ingest writes it.
     Recorded,
     /// A pipeline computed it from what the lake holds now.
+    #[strum(serialize = "up to date")]
     Current,
     /// A pipeline computed it from data that has changed since.
     Stale,
     /// No pipeline has computed it yet.
+    #[strum(serialize = "not computed")]
     NotComputed,
-}
-
-impl fmt::Display for TableStatus {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            TableStatus::Recorded => "recorded",
-            TableStatus::Current => "up to date",
-            TableStatus::Stale => "stale",
-            TableStatus::NotComputed => "not computed",
-        })
-    }
 }
 
 impl Lake {

@@ -178,6 +178,11 @@ pub trait Columns {
         self.typed(name, AsArray::as_string_opt)
     }
 
+    fn all_texts<const N: usize>(&self, names: [&str; N]) -> Result<[&StringArray; N]> {
+        let columns = names.into_iter().map(|name| self.texts(name)).collect::<Result<Vec<_>>>()?;
+        Ok(std::array::from_fn(|nth| columns[nth]))
+    }
+
     fn ints(&self, name: &str) -> Result<&Int32Array> {
         self.typed(name, AsArray::as_primitive_opt)
     }

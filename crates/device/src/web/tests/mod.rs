@@ -133,7 +133,7 @@ impl Tab {
     fn offers(&self) -> Vec<String> {
         let names = selectors(&self.seen.layout).into_iter().enumerate();
         let offers = |(idx, name)| {
-            Action::offered(&self.seen.layout, idx).map(move |action| format!("{} {name}", action.name()))
+            Action::offered(&self.seen.layout, idx).map(move |action| format!("{} {name}", action.into_str()))
         };
         names.flat_map(offers).collect()
     }

@@ -51,7 +51,7 @@ impl Event {
             "set_text" => What::Gesture(Gesture::Type),
             "key" => What::Gesture(Gesture::Key(detail.to_ascii_uppercase().trim_start_matches("KEYCODE_").into())),
             "scroll" => {
-                let direction = Direction::ALL.into_iter().find(|it| detail.eq_ignore_ascii_case(it.name()));
+                let direction = Direction::ALL.into_iter().find(|it| detail.eq_ignore_ascii_case(it.into_str()));
                 direction.map_or(What::Other, |direction| What::Gesture(Gesture::Scroll(direction)))
             }
             // These take the app's data with them.

@@ -78,7 +78,7 @@ impl Check {
     }
 
     pub fn kind(&self, spec: &Spec) -> Option<&'static str> {
-        if let Cause::Operation(nth) = self.cause { Some(spec.operations[nth].kind.name()) } else { None }
+        if let Cause::Operation(nth) = self.cause { Some(spec.operations[nth].kind.into_str()) } else { None }
     }
 
     pub fn data<'a>(&self, spec: &'a Spec) -> Option<&'a str> {

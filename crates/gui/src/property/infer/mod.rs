@@ -146,7 +146,7 @@ fn write(lists: &[List], ways: &[(Way, Support)], heading: &str) -> (String, Vec
     }
     for (way, Support { held, violated, runs }) in ways {
         let data = &lists[way.list].data;
-        let plain = format!("{} {data}", if way.kind == Kind::Update { "rename" } else { way.kind.name() });
+        let plain = format!("{} {data}", if way.kind == Kind::Update { "rename" } else { way.kind.into_str() });
         let name = unique_name(&plain, " ", &mut names);
         let support =
             format!("held {} in {}, violated {}", count(held, "time"), count(runs, "run"), thousands(violated));
@@ -154,7 +154,7 @@ fn write(lists: &[List], ways: &[(Way, Support)], heading: &str) -> (String, Vec
         draft.comment(&format!("Support: {support}."));
         draft.line("[[operations]]");
         draft.text("name", &name);
-        draft.text("kind", way.kind.name());
+        draft.text("kind", way.kind.into_str());
         draft.text("data", data);
         draft.events("events", &way.events);
         draft.selectors("expect", way.expect.as_slice());

@@ -1,7 +1,7 @@
 //! Compiles the tables `[data.NAME]`.
-
 use std::collections::BTreeMap;
 
+use strum::VariantArray;
 use toml::Spanned;
 
 use super::compile::{Result, mistake, position};
@@ -47,7 +47,7 @@ impl Spec {
                 scrolls: given.scrolls,
                 is_persistent: given.persistent.unwrap_or(true),
                 duplicates: given.duplicates.unwrap_or(Duplicates::Allowed),
-                awkward: given.awkward.clone().unwrap_or(Awkward::ALL.into()),
+                awkward: given.awkward.clone().unwrap_or(Awkward::VARIANTS.into()),
                 inside: inside.transpose()?,
                 open: self.optional(given.open.as_ref())?,
                 top: given.top.as_ref().map(|top| name(top.get_ref())),

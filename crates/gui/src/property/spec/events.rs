@@ -50,7 +50,7 @@ impl Spec {
         let gesture = match event {
             Event { key: Some(key), .. } => Gesture::Key(key.to_ascii_uppercase().into()),
             Event { direction: Some(given), .. } => {
-                let direction = Direction::ALL.into_iter().find(|it| it.name() == given);
+                let direction = Direction::ALL.into_iter().find(|it| it.into_str() == given);
                 Gesture::Scroll(direction.ok_or_else(|| mistake(spanned, "a direction is up, down, left or right"))?)
             }
             Event { tap: Some(_), .. } => Gesture::Tap,

@@ -80,8 +80,9 @@ pub(super) enum Duplicates {
     Unspecified,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub(super) enum Kind {
     Create,
     Read,
@@ -178,7 +179,7 @@ impl Spec {
 
     /// The name, kind and data type of each operation.
     pub fn operations(&self) -> impl Iterator<Item = [&str; 3]> {
-        self.operations.iter().map(|it| [&it.name, it.kind.name(), &self.data[it.data].name])
+        self.operations.iter().map(|it| [&it.name, it.kind.into_str(), &self.data[it.data].name])
     }
 
     /// Each selector as it was written, in the order of [`Scene::matched`](super::Scene::matched).
@@ -200,12 +201,6 @@ impl Bits {
 
     pub fn with(self, later: Bits) -> Bits {
         Bits { known: self.known | later.known, set: self.set & !later.known | later.set }
-    }
-}
-
-impl Kind {
-    pub fn name(self) -> &'static str {
-        ["create", "read", "update", "delete", "search"][self as usize]
     }
 }
 

@@ -8,11 +8,10 @@ use tracelode_core::Result;
 use tracelode_core::text::thousands;
 use tracelode_core::trace::{Digest, Id};
 use tracelode_formats::json_lines::{self, Event, Header, Line as Parsed, Screen};
-use tracelode_formats::{Diagnostic, Diagnostics};
+use tracelode_formats::{Diagnostic, Diagnostics, crash};
 
 use super::Reader;
 use super::rerun::OpenRerun;
-use super::stack::crash_of;
 use super::timeline::Timeline;
 use crate::ingest::files::{image_of, read_image};
 use crate::ingest::input::{Folder, Input, Line};
@@ -131,15 +130,11 @@ impl File<'_, '_> {
             Parsed::Crash(mut reported) => {
                 self.reader.secrets.conceal_in(&mut reported.stack);
                 open.timeline.add_part(open.place, Id::of(&reported.stack));
-                let crash = Crash {
-                    seq,
-                    time: reported.time.map(|it| it.0),
-                    file,
-                    line: line.number,
-                    ..crash_of(reported.stack)
-                };
+                let mut found = crash::Crash::of_stack(&reported.stack);
+                found.line = line.number;
+                let time = reported.time.map(|it| it.0);
                 // The harness says that the app crashed, whatever the stack calls the process.
-                open.timeline.logs().crashes.push(Crash { package: None, ..crash });
+                open.timeline.logs().crashes.push(Crash { found, seq, in_run: None, package: None, time, file });
             }
         }
         self.open = Some(open);

@@ -141,7 +141,8 @@ fn add(file: &Input, mut found: Scan, run: &mut Run, reader: &mut Reader<'_>) {
         let crash = Crash { seq: steps.at(time), in_run: steps.spans(time), time, ..Crash::of(crash, file.name()) };
         // Monkey's output and another buffer of the log report the same crash again.
         let is_twin = |(other, is_paired): (&Crash, &bool)| {
-            !is_paired && other.stack_id == crash.stack_id && other.pid.zip(crash.pid).is_none_or(|(a, b)| a == b)
+            let (other, own) = (&other.found, &crash.found);
+            !is_paired && other.stack_id == own.stack_id && other.pid.zip(own.pid).is_none_or(|(a, b)| a == b)
         };
         match run.logs.crashes.iter().zip(&is_paired).position(is_twin) {
             Some(at) => {

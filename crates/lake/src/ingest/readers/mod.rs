@@ -6,7 +6,6 @@ mod json_lines;
 mod logs;
 mod rerun;
 mod rico;
-mod stack;
 mod timeline;
 
 use std::path::{Path, PathBuf};
@@ -23,7 +22,6 @@ pub(super) use self::inputs::InputFormat;
 pub(super) use self::logs::each_log_line;
 pub(super) use self::rerun::JudgedRerun;
 pub(super) use self::rico::RicoTrace;
-pub use self::stack::stack_id;
 use super::Options;
 use super::droidbot::{self, RunFolder};
 use super::input::{Folder, Input};

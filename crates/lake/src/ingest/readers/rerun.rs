@@ -3,10 +3,11 @@
 use tracelode_core::Result;
 use tracelode_core::text::path_text;
 use tracelode_core::trace::{Digest, Ending, Id, Judge, Reproduced, Rerun};
+use tracelode_formats::crash::stack_id;
 use tracelode_formats::json_lines::Line;
 use tracelode_formats::{Diagnostic, Diagnostics};
 
-use super::{Reader, stack_id};
+use super::Reader;
 
 pub(in crate::ingest) struct JudgedRerun {
     pub id: Id,

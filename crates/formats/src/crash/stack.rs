@@ -1,27 +1,17 @@
 //! The stack of a crash line, which can come from any language.
 
-use tracelode_core::trace::{Digest, Id};
+use tracelode_core::trace::Digest;
 
-use crate::crash::{Crash, Finder};
+use super::{Crash, Finder, Kind};
 
 /// How many lines after the first make a `stack_id`.
 const FRAMES: usize = 3;
 
-pub enum Stack {
-    Android(Box<Crash>),
-    /// Its first line is taken for `Exception: message`, and the others for frames.
-    Other {
-        stack_id: Id,
-        exception: String,
-        message: Option<String>,
-        frame: Option<String>,
-    },
-}
-
-impl Stack {
-    pub fn of(text: &str) -> Self {
+impl Crash {
+    /// If the stack is not Android's, its first line is taken for `Exception: message`, and the others for frames.
+    pub fn of_stack(text: &str) -> Self {
         if let Some(crash) = Finder::of_lines(text.lines()).finish().into_iter().next().filter(|_| !is_script(text)) {
-            return Stack::Android(Box::new(crash));
+            return Crash { stack: text.to_owned(), ..crash };
         }
         let mut lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         // Python puts the innermost frame and the exception last, and quotes the source of each frame.
@@ -42,11 +32,14 @@ impl Stack {
         for part in [exception].into_iter().chain(frames.iter().copied()).chain(message.filter(|_| frames.is_empty())) {
             digest.text(part.replace(|c: char| c.is_ascii_digit(), "").as_str());
         }
-        Stack::Other {
+        Crash {
+            kind: Kind::Other,
             stack_id: digest.finish(),
             exception: exception.to_owned(),
             message: message.map(str::to_owned),
             frame: frames.first().map(|&frame| frame.to_owned()),
+            stack: text.to_owned(),
+            ..Crash::default()
         }
     }
 }
@@ -63,9 +56,9 @@ mod tests {
 
     #[test]
     fn a_stack_of_another_language_is_grouped_without_its_message_and_numbers() {
-        let read = |text: &str| match Stack::of(text) {
-            Stack::Other { stack_id, exception, frame, .. } => (stack_id, exception, frame.unwrap()),
-            Stack::Android(crash) => panic!("{crash:?}"),
+        let read = |text: &str| match Crash::of_stack(text) {
+            Crash { kind: Kind::Other, stack_id, exception, frame, .. } => (stack_id, exception, frame.unwrap()),
+            crash => panic!("{crash:?}"),
         };
         let (id, exception, frame) = read("TypeError: a is null\n    at save (app.js:10:4)");
         assert_eq!((exception.as_str(), frame.as_str()), ("TypeError", "save (app.js:10:4)"));

@@ -11,7 +11,7 @@ use crate::engine::operator::{Algorithm, Call, Group, Input};
 inventory::submit!(Algorithm {
     module: module_path!(),
     name: "cluster_behaviours",
-    about: "Clusters the outcomes of each event on each screen type, in every scope and at every level. Gives the columns of `cluster_members`.",
+    about: "Clusters the outcomes of each event on each page, in every scope and at every level. Gives the columns of `cluster_members`.",
     keys: &["app", "screen_type", "event"],
     inputs: &[Input::of("behaviours", "label context_id case_id fingerprints")
         .with(&[("observations", Int64), ("went_back", Int64)])

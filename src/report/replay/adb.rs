@@ -21,8 +21,8 @@ s/g' -e 's/ /%s/g' -e "s/'/'\\\\''/g" | while IFS= read -r piece; do
 "#;
 
 pub(super) fn render(replay: &Replay) -> Rendered {
-    let (lines, warnings) = replay.script(|step, doubts| {
-        let mut lines = commands(&step.input, &replay.package, doubts)?;
+    let (lines, warnings) = replay.script(|step, caveats| {
+        let mut lines = commands(&step.input, &replay.package, caveats)?;
         lines.push(PAUSE.to_owned());
         Ok(lines)
     });
@@ -32,6 +32,9 @@ pub(super) fn render(replay: &Replay) -> Rendered {
     );
     if lines.iter().any(|line| !line.is_ascii()) {
         text.push_str("# Typographic quotes in recorded text are meant.\n# shellcheck disable=SC1111\n");
+    }
+    if lines.iter().any(|line| line.starts_with("adb shell") && line.contains(['$', '`'])) {
+        text.push_str("# Recorded text is not meant to expand.\n# shellcheck disable=SC2016\n");
     }
     text.push_str("set -eu\n");
     text.extend(replay.variables.iter().map(|name| format!(": \"${{{name}:?set it to the password to type}}\"\n")));
@@ -43,7 +46,7 @@ pub(super) fn render(replay: &Replay) -> Rendered {
     Rendered { content: Content::Script { name: format!("{}.sh", replay.name()), text }, warnings }
 }
 
-fn commands(input: &Input, package: &str, doubts: &mut Vec<&'static str>) -> Written<Vec<String>> {
+fn commands(input: &Input, package: &str, caveats: &mut Vec<&'static str>) -> Written<Vec<String>> {
     let stop = || shell(&format!("am force-stop {package}"));
     let tap = |(x, y): Point| shell(&format!("input tap {x} {y}"));
     let swipe = |from: Point, to: Point, millis: u32| {
@@ -58,9 +61,9 @@ fn commands(input: &Input, package: &str, doubts: &mut Vec<&'static str>) -> Wri
         Input::LongPress(target) => vec![target.point.map(|point| swipe(point, point, 2000)).ok_or(UNPLACED)?],
         Input::Type { field, erase, text } => {
             let mut lines = Vec::from_iter(field.point.map(tap));
-            doubts.extend(lines.is_empty().then_some(UNFOCUSED));
+            caveats.extend(lines.is_empty().then_some(UNFOCUSED));
             lines.extend((*erase > 0).then(|| shell(&format!("input keyevent MOVE_END{}", " DEL".repeat(*erase)))));
-            lines.extend(typing(text, doubts));
+            lines.extend(typing(text, caveats));
             lines
         }
         Input::Scroll { drag: Drag { from, to }, .. } | Input::Swipe(Drag { from, to }) => vec![swipe(*from, *to, 500)],
@@ -73,14 +76,14 @@ fn commands(input: &Input, package: &str, doubts: &mut Vec<&'static str>) -> Wri
     })
 }
 
-fn typing(text: &Text, doubts: &mut Vec<&'static str>) -> Vec<String> {
+fn typing(text: &Text, caveats: &mut Vec<&'static str>) -> Vec<String> {
     let text = match text {
         Text::Variable(name) => return vec![format!("type_password \"${name}\"")],
-        Text::Pieces(pieces) => return pieces.iter().flat_map(|piece| typing(piece, doubts)).collect(),
+        Text::Pieces(pieces) => return pieces.iter().flat_map(|piece| typing(piece, caveats)).collect(),
         Text::Plain(text) => text,
     };
     if text.chars().any(|c| !android::can_type(c) && !matches!(c, '\n' | '\t')) {
-        doubts.push("`input text` types only printable ASCII, and the text has more");
+        caveats.push("`input text` types only printable ASCII, and the text has more");
     }
     let mut lines = Vec::new();
     for part in text.split_inclusive(char::is_control) {

@@ -105,14 +105,14 @@ impl Input {
             kind if kind.starts_with("rotate") => rotation(step.detail.as_deref().unwrap_or(kind)),
             _ => command(step, &recorded.package),
         };
-        let doubt = match input {
+        let caveat = match input {
             Some(Input::Swipe(_)) => Some("the lake has the direction of the swipe and not its end"),
             Some(Input::Launch(_)) if step.kind.contains("fresh") || step.kind.contains("reinstall") => {
                 Some("the recorder cleared the app's data, which the replay does not")
             }
             _ => None,
         };
-        (input.unwrap_or(Input::Unknown), doubt)
+        (input.unwrap_or(Input::Unknown), caveat)
     }
 }
 

@@ -26,12 +26,12 @@ const KEYS: [(&str, &str, &str); 14] = [
 ];
 
 pub(super) fn render(replay: &Replay) -> Rendered {
-    let (lines, warnings) = replay.script(|step, doubts| commands(&step.input, doubts));
+    let (lines, warnings) = replay.script(|step, caveats| commands(&step.input, caveats));
     let text = format!("{}\nappId: {}\n---\n{}\n", comment(&replay.title()), quoted(&replay.package), lines.join("\n"));
     Rendered { content: Content::Script { name: format!("{}.yaml", replay.name()), text }, warnings }
 }
 
-fn commands(input: &Input, doubts: &mut Vec<&'static str>) -> Written<Vec<String>> {
+fn commands(input: &Input, caveats: &mut Vec<&'static str>) -> Written<Vec<String>> {
     let command = match input {
         Input::Launch(_) => "- launchApp".to_owned(),
         Input::Stop => "- stopApp".to_owned(),
@@ -41,7 +41,7 @@ fn commands(input: &Input, doubts: &mut Vec<&'static str>) -> Written<Vec<String
         Input::LongPress(target) => format!("- longPressOn:{}", selector(target)?),
         Input::Type { field, erase, text } => {
             let tap = selector(field).ok().map(|field| format!("- tapOn:{field}"));
-            doubts.extend(tap.is_none().then_some(UNFOCUSED));
+            caveats.extend(tap.is_none().then_some(UNFOCUSED));
             let erase = (*erase > 0).then(|| format!("- eraseText: {erase}"));
             let typed = pieces(text).into_iter().map(|piece| format!("- inputText: {}", quoted(&piece)));
             return Ok(tap.into_iter().chain(erase).chain(typed).collect());

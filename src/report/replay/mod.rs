@@ -64,7 +64,7 @@ pub(crate) struct ScriptStep {
     /// DroidBot's id of the screen that it was sent to.
     state: Option<String>,
     /// Why no tool may be able to repeat it.
-    doubts: Vec<String>,
+    caveats: Vec<String>,
 }
 
 impl Reporter<'_> {
@@ -111,9 +111,9 @@ impl Replay {
         let mut steps = Vec::new();
         for step in &recorded.steps {
             let text = step.text.as_deref().map(|text| variables.text(text)).transpose()?;
-            let (input, doubt) = match Input::of(step, &recorded, text) {
+            let (input, caveat) = match Input::of(step, &recorded, text) {
                 // It went to the running app, and must not restart it.
-                (Input::Launch(Some(command)), doubt) if !steps.is_empty() => (Input::Intent(command), doubt),
+                (Input::Launch(Some(command)), caveat) if !steps.is_empty() => (Input::Intent(command), caveat),
                 other => other,
             };
             // Whatever happened before the launch does not matter.
@@ -121,12 +121,12 @@ impl Replay {
                 "lost_event" => "an event before it could not be read",
                 _ => "the screen changed by itself before it",
             });
-            let doubts = gap.into_iter().chain(doubt).map(str::to_owned).collect();
+            let caveats = gap.into_iter().chain(caveat).map(str::to_owned).collect();
             let (label, kind) = (format!("step {}", step.seq), step.kind.clone());
-            steps.push(ScriptStep { label, kind, input, state: step.state.clone(), doubts });
+            steps.push(ScriptStep { label, kind, input, state: step.state.clone(), caveats });
         }
         if !steps.first().is_some_and(|step| matches!(step.input, Input::Launch(_))) {
-            let doubt = match choice {
+            let caveat = match choice {
                 _ if format == Format::Selenium => None,
                 Choice::Minimized(_) => {
                     Some("the steps begin with the app's data cleared, which the replay does not do")
@@ -134,9 +134,9 @@ impl Replay {
                 Choice::Shortened => None,
                 _ => Some("the run has no launch before the finding, so it may have begun on another screen"),
             };
-            let doubts = doubt.into_iter().map(str::to_owned).collect();
+            let caveats = caveat.into_iter().map(str::to_owned).collect();
             let (label, kind) = ("start".into(), "launch".into());
-            steps.insert(0, ScriptStep { label, kind, input: Input::Launch(None), state: None, doubts });
+            steps.insert(0, ScriptStep { label, kind, input: Input::Launch(None), state: None, caveats });
         }
         let Recorded { finding_id, run_id, package, .. } = recorded;
         let shortening = short.map(|trace| trace.heading());

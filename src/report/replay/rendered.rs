@@ -43,25 +43,25 @@ pub(super) fn comment(text: &str) -> String {
 }
 
 impl ScriptStep {
-    /// Its doubts, and those of a tool.
+    /// Its caveats, and those of a tool.
     pub(super) fn warnings<'a>(&'a self, more: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-        let doubts = self.doubts.iter().map(String::as_str).chain(more);
-        doubts.map(|doubt| one_line(&format!("{} ({}): {doubt}", self.label, self.kind))).collect()
+        let caveats = self.caveats.iter().map(String::as_str).chain(more);
+        caveats.map(|caveat| one_line(&format!("{} ({}): {caveat}", self.label, self.kind))).collect()
     }
 }
 
 impl Replay {
-    /// The lines of every step under their comments, and all the warnings. `write` may add doubts of its own.
+    /// The lines of every step under their comments, and all the warnings. `write` may add caveats of its own.
     pub(super) fn script(
         &self,
         write: impl Fn(&ScriptStep, &mut Vec<&'static str>) -> Written<Vec<String>>,
     ) -> (Vec<String>, Vec<String>) {
         let (mut lines, mut all_warnings) = (Vec::new(), Vec::new());
         for step in &self.steps {
-            let mut doubts = Vec::new();
-            let written = write(step, &mut doubts);
+            let mut caveats = Vec::new();
+            let written = write(step, &mut caveats);
             let warnings =
-                step.warnings(doubts.into_iter().chain(written.as_ref().err().copied()).map(|it| -> &str { it }));
+                step.warnings(caveats.into_iter().chain(written.as_ref().err().copied()).map(|it| -> &str { it }));
             lines.push(comment(&format!("{}: {}", step.label, step.kind)));
             lines.extend(warnings.iter().map(|warning| comment(&format!("warning: {warning}"))));
             lines.extend(written.unwrap_or_default());

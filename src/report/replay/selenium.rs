@@ -23,7 +23,7 @@ const KEYS: [(&str, &str); 11] = [
 ];
 
 pub(super) fn render(replay: &Replay) -> Rendered {
-    let (lines, warnings) = replay.script(|step, doubts| calls(&step.input, doubts));
+    let (lines, warnings) = replay.script(|step, caveats| calls(&step.input, caveats));
     let (title, body) = (comment(&replay.title()), lines.join("\n    "));
     let text = format!(
         "#!/usr/bin/env python3\n{title}\n{PRELUDE}\n\ndef replay(app: App) -> None:\n    {body}\n\n\nrun(replay)\n"
@@ -31,7 +31,7 @@ pub(super) fn render(replay: &Replay) -> Rendered {
     Rendered { content: Content::Script { name: format!("{}.py", replay.name()), text }, warnings }
 }
 
-fn calls(input: &Input, doubts: &mut Vec<&'static str>) -> Written<Vec<String>> {
+fn calls(input: &Input, caveats: &mut Vec<&'static str>) -> Written<Vec<String>> {
     let at = |target: &Target| target.point.map(|(x, y)| format!("{x}, {y}")).ok_or(UNPLACED);
     let call = match input {
         Input::Launch(_) => "app.open()".to_owned(),
@@ -40,7 +40,7 @@ fn calls(input: &Input, doubts: &mut Vec<&'static str>) -> Written<Vec<String>> 
         Input::LongPress(target) => format!("app.click({}, hold=0.8)", at(target)?),
         Input::Type { field, text, .. } => {
             let focus = at(field).ok().map(|point| format!("app.focus({point})"));
-            doubts.extend(focus.is_none().then_some(UNFOCUSED));
+            caveats.extend(focus.is_none().then_some(UNFOCUSED));
             let text = expression(text);
             return Ok(focus.into_iter().chain([format!("app.type({text})")]).collect());
         }

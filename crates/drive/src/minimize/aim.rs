@@ -53,7 +53,7 @@ impl fmt::Display for Aim {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Aim::Finding(_) | Aim::Violation { finding: Some(_), .. } => f.write_str("the finding"),
-            Aim::Activity(name) => write!(f, "the page {name}"),
+            Aim::Activity(name) => write!(f, "the activity {name}"),
             Aim::Crash(text) if text.is_empty() => f.write_str("a crash"),
             Aim::Crash(text) => write!(f, "a crash with {text}"),
             Aim::Widget(pattern) => write!(f, "the widget {pattern}"),

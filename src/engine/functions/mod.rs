@@ -1,5 +1,6 @@
 //! Scalar SQL functions. Each file registers its own.
 
+mod control_name;
 mod find_regions;
 mod fingerprint;
 mod numbers;

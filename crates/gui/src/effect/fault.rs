@@ -13,11 +13,13 @@ use super::scene::Scene;
 use super::timeline::PriorFinding;
 use super::{Suspicion, Verdict};
 
-/// The arrow of Android's toolbar, and the key whose job it does.
-const UP_LABEL: &str = "navigate up";
-const BACK_EVENT: &str = "key BACK";
 /// Stands for the control where data is lost, since only a restart can show that.
 const RESTART: &str = "restart";
+
+/// What a finding's id calls an event. The arrow of Android's toolbar counts as the key whose job it does.
+pub fn control_name<'a>(event: &'a str, label: &str) -> &'a str {
+    if event.starts_with("touch ") && label.eq_ignore_ascii_case("navigate up") { "key BACK" } else { event }
+}
 
 /// What goes wrong. Chance decides which of several claims catches a fault, so those that go together have one symptom.
 /// A fault with several is named after the first.
@@ -130,12 +132,10 @@ impl<'a> Fault<'a> {
         // A wrong or lost record shows in each of its fields, and in each list that has it.
         let has_topic = claim.is_invariant() || matches!(claim, Claim::Starts(_) | Claim::Value(..));
         let topic = &names[claim.topic().filter(|_| has_topic).unwrap_or(Name::EMPTY)];
-        let event = &names[step.event];
-        let is_up = event.starts_with("touch ") && names[step.label].eq_ignore_ascii_case(UP_LABEL);
         let (place, control) = match scene {
             Some(scene) if symptom == Symptom::LostAtRestart => (scene.after.place, RESTART),
             Some(scene) if claim.is_invariant() => (scene.after.place, ""),
-            _ => (app.acts[at].place, if is_up { BACK_EVENT } else { event }),
+            _ => (app.acts[at].place, control_name(&names[step.event], &names[step.label])),
         };
         Fault { symptom, topic, place: &names[place], is_key: control.starts_with("key "), control }
     }
@@ -181,5 +181,17 @@ pub(super) fn name_findings(app_name: &str, app: &App<'_>, suspicions: &mut [Sus
                 member.verdict = Verdict::Merged;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::control_name;
+
+    #[test]
+    fn only_a_tap_on_the_up_button_counts_as_back() {
+        assert_eq!(control_name("touch 1", "Navigate up"), "key BACK");
+        assert_eq!(control_name("long_touch 1", "Navigate up"), "long_touch 1");
+        assert_eq!(control_name("touch 1", "Save"), "touch 1");
     }
 }

@@ -42,6 +42,7 @@ use tracelode_core::trace::Id;
 use self::app::App;
 use self::cause::Cause;
 use self::claim::Claim;
+pub use self::fault::control_name;
 use self::judge::Pool;
 pub use self::names::Name;
 use self::repeats::Repeats;

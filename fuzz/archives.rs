@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     while let Some(file) = files.pop() {
         let Some(kind) = file.head().ok().and_then(|head| ArchiveKind::of(&head)) else {
             let _ = file.read(1 << 20);
-            let _ = file.each_line(&mut tracelode_Diagnostics::default(), |line, _| {
+            let _ = file.each_line(&mut Diagnostics::default(), |line, _| {
                 if line.number < 1000 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             });
             continue;

@@ -2,7 +2,8 @@
 #![no_main]
 
 use tracelode_formats::Diagnostics;
-use tracelode_formats::json_lines::{self, Line, Stack};
+use tracelode_formats::crash::Crash;
+use tracelode_formats::json_lines::{self, Line};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let text = String::from_utf8_lossy(data);
@@ -17,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
                 }
                 event.into_event(None);
             }
-            Line::Crash(crash) => drop(Stack::of(&crash.stack)),
+            Line::Crash(crash) => drop(Crash::of_stack(&crash.stack)),
             Line::Header(_) | Line::Log(_) | Line::RerunEnd(_) => {}
         }
     }

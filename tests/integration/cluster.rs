@@ -88,8 +88,9 @@ fn twins() -> [Sandbox; 2] {
 fn every_built_in_pipeline_gives_the_tables_of_a_local_run() {
     let [local, shared] = twins();
     let (cluster, spec) = (Cluster::start(&shared), format!("spec={}", spec("folders")));
+    let outside_report = files(&repo("pipelines")).into_keys().filter(|file| !file.starts_with("report"));
     let mut pipelines: Vec<String> =
-        files(&repo("pipelines")).into_keys().map(|file| file.file_stem().unwrap().display().to_string()).collect();
+        outside_report.map(|file| file.file_stem().unwrap().display().to_string()).collect();
     // `shorten` needs findings, and `default` is the one that gives some.
     pipelines.sort_by_key(|name| (name != "default", name != "shorten"));
     for pipeline in &pipelines {

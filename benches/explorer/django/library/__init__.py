@@ -1,0 +1,1 @@
+"""A lending library, kept in Django's admin."""

@@ -49,9 +49,12 @@ class Bug:
     fixed_in: str
     kind: str
     source: str
-    steps: list[str]
     expected: str
     got: str
+    steps: list[str] = field(default_factory=list)
+    events: list[dict[str, str | bool]] = field(default_factory=list)
+    check: str | None = None
+    unseen: str | None = None
 
 
 def load_hosts() -> dict[str, Host]:
@@ -85,3 +88,11 @@ def _read_bug(path: Path, hosts: dict[str, Host]) -> Bug:
         if bug.host not in hosts or version not in hosts[bug.host].releases:
             raise BenchError(f"{path}: hosts.toml does not list {bug.host} {version}")
     return bug
+
+
+def find_bugs(ids: list[str]) -> list[Bug]:
+    """The bugs with these ids, or all bugs if there are no ids."""
+    bugs = {bug.id: bug for bug in load_bugs()}
+    if unknown := [name for name in ids if name not in bugs]:
+        raise BenchError(f"there is no bug {unknown[0]}; `list` shows the bugs")
+    return [bugs[name] for name in ids or bugs]

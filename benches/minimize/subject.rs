@@ -42,9 +42,18 @@ impl Subject {
     /// Opens a device for it.
     pub fn on(&self, url: &str, lake: &Path) -> Result<Stage<'_>> {
         let (options, screenshots) = (device::Options::default(), Some(Screenshots::None));
-        let session =
-            Session::open_all(&Devices { urls: vec![url.into()], copies: 1, options, build: None, screenshots }, lake)?
-                .remove(0);
+        let session = Session::open_all(
+            &Devices {
+                urls: vec![url.into()],
+                copies: 1,
+                options,
+                build: None,
+                screenshots,
+                preparation: Default::default(),
+            },
+            lake,
+        )?
+        .remove(0);
         Ok(Stage {
             player: DevicePlayer { session, case: &self.0, replay_options: &self.1, progress: &() },
             seed: 0,

@@ -41,12 +41,12 @@
     GROUP BY app
 ), unplaced AS (
     SELECT app, count(*) AS unplaced_steps FROM moves WHERE event IS NULL AND kind <> 'unknown' AND before_in_app AND is_superseded IS NOT TRUE GROUP BY app
-), planned AS (
-    SELECT app, count(*) AS plans FROM plans WHERE seq = 0 GROUP BY app
+), refused AS (
+    SELECT app, array_agg(concat(form, ' (' || refusal || ')') ORDER BY form) AS refused_forms FROM form_health WHERE accepted = 0 GROUP BY app
 )
 SELECT r.*, unrecorded_steps, explored_runs, explored_steps, lost_steps, logged_runs, crashes, refiled_crashes,
     states, findings, controls, untried_controls, dead_controls, unstable_events,
-    observed_events, judged_events, most_observations, nearly_judged, plans, set_aside, unplaced_steps
+    observed_events, judged_events, most_observations, nearly_judged, refused_forms, set_aside, unplaced_steps
 FROM recorded r
 LEFT JOIN lost ON lost.app = r.app
 LEFT JOIN logged ON logged.app = r.app
@@ -59,5 +59,5 @@ LEFT JOIN unstable ON unstable.app = r.app
 LEFT JOIN votes ON votes.app = r.app
 LEFT JOIN aside ON aside.app = r.app
 LEFT JOIN unplaced ON unplaced.app = r.app
-LEFT JOIN planned ON planned.app = r.app
+LEFT JOIN refused ON refused.app = r.app
 ORDER BY findings DESC NULLS LAST, r.app

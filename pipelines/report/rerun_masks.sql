@@ -9,4 +9,4 @@ WITH shown AS (
 SELECT DISTINCT s.finding_id, m.selector
 FROM shown s JOIN screen_types t ON t.layout_id = s.layout_id
 JOIN (SELECT * FROM masks UNION ALL BY NAME SELECT * FROM compared_masks) m ON m.app = s.app
-WHERE m.screen_type IS NULL OR m.screen_type = t.screen_type
+WHERE m.screen_type IS NULL OR m.screen_type IN (t.screen_type, t.variant)

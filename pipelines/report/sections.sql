@@ -56,7 +56,7 @@ SELECT app, finding_id, 1 AS position, 'after it' AS caption, after_layout, run_
 FROM last_steps WHERE after_layout IS NOT NULL AND oracle <> 'crash'
 UNION ALL
 SELECT f.app, f.finding_id, 0 AS position, min(t.screen_name), min(t.layout_id), '' AS run_id, 0 AS seq, CAST(NULL AS INT) AS target
-FROM plain f JOIN screen_types t ON t.screen_type = f.screen_type
+FROM plain f JOIN screen_types t ON coalesce(t.variant, t.screen_type) = f.screen_type
 WHERE f.finding_id NOT IN (SELECT finding_id FROM last_steps) GROUP BY 1, 2
 UNION ALL
 SELECT app, app AS owner, CAST(nth AS BIGINT), screen_name, layout_id, '' AS run_id, 0 AS seq, CAST(NULL AS INT) AS target

@@ -25,7 +25,7 @@ SELECT app, finding_id, run_id, seq, 1 AS choice FROM occurrences
 UNION ALL
 -- A screen behind another lost screen has no occurrence, but the base got there somehow.
 SELECT l.app, l.finding_id, m.run_id, m.seq, 2 AS choice
-FROM lost_screens l JOIN moves m ON m.after_type = l.screen_type JOIN compared_runs r ON r.run_id = m.run_id AND r.side = 'base'
+FROM lost_screens l JOIN moves m ON coalesce(m.after_variant, m.after_type) = l.screen_type JOIN compared_runs r ON r.run_id = m.run_id AND r.side = 'base'
 WHERE l.run_id IS NULL AND l.finding_id IN (SELECT finding_id FROM findings);
 
 -- The launches that a reproduction can begin with. Monkey sends one every few dozen events, to an app that is running.

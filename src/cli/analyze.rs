@@ -4,6 +4,7 @@ use tracelode_core::text::{count, printable, thousands};
 use tracelode_core::{Error, Result};
 
 use super::args::{Analyze, Taint, Tuning};
+use super::explore::never_accepted;
 use super::project::Project;
 use super::report::write_html;
 use super::terminal::{Exit, Spinner, print, say};
@@ -88,6 +89,7 @@ fn describe(app: &AppOverview, Findings { apps, findings, .. }: &Findings, analy
         lines.extend([format!("  {}", app.why_none()), format!("  Next: {}", app.advice())]);
     }
     lines.extend(app.why_unexplored().is_none().then(|| format!("  Health: {}", app.health())));
+    lines.extend(never_accepted(&app.refused_forms).into_iter().map(|line| format!("  {line}")));
     lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
 }
 

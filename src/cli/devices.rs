@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
+use tracelode_core::secrets::Secrets;
 use tracelode_core::text::{printable, suggestion};
 use tracelode_core::{Error, Progress, Result};
 use tracelode_device::{Options, remote_host};
@@ -14,6 +16,7 @@ use tracelode_gui::explore::Texts;
 use tracelode_lake::settings::{App, Settings};
 use tracelode_lake::{Folder, Notes};
 
+use super::access::{Given, ResetAdvice};
 use super::args;
 use super::project::Project;
 
@@ -23,6 +26,8 @@ pub(super) struct Setup<'a> {
     pub devices: Devices,
     /// The app of the settings that they run, if that is known before they are opened.
     pub app: Option<&'a App>,
+    access: Given<'a>,
+    secrets: Secrets,
     texts: Option<Texts>,
     /// Those that the flags name as safe.
     hosts: Vec<String>,
@@ -33,6 +38,8 @@ pub(super) struct Opened {
     pub texts: Texts,
     /// What the settings say to avoid.
     pub avoid: Vec<String>,
+    /// To be kept until the results are out.
+    pub advice: ResetAdvice,
 }
 
 /// The app that `--app` names, or else the one with these devices, or else the only one with any.
@@ -78,11 +85,11 @@ pub(super) fn with_settings<'a>(
 
 impl<'a> Setup<'a> {
     /// `likely_app` picks one of the settings where the flags name neither app nor device.
-    pub fn new(project: &'a Project, args: &args::Devices, likely_app: Option<&str>) -> Result<Self> {
+    pub fn new(project: &'a Project, args: &'a args::Devices, likely_app: Option<&str>) -> Result<Self> {
         let likely_app = likely_app.filter(|name| args.urls.is_empty() && project.settings.apps.contains_key(*name));
         let (urls, usual, app) =
             with_settings(&project.settings, args.app.as_deref().or(likely_app), &args.urls, &args.origins)?;
-        let options = Options {
+        let mut options = Options {
             timeout: args.timeout.unwrap_or(usual.timeout),
             settle: args.settle.unwrap_or(usual.settle),
             capabilities: args.capabilities.as_deref().map(capabilities).transpose()?.unwrap_or_default(),
@@ -94,12 +101,19 @@ impl<'a> Setup<'a> {
         check_hosts(project, &urls, &hosts)?;
         let texts: Option<&PathBuf> = args.texts.as_ref().or(app.and_then(|app| app.texts.as_ref()));
         let (texts, build) = (texts.map(|path| read_texts(path)).transpose()?, args.build.clone());
-        let devices = Devices { urls, copies: args.jobs.into(), options, build, screenshots: args.screenshots };
-        Ok(Setup { project, devices, app, texts, hosts })
+        let (access, mut secrets) =
+            (Given { flags: &args.access, app, settings: &project.settings }, project.settings.secrets());
+        access.complete(&mut options, &mut secrets)?;
+        let preparation = access.preparation(&options)?;
+        let devices =
+            Devices { urls, copies: args.jobs.into(), options, build, screenshots: args.screenshots, preparation };
+        Ok(Setup { project, devices, app, access, secrets, texts, hosts })
     }
 
     /// Opens them, and tells what they cannot do.
-    pub fn open(self, progress: &dyn Progress) -> Result<Opened> {
+    pub fn open(mut self, progress: &dyn Progress) -> Result<Opened> {
+        self.devices.preparation.server =
+            self.access.serve(&self.devices.urls, &self.devices.options, progress)?.map(Arc::new);
         progress.status("opening the device");
         let settings = &self.project.settings;
         let mut sessions = Session::open_all(&self.devices, &self.project.lake)?;
@@ -111,10 +125,10 @@ impl<'a> Setup<'a> {
         let app = self.app.or_else(|| settings.apps.get(&sessions.first()?.app().name));
         let of_settings = || app.and_then(|app| app.texts.as_deref()).map(read_texts).transpose();
         let texts = self.texts.map_or_else(of_settings, |texts| Ok(Some(texts)))?.unwrap_or_default();
-        let mut secrets = settings.secrets();
+        let (mut secrets, advice) = (self.secrets, ResetAdvice(self.devices.preparation.has_lasting_changes));
         offer_texts(&texts, &mut secrets);
         sessions.iter_mut().for_each(|session| session.keep(secrets.clone()));
-        Ok(Opened { sessions, texts, avoid: app.map(|app| app.avoid.clone()).unwrap_or_default() })
+        Ok(Opened { sessions, texts, avoid: app.map(|app| app.avoid.clone()).unwrap_or_default(), advice })
     }
 }
 

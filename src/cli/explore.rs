@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tracelode_core::Result;
-use tracelode_core::text::{count, shell_word, thousands};
+use tracelode_core::text::{count, printable, shell_word, thousands};
 use tracelode_drive::default_folder;
 use tracelode_drive::explore::{Explored, Fuzzing, Plan, Request, explore};
 use tracelode_gui::explore::Strategy;
@@ -16,7 +16,9 @@ use super::status::Status;
 use super::terminal::{Exit, print, say};
 
 pub(super) fn run(project: &Project, args: &Explore) -> Result<Exit> {
-    let setup = Setup::new(project, &args.driving.devices, None)?;
+    let mut devices = args.driving.devices.clone();
+    devices.urls.extend(args.url.clone());
+    let setup = Setup::new(project, &devices, None)?;
     let (explored, _) = drive(project, setup, &args.driving, args.strategy, None)?;
     if explored.stored.is_some() {
         print(&format!("{}\n{}", summary(&explored), next_step(&project.lake)))?;
@@ -34,7 +36,7 @@ pub(super) fn drive(
 ) -> Result<(Explored, String)> {
     let (stop, status) = (interrupt::catch()?, Status::new());
     // A mistyped device should not leave an empty lake behind.
-    let Opened { sessions, texts, avoid } = setup.open(&status)?;
+    let Opened { sessions, texts, avoid, advice } = setup.open(&status)?;
     let app = sessions.first().map(|session| session.app().name.clone()).unwrap_or_default();
     let plan = Plan {
         strategy,
@@ -49,7 +51,7 @@ pub(super) fn drive(
     let out = args.out.clone().unwrap_or_else(|| default_folder(&project.lake));
     let explored =
         explore(&lake, sessions, &Request { plan, texts, out, resume: args.resume, fuzzing }, stop, &status)?;
-    drop(status);
+    drop((status, advice));
 
     explored.stored.iter().flat_map(|stored| &stored.problems).for_each(|problem| say(&problem.to_string()));
     Ok((explored, app))
@@ -57,6 +59,19 @@ pub(super) fn drive(
 
 pub(super) fn next_step(lake: &Path) -> String {
     format!("Next: tracelode analyze --lake {}", shell_word(&lake.to_string_lossy()))
+}
+
+/// Lines about the forms that the app refused every time, since what lies behind them went untested.
+pub(super) fn never_accepted(forms: &[String]) -> Vec<String> {
+    const SHOWN: usize = 10;
+    let heading = (!forms.is_empty())
+        .then(|| format!("Never accepted: {}; give values with --texts.", count(forms.len(), "form")));
+    let rest = (forms.len() > SHOWN).then(|| "  The table form_health has the rest.".to_owned());
+    heading
+        .into_iter()
+        .chain(forms.iter().take(SHOWN).map(|form| format!("  {}", printable(form))))
+        .chain(rest)
+        .collect()
 }
 
 pub(super) fn summary(Explored { totals, folder, .. }: &Explored) -> String {
@@ -77,6 +92,8 @@ pub(super) fn summary(Explored { totals, folder, .. }: &Explored) -> String {
             },
         )
     }];
+    let refused = totals.forms.iter().filter_map(|(form, answer)| Some(format!("{form} ({})", answer.as_ref()?)));
+    lines.extend(never_accepted(&Vec::from_iter(refused)));
     let (refused, losses) = (count(totals.refused, "input"), count(totals.losses, "time"));
     lines.extend((totals.refused > 0).then(|| format!("Left out {refused} that could not be delivered or replayed.")));
     lines.extend((totals.losses > 0).then(|| format!("A device was lost {losses}.")));

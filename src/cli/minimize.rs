@@ -11,7 +11,7 @@ use tracelode_gui::minimize::{Method, PARTS, Policy, RATE, Rules, TOLERANCE};
 use tracelode_lake::Snapshot;
 
 use super::args::{self, Minimize};
-use super::devices::Setup;
+use super::devices::{Opened, Setup};
 use super::project::Project;
 use super::status::Status;
 use super::terminal::{Exit, print, say, warn, written};
@@ -49,8 +49,9 @@ pub(super) fn run(project: &Project, args: &Minimize) -> Result<Exit> {
         ));
     }
     let replay_options = ReplayOptions { is_literal: args.literal, out: args.out.clone() };
-    let shrunk = shrink_run(&case, setup.open(&status)?.sessions, &replay_options, &request)?;
-    drop(status);
+    let Opened { sessions, advice, .. } = setup.open(&status)?;
+    let shrunk = shrink_run(&case, sessions, &replay_options, &request)?;
+    drop((status, advice));
 
     let snapshot = block_on(project.view(&lake, None))?;
     let steps = block_on(async { Reporter::new(&snapshot, &options)?.minimized_steps(&shrunk.trace_id).await })?;

@@ -1,5 +1,6 @@
 //! Arguments, progress and exit codes of the binaries. Not part of the library's API.
 
+mod access;
 mod analyze;
 mod args;
 mod cluster;
@@ -19,6 +20,7 @@ mod lake;
 mod minimize;
 mod output;
 mod pipeline;
+mod play;
 mod project;
 mod property;
 mod record;
@@ -55,6 +57,7 @@ pub fn main() -> ExitCode {
         Command::Explore(args) => explore::run(&project()?, args),
         Command::Fuzz(args) => fuzz::run(&project()?, args),
         Command::Record(args) => demonstration::run(&project()?, args),
+        Command::Play(args) => play::run(&project()?, args),
         Command::Property(command) => property::run(&project()?.lake, command),
         Command::Rerun(args) => rerun::run(&project()?, args),
         Command::Minimize(args) => minimize::run(&project()?, args),

@@ -9,7 +9,7 @@ use tracelode_drive::{Session, default_folder};
 use tracelode_lake::Snapshot;
 
 use super::args::Rerun;
-use super::devices::Setup;
+use super::devices::{Opened, Setup};
 use super::project::Project;
 use super::status::Status;
 use super::terminal::{Exit, print, warn};
@@ -31,7 +31,7 @@ pub(super) fn run(project: &Project, args: &Rerun) -> Result<Exit> {
         None => {}
     }
     let (stop, status) = (interrupt::catch()?, Status::new());
-    let sessions = setup.open(&status)?.sessions;
+    let Opened { sessions, advice, .. } = setup.open(&status)?;
     if args.findings.is_empty() {
         keep_those_of_device(&mut findings, &sessions)?;
     }
@@ -40,7 +40,7 @@ pub(super) fn run(project: &Project, args: &Rerun) -> Result<Exit> {
     drop(snapshot);
     let out = args.out.clone().unwrap_or_else(|| default_folder(folder));
     let replayed = rerun(&lake, sessions, &Request { cases, times: args.times, seed: args.seed, out }, stop, &status)?;
-    drop(status);
+    drop((status, advice));
 
     let mut findings = block_on(async { named(&project.view(&lake, build.as_deref()).await?, &options, &[]).await })?;
     findings.retain(|finding| finding.reruns.as_ref().is_some_and(|reruns| reruns.started == replayed.started));

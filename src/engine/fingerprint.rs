@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use tracelode_core::trace::Digest;
+use tracelode_core::words::Words;
 
 use super::functions::Function;
 use super::operator::Algorithm;
 use super::sql::SHORTCUTS;
 
-/// Of the runner, DataFusion, and the operators and functions whose names stand in the query.
+/// Of the runner, DataFusion, the user's words, and the operators and functions whose names stand in the query.
 pub(super) fn of_query(query: &str) -> String {
     let words =
         |sql: &str| Vec::from_iter(sql.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_lowercase));
@@ -17,7 +18,7 @@ pub(super) fn of_query(query: &str) -> String {
         names.extend(names.contains(shortcut.name).then(|| words(shortcut.query)).into_iter().flatten());
     }
     let mut digest = Digest::default();
-    digest.text(env!("FINGERPRINT_OF_RUNNER")).text(datafusion::DATAFUSION_VERSION);
+    digest.text(env!("FINGERPRINT_OF_RUNNER")).text(datafusion::DATAFUSION_VERSION).text(Words::in_use().own());
     for name in &names {
         let module = Algorithm::find(name).map(|it| it.module).or_else(|| Some(Function::find(name)?.module));
         module.and_then(of_module).into_iter().for_each(|fingerprint| _ = digest.text(fingerprint));

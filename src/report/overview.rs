@@ -40,7 +40,8 @@ pub(crate) struct AppOverview {
     pub most_observations: u64,
     /// The events closest to a verdict, in words.
     pub nearly_judged: Vec<String>,
-    pub plans: u64,
+    /// The forms that the explorer submitted and the app never took, each with its answer.
+    pub refused_forms: Vec<String>,
     /// Events with a cluster that reached the z threshold and was not reported.
     pub set_aside: u64,
     /// Steps in the app whose target is not in the saved tree.
@@ -161,9 +162,9 @@ impl AppOverview {
         if !self.nearly_judged.is_empty() {
             advice.push(format!("Almost enough repeats: {}.", self.nearly_judged.join("; ")));
         }
-        advice.push(match self.plans {
+        advice.push(match self.observed_events {
             0 => "Record a longer run that saves its screens.".to_owned(),
-            _ => "`tracelode explore --device URL` repeats the rare events; `tracelode sql 'SELECT * FROM plans'` lists the ways to them.".to_owned(),
+            _ => "`tracelode explore --device URL` repeats the rare events.".to_owned(),
         });
         advice.join(" ")
     }

@@ -52,12 +52,11 @@ fn assert_no_process_stays(sandbox: &Sandbox) {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn killing_the_browser_loses_no_step_and_leaves_no_process() {
     let (sandbox, site) = (Sandbox::new(), Site::new(PAGE));
     let child = under_way(&sandbox, &["--device", &site.device(), "--events", "24"], 6);
-    let (file, is_browser) =
-        (run_files(&sandbox).remove(0), |name: &str| name.starts_with("chrom") && name != "chromedriver");
+    let (file, is_browser) = (run_files(&sandbox).remove(0), |name: &str| name.starts_with("chrom"));
     let before = fs::read(&file).unwrap();
     let browser: Vec<Pid> = processes(&sandbox).into_iter().filter(|it| is_browser(&it.1)).map(|it| it.0).collect();
     let killed = browser.into_iter().filter(|&pid| kill(pid, Signal::SIGKILL).is_ok()).count();
@@ -70,7 +69,7 @@ fn killing_the_browser_loses_no_step_and_leaves_no_process() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn killing_the_exploration_loses_no_step_and_leaves_no_process() {
     let (sandbox, site) = (Sandbox::new(), Site::new(PAGE));
     let mut child = under_way(&sandbox, &["--device", &site.device()], 3);
@@ -83,7 +82,7 @@ fn killing_the_exploration_loses_no_step_and_leaves_no_process() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn a_canvas_is_tapped_and_dragged_past_an_animation_and_a_dialog() {
     let (sandbox, site) = (Sandbox::new(), Site::new(CANVAS));
     sandbox.ok(&["explore", "--device", &site.device(), "--strategy", "pixels", "--events", "40"]);

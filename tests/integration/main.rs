@@ -71,6 +71,7 @@ mod script;
 mod secrets;
 mod secrets_browser;
 mod sequences;
+mod servers;
 mod settings;
 mod site;
 mod smali_apps;

@@ -55,6 +55,7 @@ fn steps_whose_event_is_unknown_do_not_vote_and_are_neither_planned_nor_replayed
     analyze(&sandbox, "Screens were recorded without the events between them");
     assert_eq!(sandbox.value("SELECT count(*), count(event) FROM moves WHERE kind = 'unknown'"), "79|0");
     assert_eq!(sandbox.value("SELECT count(*) FROM behaviours"), "0");
+    sandbox.ok(&["run", "calibrate"]);
     assert_eq!(sandbox.value("SELECT count(*) FROM plans WHERE kind = 'unknown' OR event = 'unknown'"), "0");
 
     let findings = "SELECT 'own' AS finding_id, app, 'own' AS oracle, 1 AS rank, 'odd' AS summary FROM runs";

@@ -5,7 +5,7 @@ use crate::support::Sandbox;
 use crate::webapps;
 
 #[test]
-#[ignore = "needs Chromium, chromedriver and npm"]
+#[ignore = "needs Chromium and npm"]
 fn a_real_bug_is_found_and_confirmed_and_a_sound_app_holds() {
     let fuzzed = |app: &str, events: &str| {
         let app = webapps::todomvc().unwrap().into_iter().find(|it| it.name == app).unwrap();

@@ -8,7 +8,7 @@ use crate::webapps;
 const FAULT: &str = "backbone-duplicate-row";
 
 #[test]
-#[ignore = "needs Chromium, chromedriver and npm"]
+#[ignore = "needs Chromium and npm"]
 fn a_planted_fault_is_found_again_from_the_files_and_reproduces() {
     let (sandbox, app) = (Sandbox::new(), webapps::app("backbone").unwrap());
     let mut faults = webapps::faults("first", &app).unwrap();

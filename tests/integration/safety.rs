@@ -7,15 +7,14 @@ use crate::support::{Sandbox, files, repo};
 
 #[test]
 fn a_host_other_than_this_machine_is_refused_before_a_browser_starts() {
-    // Without a driver to start, nothing can be reached.
-    let sandbox =
-        Sandbox::new().with_variables(vec![("PATH", String::new()), ("CHROMEDRIVER", "/no/chromedriver".into())]);
+    // Without a browser to start, nothing can be reached.
+    let sandbox = Sandbox::new().with_variables(vec![("PATH", String::new()), ("CHROMIUM", "/no/chromium".into())]);
     let explore = ["explore", "--device", "web:https://shop.invalid/cart"];
     sandbox.fails(&explore, 2, "--allow-host shop.invalid");
     sandbox.fails(&[&explore[..], &["--allow-host", "other.invalid"]].concat(), 2, "--allow-host shop.invalid");
-    sandbox.fails(&[&explore[..], &["--allow-host", "shop.invalid:443"]].concat(), 3, "chromedriver");
+    sandbox.fails(&[&explore[..], &["--allow-host", "shop.invalid:443"]].concat(), 3, "/no/chromium");
     sandbox.write("tracelode.toml", "safe_hosts = ['Shop.invalid']");
-    sandbox.fails(&explore, 3, "chromedriver");
+    sandbox.fails(&explore, 3, "/no/chromium");
 }
 
 #[test]

@@ -20,7 +20,7 @@ const BANK: &str = "<!doctype html><title>Bank</title>
     </script>";
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn after_a_login_the_password_is_in_no_file_and_rerun_still_logs_in() {
     let (sandbox, site) = (Sandbox::new(), Site::new(BANK));
     sandbox.write("texts.toml", format!("[fields]\npw = '{PASSWORD}'"));
@@ -45,7 +45,7 @@ fn after_a_login_the_password_is_in_no_file_and_rerun_still_logs_in() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn two_apps_on_loopback_are_not_filed_as_one() {
     let (sandbox, bank, shop) = (Sandbox::new(), Site::new(BANK), Site::new("<title>Shop</title><button>Buy</button>"));
     let explore = |site: &Site, more: &[&str]| {

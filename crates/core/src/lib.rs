@@ -9,3 +9,4 @@ pub mod trace;
 
 pub use self::error::{Cause, Context, Error, Result};
 pub use self::progress::Progress;
+pub mod words;

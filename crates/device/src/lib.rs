@@ -5,17 +5,20 @@ mod appium;
 mod phone;
 mod process;
 pub mod replay;
+mod server;
 mod sim;
 mod web;
 mod webdriver;
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use tracelode_core::trace::{Input, Layout};
+use tracelode_core::trace::{Hints, Input, Layout, Request};
 use tracelode_core::{Error, Result};
 
-pub use self::web::{Watcher, remote_host};
+pub use self::server::{Reset, Server};
+pub use self::web::{Scope, StorageState, Watcher, remote_host};
 
 /// An app on something that runs it. No call waits much longer than [`Options::timeout`].
 /// Dropping it ends every process and session that it started.
@@ -37,6 +40,24 @@ pub trait Device: Send {
 
     /// A PNG of the screen that was last observed, if the device has pixels.
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>, Fault>;
+
+    /// Begins a picture of the screen that was last observed, if the device can finish it while the next input is chosen.
+    fn order_picture(&mut self) -> bool {
+        false
+    }
+
+    /// The picture that was ordered last, as PNG or JPEG.
+    fn collect_picture(&mut self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Whether [`Options::scope`] holds. A login may lie outside it.
+    fn keep_in_scope(&mut self, _is_on: bool) {}
+
+    /// Puts [`Options::storage_state`] back, and starts the app again with all else that it has stored.
+    fn restore_login(&mut self) -> Result<(), Fault> {
+        self.perform(&Input::Launch)
+    }
 
     /// A text that a field of the last screen takes, on a device that does not take just any.
     fn known_text(&mut self, _field: usize) -> Option<String> {
@@ -69,10 +90,24 @@ pub struct Observation {
     pub package: String,
     /// The activity or route.
     pub activity: Option<String>,
+    pub url: Option<String>,
     pub layout: Layout,
+    pub hints: Hints,
+    /// Whether the device knows that the app has no work under way, so that a second look would show nothing new.
+    pub is_idle: bool,
     pub logs: Vec<LogLine>,
     /// The stack of each crash, ANR or uncaught exception.
     pub crashes: Vec<String>,
+    /// Each with the time at which it was sent, in seconds since 1970.
+    pub requests: Vec<(Request, f64)>,
+}
+
+impl Observation {
+    /// The stacks of its crashes and server errors.
+    pub fn failures(&self) -> impl Iterator<Item = String> {
+        let crashes = self.crashes.iter().filter(|stack| !stack.trim().is_empty()).cloned();
+        crashes.chain(self.requests.iter().filter_map(|(request, _)| request.server_error()))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,6 +136,10 @@ pub enum Fault {
 }
 
 impl Fault {
+    fn no_mouse() -> Self {
+        Fault::Undelivered("the device has no mouse".into())
+    }
+
     pub fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
         let (Fault::Undelivered(cause) | Fault::Unrecorded(cause) | Fault::Lost(cause) | Fault::Fatal(cause)) =
             &mut self;
@@ -125,7 +164,15 @@ pub struct Options {
     pub settle: Duration,
     /// Origins that a browser may reach beside the app's own.
     pub origins: Vec<String>,
-    /// For a WebDriver session, beside and over ours.
+    /// The pages of the app that a browser may open.
+    pub scope: Scope,
+    /// For every request to the app's own origin.
+    pub headers: Vec<(String, String)>,
+    /// What a browser holds at the start of each run.
+    pub storage_state: Option<Arc<StorageState>>,
+    /// The folder of the files that may be uploaded.
+    pub uploads: Option<PathBuf>,
+    /// For a WebDriver session, beside and over ours. A browser takes its flags and its program from them.
     pub capabilities: serde_json::Map<String, serde_json::Value>,
     /// Without `app`, the package that a phone had in front. Clones share it, so that a phone that is opened again
     /// drives the same app.
@@ -146,6 +193,10 @@ impl Default for Options {
             timeout,
             settle,
             origins: Vec::new(),
+            scope: Scope::default(),
+            headers: Vec::new(),
+            storage_state: None,
+            uploads: None,
             capabilities: serde_json::Map::new(),
             adopted: Arc::default(),
             has_window: false,
@@ -163,7 +214,7 @@ pub fn open(url: &str, options: &Options) -> Result<Box<dyn Device>> {
         Some(("appium", server)) => appium::open(server, options),
         Some(("adb", serial)) => adb::open(serial, options),
         _ => Err(Error::Usage(format!(
-            "`{url}` is no device; give web:URL, adb:SERIAL, appium:URL, sim:FILE or replay:APP"
+            "`{url}` is no device; give a web address, adb:SERIAL, appium:URL, sim:FILE or replay:APP"
         ))),
     }
 }

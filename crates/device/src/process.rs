@@ -1,11 +1,10 @@
 //! A helper program that cannot outlive us, with all that it starts.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, PipeWriter};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, killpg};
@@ -19,7 +18,8 @@ const JANITOR: &str = r#"trap '' HUP INT TERM
 read -r group && { read -r _; kill -s KILL -- "-$group"; }
 for _ in 1 2 3 4 5; do rm -rf -- "$1" && sleep 0.1 && [ ! -e "$1" ] && break; done"#;
 /// The program names its own group before it starts, so there is no moment at which the janitor does not know it.
-const ANNOUNCE: &str = r#"echo $$ >&0 && exec "$@" </dev/null"#;
+/// It gets the shell's standard output as its descriptors 3 and 4.
+const ANNOUNCE: &str = r#"echo $$ >&0 && exec "$@" </dev/null 3<&1 4>&1 >&2"#;
 const OUTPUT: &str = "output.txt";
 
 /// A program in a process group of its own, which a terminal's Ctrl-C does not reach, with a temporary folder.
@@ -32,17 +32,22 @@ pub(crate) struct Guarded {
 }
 
 impl Guarded {
-    /// Each variable in `into_folder` names the temporary folder for the program.
-    pub fn spawn(program: &Path, args: &[impl AsRef<OsStr>], into_folder: &[&str]) -> io::Result<Self> {
-        let folder = tempfile::Builder::new().prefix("tracelode-").tempdir()?;
+    pub fn new_folder() -> io::Result<TempDir> {
+        tempfile::Builder::new().prefix("tracelode-").tempdir()
+    }
+
+    /// Of `program`, only the name, arguments, variables and working folder count. It can talk through `channel`.
+    pub fn spawn(program: &Command, folder: TempDir, channel: Stdio) -> io::Result<Self> {
         let output = File::create(folder.path().join(OUTPUT))?;
         let (watched, lifeline) = io::pipe()?;
         let mut janitor =
             shell(JANITOR).arg(folder.path()).stdin(watched).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         let started = (|| {
             let mut command = shell(ANNOUNCE);
-            command.arg(program).args(args).envs(into_folder.iter().map(|name| (name, folder.path())));
-            command.stdin(lifeline.try_clone()?).stdout(output.try_clone()?).stderr(output).spawn()
+            command.arg(program.get_program()).args(program.get_args());
+            command.envs(program.get_envs().filter_map(|(name, value)| Some((name, value?))));
+            program.get_current_dir().into_iter().for_each(|folder| _ = command.current_dir(folder));
+            command.stdin(lifeline.try_clone()?).stdout(channel).stderr(output).spawn()
         })();
         match started {
             Ok(program) => Ok(Guarded { program, janitor, lifeline: Some(lifeline), folder }),
@@ -57,13 +62,13 @@ impl Guarded {
         self.folder.path()
     }
 
-    /// What the program has printed so far.
-    pub fn output(&self) -> String {
-        String::from_utf8_lossy(&fs::read(self.folder().join(OUTPUT)).unwrap_or_default()).into_owned()
+    pub fn last_words(&self) -> String {
+        last_words(&fs::read(self.folder().join(OUTPUT)).unwrap_or_default())
     }
 
-    pub fn has_ended(&mut self) -> bool {
-        !matches!(self.program.try_wait(), Ok(None))
+    /// `None` if it is still running after this time.
+    pub fn wait(&mut self, time: Duration) -> io::Result<Option<ExitStatus>> {
+        self.program.wait_timeout(time)
     }
 }
 
@@ -76,6 +81,12 @@ impl Drop for Guarded {
             drop(child.wait_timeout(Duration::from_secs(5)));
         }
     }
+}
+
+/// The last line of a program's output, for an error.
+pub(crate) fn last_words(output: &[u8]) -> String {
+    let output = String::from_utf8_lossy(output);
+    output.lines().map(str::trim).rfind(|line| !line.is_empty()).unwrap_or("it printed nothing").to_owned()
 }
 
 /// The group that `leader` was started in with `process_group(0)`. It may have ended already.
@@ -115,8 +126,11 @@ pub(crate) mod tests {
     /// Starts a program that ends at once, and leaves a child with the folder in its command line.
     fn orphan() -> (Guarded, String) {
         let script = r#"sh -c 'echo started; sleep 600; :' "$TMPDIR" &"#;
-        let guarded = Guarded::spawn("/bin/sh".as_ref(), &["-c", script], &["TMPDIR"]).unwrap();
-        eventually(|| guarded.output().contains("started"));
+        let folder = Guarded::new_folder().unwrap();
+        let mut program = Command::new("/bin/sh");
+        program.args(["-c", script]).env("TMPDIR", folder.path());
+        let guarded = Guarded::spawn(&program, folder, Stdio::null()).unwrap();
+        eventually(|| guarded.last_words().contains("started"));
         let folder = guarded.folder().to_str().unwrap().to_owned();
         assert!(processes_with(&folder).iter().any(|(_, line)| line.contains("sleep 600")));
         (guarded, folder)

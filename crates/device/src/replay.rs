@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tracelode_core::trace::{Id, Input, receiver, rows};
+use tracelode_core::trace::{Id, Input};
 
 use super::{App, Device, Fault, Observation};
 
@@ -67,11 +67,10 @@ impl Device for Replay {
     fn perform(&mut self, input: &Input) -> Result<(), Fault> {
         let recorded = Arc::clone(&self.recorded);
         let layout = &recorded.screens[self.at].layout;
-        let is_row = rows(layout);
         // A recorder may have aimed at the caption of the button that is tapped now.
         let reached = |input: &Input| {
             let idx = input.target()?;
-            Some(if idx < is_row.len() { receiver(layout, &is_row, idx, input.kind()) } else { idx })
+            Some(if idx < layout.widgets().len() { layout.screen().receiver(idx, input.kind()) } else { idx })
         };
         let is_alike = |step: &&RecordedStep| {
             (step.input.kind(), step.input.text(), step.input.detail()) == (input.kind(), input.text(), input.detail())

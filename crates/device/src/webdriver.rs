@@ -1,4 +1,4 @@
-//! A client for the W3C WebDriver protocol, which chromedriver and Appium both speak.
+//! A client for the W3C WebDriver protocol, which Appium speaks.
 
 use std::time::Duration;
 
@@ -29,7 +29,6 @@ pub(crate) struct Session {
     agent: Agent,
     url: String,
     timeout: Duration,
-    says_goodbye: bool,
     /// What the server says that it provides.
     pub capabilities: Value,
 }
@@ -46,13 +45,7 @@ impl Session {
         let id =
             reply["sessionId"].as_str().ok_or_else(|| Fault::Fatal(format!("{url} answered with no session id")))?;
         let url = format!("{url}/{id}");
-        Ok(Session { agent, url, timeout, says_goodbye: true, capabilities: reply["capabilities"].take() })
-    }
-
-    /// For a server that is killed instead: dropping the session then sends nothing.
-    pub fn left_open(mut self) -> Self {
-        self.says_goodbye = false;
-        self
+        Ok(Session { agent, url, timeout, capabilities: reply["capabilities"].take() })
     }
 
     /// The `value` of the answer. `path` follows the session's own, as in `source`.
@@ -77,15 +70,8 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        if self.says_goodbye {
-            drop(call(&self.agent, "DELETE", &self.url, None, GOODBYE));
-        }
+        drop(call(&self.agent, "DELETE", &self.url, None, GOODBYE));
     }
-}
-
-/// Whether the server, or what it drives, took too long.
-pub(crate) fn timed_out(fault: &Fault) -> bool {
-    matches!(fault, Fault::Lost(message) if message.contains("did not answer within") || message.starts_with("timeout"))
 }
 
 fn call(agent: &Agent, method: &str, url: &str, body: Option<&Value>, timeout: Duration) -> Result<Value, Fault> {

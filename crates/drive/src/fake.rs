@@ -56,6 +56,7 @@ impl Script {
             build: None,
             screenshots: Screenshots::All,
             keeps_trees: true,
+            preparation: Default::default(),
             open,
         };
         (Session::open(source).unwrap(), calls)

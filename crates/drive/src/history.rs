@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use arrow::array::RecordBatch;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracelode_core::trace::{Id, Input, Layout, Screen};
+use tracelode_core::trace::{Capture, Id, Input};
 use tracelode_core::{Error, Result};
 use tracelode_device::App;
 use tracelode_gui::explore::Strategy;
@@ -141,8 +141,9 @@ impl Tables {
                 // A device knows nothing of regions, and the widget under a blind tap may be a whole canvas.
                 let is_blind = run.is_by_pixels || is_inferred.contains(ids.value(row));
                 let aimed = || Input::of_step(kind, target.filter(|_| !is_blind), text("text"), text("detail"));
+                let dragged = || Input::onto_point(kind, target?, get(xs, row).zip(get(ys, row))?);
                 let step = PastStep {
-                    input: at_point.clone().filter(|_| is_blind).or_else(aimed),
+                    input: at_point.clone().filter(|_| is_blind).or_else(aimed).or_else(dragged),
                     at_point,
                     has_gap: text("gap").is_some(),
                     is_lifecycle: text("lifecycle").is_some(),
@@ -180,7 +181,7 @@ impl Tables {
         lake: &Snapshot,
         app: &str,
         steps: impl Iterator<Item = &'a PastStep>,
-        mut each: impl FnMut(Id, Screen),
+        mut each: impl FnMut(Id, Capture),
     ) -> Result<()> {
         let shown: FxHashSet<Id> = steps.flat_map(|step| [step.before, step.after, step.later]).flatten().collect();
         if shown.is_empty() {
@@ -192,7 +193,7 @@ impl Tables {
             for row in rows_of(batch, app)?.filter(|&row| shown.contains(&Id::of(ids.value(row)))) {
                 let [package, activity] = ["package", "activity"].map(|it| text(batch, it, row).map(str::to_owned));
                 let (package, in_app) = (package.unwrap_or_default(), in_app.value(row));
-                let screen = Screen { package, activity, in_app, layout: Layout::default() };
+                let screen = Capture { package, activity, in_app, ..Capture::default() };
                 match usize::try_from(sizes.value(row)).unwrap_or(0) {
                     0 => each(Id::of(ids.value(row)), screen),
                     size => drop(pending.insert(Id::of(ids.value(row)), (screen, size, LayoutBuilder::default()))),
@@ -208,7 +209,7 @@ impl Tables {
                 if pending.get_mut(&id).is_some_and(|(_, size, layout)| layout.push(&rows, row) == *size)
                     && let Some((screen, _, layout)) = pending.remove(&id)
                 {
-                    each(id, Screen { layout: layout.finish(name)?, ..screen });
+                    each(id, Capture { layout: layout.finish(name)?, ..screen });
                 }
             }
             Ok(())

@@ -13,6 +13,7 @@ mod fake;
 mod folders;
 mod history;
 pub mod minimize;
+mod play;
 mod recorded;
 mod recorder;
 mod redactor;
@@ -20,6 +21,7 @@ mod region_model;
 mod replay;
 mod replayer;
 pub mod rerun;
+mod script;
 mod second_look;
 mod session;
 mod source;
@@ -27,10 +29,12 @@ mod source;
 pub use self::demonstration::record;
 pub use self::folders::default_folder;
 pub use self::history::{apps, has_blind_runs};
+pub use self::play::play;
 pub use self::recorded::recorded;
+pub use self::script::Script;
 pub use self::session::Session;
 use self::source::Source;
-pub use self::source::{Devices, Screenshots};
+pub use self::source::{Devices, Preparation, Screenshots};
 
 /// In microseconds since 1970, as the lake has its times.
 fn now() -> i64 {

@@ -12,7 +12,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use tracelode_core::file::write_atomically;
-use tracelode_core::trace::{Ending, Flags, Id, Input, Widget};
+use tracelode_core::trace::{Ending, Flags, Id, Input, Request, Widget};
 use tracelode_core::{Context, Result};
 use tracelode_device::{App, Observation, Site};
 
@@ -40,6 +40,8 @@ enum Line<'a> {
         package: &'a str,
         #[serde(skip_serializing_if = "Option::is_none")]
         activity: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        url: Option<&'a str>,
         widgets: Vec<Flat<'a>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         screenshot: Option<String>,
@@ -68,6 +70,14 @@ enum Line<'a> {
     },
     Crash {
         stack: &'a str,
+    },
+    Request {
+        #[serde(flatten)]
+        request: &'a Request,
+        time: f64,
+    },
+    Screenshot {
+        base64: String,
     },
     RerunEnd(&'a Ending),
 }
@@ -137,6 +147,11 @@ impl Recorder {
         self.add_screen(seen, None, picture.map(|png| BASE64_STANDARD.encode(png)))
     }
 
+    /// For the last screen, which no event has followed yet.
+    pub fn picture(&mut self, picture: &[u8]) -> Result<()> {
+        self.add(&Line::Screenshot { base64: BASE64_STANDARD.encode(picture) })
+    }
+
     /// For where every screen has a picture. The runs of a folder share one file for each.
     pub fn filmed_screen(&mut self, seen: &Observation, shot: Option<&Shot>) -> Result<()> {
         let name = shot.filter(|_| self.file.is_some()).map(|shot| self.keep(shot)).transpose()?;
@@ -162,14 +177,16 @@ impl Recorder {
         self.add(&Line::Screen {
             package: &seen.package,
             activity: seen.activity.as_deref(),
+            url: seen.url.as_deref(),
             widgets: seen.layout.widgets().iter().map(Flat).collect(),
             screenshot,
             screenshot_base64,
         })
     }
 
-    /// The log lines and crashes that came with a screen.
+    /// The requests, log lines and crashes that came with a screen.
     pub fn reports(&mut self, seen: &Observation) -> Result<()> {
+        seen.requests.iter().try_for_each(|(request, time)| self.add(&Line::Request { request, time: *time }))?;
         for log in &seen.logs {
             self.log(log.level, log.tag.as_deref(), &log.message)?;
         }

@@ -30,12 +30,17 @@ impl Redactor {
     pub fn conceal_screen(&mut self, screen: &mut Observation) {
         self.blackout = self.secrets.conceal_screen(&mut screen.activity, &mut screen.layout);
         let logged = screen.logs.iter_mut().flat_map(|line| line.tag.iter_mut().chain([&mut line.message]));
-        logged.chain(&mut screen.crashes).for_each(|text| _ = self.secrets.conceal_in(text));
+        let urls = screen.url.iter_mut().chain(screen.requests.iter_mut().map(|(request, _)| &mut request.url));
+        logged.chain(&mut screen.crashes).chain(urls).for_each(|text| _ = self.secrets.conceal_in(text));
     }
 
     /// Of the last screen. `None` if it shows a secret and cannot be decoded.
     pub fn conceal_picture(&self, png: Vec<u8>) -> Option<Vec<u8>> {
-        if self.blackout.is_empty() { Some(png) } else { tracelode_formats::blackout::apply(&self.blackout, &png).ok() }
+        blacked_out(png, &self.blackout)
+    }
+
+    pub fn blackout(&self) -> &Blackout {
+        &self.blackout
     }
 
     pub fn conceal(&self, text: &str) -> String {
@@ -70,4 +75,8 @@ impl Redactor {
     pub fn reveal_input(&mut self, input: &Input) -> Result<Input> {
         input.text().map_or(Ok(input.clone()), |text| Ok(input.clone().with_text(self.secrets.reveal(text)?)))
     }
+}
+
+pub(crate) fn blacked_out(picture: Vec<u8>, blackout: &Blackout) -> Option<Vec<u8>> {
+    if blackout.is_empty() { Some(picture) } else { tracelode_formats::blackout::apply(blackout, &picture).ok() }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tracelode_core::Result;
-use tracelode_core::trace::{Id, Layout, Screen};
+use tracelode_core::trace::{Capture, Id, Layout};
 use tracelode_gui::pixels::{LIKENESS, Picture, Region, is_inferred, layout_of, nearest, regions, screen_name, unpack};
 use tracelode_lake::{Columns, Snapshot, get};
 
@@ -21,7 +21,7 @@ impl RegionModel {
     pub(crate) fn for_screens<'a>(
         lake: &Snapshot,
         app: &str,
-        mut screens: impl Iterator<Item = &'a Screen>,
+        mut screens: impl Iterator<Item = &'a Capture>,
     ) -> Result<Option<Arc<Self>>> {
         if !screens.any(|screen| is_inferred(&screen.layout)) {
             return Ok(None);

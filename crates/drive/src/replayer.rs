@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use tracelode_core::Error;
-use tracelode_core::trace::{Input, Screen};
+use tracelode_core::trace::{Capture, Input};
 use tracelode_gui::rerun::{Landmarks, ReplayStep};
 
 use super::session::{Run, RunEvent, Sent};
@@ -37,7 +37,7 @@ pub(crate) trait Observer {
     fn notify(&mut self, _: &RunEvent) {}
 
     /// The input reached the app on this screen. `step` is its place among the steps, or `None` if it was for recovery.
-    fn sent(&mut self, _step: Option<usize>, _: Input, _: Screen) {}
+    fn sent(&mut self, _step: Option<usize>, _: Input, _: Capture) {}
 
     /// Whether the replay has shown what was looked for, and can end.
     fn is_done(&self) -> bool {
@@ -78,7 +78,7 @@ pub(crate) struct Replayer<'a, O> {
     pub played: Vec<usize>,
     /// Why the first step that was left out could not be played.
     pub obstacle: Option<String>,
-    screen: Screen,
+    screen: Capture,
     landmarks: Landmarks,
     /// Where the last step led when it was recorded.
     expected: Option<&'a Landmarks>,

@@ -1,7 +1,7 @@
 //! Decides when a screen is worth reading again before the next event: an app may just be slow.
 
 use rustc_hash::FxHashMap;
-use tracelode_core::trace::{Digest, Flags, Id, Input, Widget, is_indicator};
+use tracelode_core::trace::{Digest, Flags, Id, Input, Widget};
 use tracelode_device::Observation;
 
 /// An event that has done nothing so often, however long it was given, is taken at its word.
@@ -23,12 +23,15 @@ pub(crate) struct Trigger(Id);
 
 impl SecondLooks {
     pub fn trigger(&mut self, before: &Observation, input: &Input, after: &Observation) -> Option<Trigger> {
+        if after.is_idle {
+            return None;
+        }
         let mut event = Digest::default();
         event.text(before.activity.as_deref()).text(input.kind()).text(input.detail());
         if let Some(widget) = input.target().and_then(|idx| before.layout.widgets().get(idx)) {
             event.text(widget.class.as_deref()).text(widget.id());
         }
-        if after.layout.widgets().iter().any(is_indicator) {
+        if after.layout.screen().indicators().next().is_some() {
             // A bar that only shows a value is in vain every time.
             let event = event.text("loading").text(after.activity.as_deref()).finish();
             return self.is_worth_it(event).then_some(Trigger(event));

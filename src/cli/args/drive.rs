@@ -12,11 +12,11 @@ use tracelode_gui::property::Interleaving;
 /// A year. A deadline further off could overflow the clock.
 const A_YEAR: Duration = Duration::from_hours(365 * 24);
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Devices")]
 pub(in crate::cli) struct Devices {
-    /// web:URL, adb:SERIAL, appium:URL, sim:FILE or replay:APP; may be repeated, to drive several at once [default: the app's in the settings]
-    #[arg(long = "device", value_name = "URL")]
+    /// A web address, adb:SERIAL, appium:URL, sim:FILE or replay:APP; may be repeated, to drive several at once [default: the app's in the settings]
+    #[arg(long = "device", value_name = "URL", value_parser = device)]
     pub urls: Vec<String>,
     /// Drive this many copies of each web, sim or replay device at once
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=64))]
@@ -45,7 +45,7 @@ pub(in crate::cli) struct Devices {
     /// A TOML file of texts to type, in any field or in named ones such as those of a login
     #[arg(long, value_name = "FILE")]
     pub texts: Option<PathBuf>,
-    /// WebDriver capabilities to add: a JSON object, or a file that holds one
+    /// Capabilities for Appium, or a browser's `goog:chromeOptions.args`: a JSON object, or a file that holds one
     #[arg(long, value_name = "JSON|FILE")]
     pub capabilities: Option<String>,
     /// Which screens get a picture [default: all; few in the simulator]
@@ -54,10 +54,59 @@ pub(in crate::cli) struct Devices {
     /// Record no trees, and ask Android for none: for a game, or a screen that never rests
     #[arg(long)]
     pub no_trees: bool,
+    #[command(flatten)]
+    pub access: Access,
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Apps with a server")]
+pub(in crate::cli) struct Access {
+    /// A command that starts the app's server, unless it is running; it is stopped at the end
+    #[arg(long, value_name = "CMD", value_parser = NonEmptyStringValueParser::new())]
+    pub server: Option<String>,
+    /// A command to run, or an address to POST to, that puts the server's data back before each run
+    #[arg(long, value_name = "CMD|URL", value_parser = NonEmptyStringValueParser::new())]
+    pub reset: Option<String>,
+    /// Steps to play before each run, such as a login: a file from `tracelode record`, or TOML
+    #[arg(long, value_name = "FILE")]
+    pub setup: Option<PathBuf>,
+    /// Cookies and local storage to start each run with, as Playwright saves them
+    #[arg(long, value_name = "FILE")]
+    pub storage_state: Option<PathBuf>,
+    /// Add a header to the app's own requests, such as 'Authorization: Bearer {{secret:TOKEN}}'; may be repeated
+    #[arg(long = "header", value_name = "NAME: VALUE")]
+    pub headers: Vec<String>,
+    /// Open only pages whose address contains this, with * for any text; may be repeated [default: the first page's folder]
+    #[arg(long = "include-url", value_name = "PATTERN")]
+    pub included: Vec<String>,
+    /// Send nothing to an address that contains this, with * for any text; may be repeated
+    #[arg(long = "exclude-url", value_name = "PATTERN")]
+    pub excluded: Vec<String>,
+    /// A folder of files that a step can upload by their name
+    #[arg(long, value_name = "DIR")]
+    pub uploads: Option<PathBuf>,
+    /// Let the explorer log out, and change the account that it is logged in with
+    #[arg(long)]
+    pub allow_own_account: bool,
+}
+
+#[derive(Args)]
+pub(in crate::cli) struct Play {
+    /// The steps: a file from `tracelode record`, or TOML
+    #[arg(value_name = "FILE")]
+    pub file: PathBuf,
+    /// The folder for the recordings [default: LAKE-recordings, beside the lake]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub devices: Devices,
 }
 
 #[derive(Args)]
 pub(in crate::cli) struct Explore {
+    /// The same as --device
+    #[arg(value_name = "URL", value_parser = device, conflicts_with = "urls")]
+    pub url: Option<String>,
     /// How to choose events [default: calibrated]
     #[arg(long, value_enum)]
     pub strategy: Option<Strategy>,
@@ -84,8 +133,8 @@ pub(in crate::cli) struct Fuzz {
 
 #[derive(Args)]
 pub(in crate::cli) struct Record {
-    /// The app, as web:URL [default: the app's in the settings]
-    #[arg(long, value_name = "URL")]
+    /// The app's web address [default: the app's in the settings]
+    #[arg(long, value_name = "URL", value_parser = device)]
     pub device: Option<String>,
     /// The file to write; it must be new
     #[arg(long, value_name = "FILE", default_value = "demonstration.jsonl")]
@@ -99,7 +148,7 @@ pub(in crate::cli) struct Record {
 }
 
 // What `explore` and `fuzz` share.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(in crate::cli) struct Driving {
     /// Stop after this many events, on all devices together [default: 2000, or no limit under --time]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
@@ -113,7 +162,7 @@ pub(in crate::cli) struct Driving {
     /// Clear the app's data and start a new run after at most this many events [default: 100]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
     pub run_length: Option<u32>,
-    /// Never use a control whose caption or id contains this, such as "log out"; may be repeated
+    /// Never use a control whose caption or id contains this, such as "send invoice"; may be repeated
     #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
     pub avoid: Vec<String>,
     /// The folder for the recordings [default: LAKE-recordings, beside the lake]
@@ -142,6 +191,10 @@ pub(in crate::cli) struct Rerun {
     pub out: Option<PathBuf>,
     #[command(flatten)]
     pub devices: Devices,
+}
+
+fn device(text: &str) -> Result<String, std::convert::Infallible> {
+    Ok(tracelode_lake::settings::device_url(text))
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {

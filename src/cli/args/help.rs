@@ -5,7 +5,7 @@ use clap::builder::Styles;
 
 const GROUPS: [(&str, &[&str]); 7] = [
     ("Start", &["demo", "init"]),
-    ("Record an app", &["explore", "fuzz", "record"]),
+    ("Record an app", &["explore", "fuzz", "record", "play"]),
     ("Find bugs", &["analyze", "property", "report"]),
     ("Reproduce a finding", &["rerun", "minimize", "export"]),
     ("Follow data through code", &["record-jvm", "explain", "specs", "taint"]),

@@ -16,7 +16,7 @@ pub(super) use tracelode_lake::cli::{Common, Ingest, Reading};
 use tracelode_lake::settings::{Cause, Floor};
 
 pub(super) use self::cluster::ClusterCommand;
-pub(super) use self::drive::{Devices, Driving, Explore, Fuzz, Record, Rerun};
+pub(super) use self::drive::{Access, Devices, Driving, Explore, Fuzz, Play, Record, Rerun};
 pub(super) use self::lake::{Forget, LakeCommand};
 pub(super) use self::minimize::{Goal, Method, Minimize, Search};
 pub(super) use self::property::{Out, PropertyCommand};
@@ -54,8 +54,10 @@ pub(super) enum Command {
     Explore(Explore),
     /// Run a property file's operations among random events, and check the app's data
     Fuzz(Fuzz),
-    /// Record what you do in a browser, to learn properties from it
+    /// Record what you do in a browser, for a login or to learn properties from it
     Record(Record),
+    /// Send the steps of a file to a device, and record what happens
+    Play(Play),
     /// Check, import, learn and suggest property files
     #[command(subcommand)]
     Property(PropertyCommand),

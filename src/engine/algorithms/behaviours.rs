@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tracelode_core::Result;
 use tracelode_core::trace::{Digest, Id, Layout};
-use tracelode_gui::anomaly::{Behaviour, Pair, Screen, Screens, Trail};
+use tracelode_gui::anomaly::{Behaviour, Pair, ScreenKey, Screens, Trail};
 use tracelode_lake::{Columns, TableDef, get, row};
 
 use super::layouts::{MASKS, PLACED_WIDGETS, SCREEN_TYPES, each_screen};
@@ -51,7 +51,7 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
         // What another app shows is not this app's behaviour; only that it came up is.
         let layout = if shown.in_app { shown.layout } else { Layout::default() };
         layouts.insert(id, screens.add(&shown.name, &layout, &shown.masked));
-        group.reserve(screens.bytes().saturating_sub(held) + size_of::<(Id, Screen)>())
+        group.reserve(screens.bytes().saturating_sub(held) + size_of::<(Id, ScreenKey)>())
     })?;
 
     let elsewhere = screens.add("", &Layout::default(), &[]);
@@ -96,8 +96,8 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
 
 fn voting_steps(
     batch: &RecordBatch,
-    layouts: &FxHashMap<Id, Screen>,
-    elsewhere: &Screen,
+    layouts: &FxHashMap<Id, ScreenKey>,
+    elsewhere: &ScreenKey,
     trail: &mut Trail,
 ) -> Result<Vec<VotingStep>> {
     let [events, gaps, lifecycles, kinds] = batch.all_texts(["event", "gap", "lifecycle", "kind"])?;

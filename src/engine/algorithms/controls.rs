@@ -27,8 +27,7 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
         sent.dedup();
     }
     each_layout(group, 0, |group, layout_id, layout| {
-        let (controls, signature) = controls(&layout, &sent);
-        let signature = signature.to_string();
+        let (controls, signature) = (controls(&layout, &sent), layout.screen().signature().to_string());
         controls.iter().try_for_each(|control| {
             group.emit(row! {
                 app: &app, layout_id: layout_id, idx: control.idx, action: control.action, offered: control.offered,

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::Result;
-use tracelode_core::trace::{Id, Layout, selectors};
+use tracelode_core::trace::{Id, Layout};
 use tracelode_gui::anomaly::Shown;
 use tracelode_lake::{Columns, LayoutBuilder, WidgetRows};
 
@@ -16,7 +16,8 @@ macro_rules! widgets {
             concat!(
                 $more,
                 " idx parent class resource_id text description visible enabled clickable \
-            long_clickable double_clickable scrollable checkable editable checked selected"
+            long_clickable double_clickable scrollable checkable editable checked selected \
+            context_clickable draggable"
             ),
         )
     };
@@ -83,7 +84,7 @@ pub(super) fn each_screen(
         let masked = if masks.is_empty() {
             vec![false; layout.widgets().len()]
         } else {
-            selectors(&layout).iter().map(is_masked).collect()
+            layout.screen().selectors().iter().map(is_masked).collect()
         };
         each(group, Id::of(id), Shown { name: name.to_owned(), in_app, layout, masked })
     })?;

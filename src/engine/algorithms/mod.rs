@@ -10,6 +10,7 @@ mod flows;
 mod gathered;
 mod layouts;
 mod masks;
+mod pages;
 mod paths;
 mod pixels;
 mod programs;

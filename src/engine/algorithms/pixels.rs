@@ -122,7 +122,8 @@ fn region_widgets(rows: &mut Group<'_>, _: &Call) -> Result<()> {
                     text: &widget.text, description: &widget.description, x1: x1, y1: y1, x2: x2, y2: y2,
                     visible: true, enabled: true, clickable: false, long_clickable: false, scrollable: false,
                     checkable: false, editable: false, checked: false, selected: false, focused: false,
-                    password: false, double_clickable: false,
+                    password: false, double_clickable: false, context_clickable: false, draggable: false,
+                    expanded: false, invalid: false,
                 })?;
             }
         }

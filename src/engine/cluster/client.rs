@@ -14,6 +14,7 @@ use datafusion::physical_plan::ExecutionPlanProperties;
 use datafusion::physical_plan::coalesce_partitions::CoalescePartitionsExec;
 use datafusion::prelude::{DataFrame, SessionConfig};
 use datafusion_proto::protobuf::PhysicalPlanNode;
+use tracelode_core::words::Words;
 use url::Url;
 
 use super::codec::Codec;
@@ -75,6 +76,9 @@ impl Cluster {
     /// A job would wait for ever on a scheduler without executors, so that is refused here.
     /// Upstream, a related fault: <https://github.com/apache/datafusion-ballista/issues/2029>
     pub fn connect(url: &str) -> Result<Self> {
+        if !Words::in_use().own().is_empty() {
+            return Err(Error::Usage("executors know only the built-in words; leave out --cluster or `words`".into()));
+        }
         let (host, port) = host_and_port(url)?;
         let url = format!("http://{host}:{port}");
         match is_ready(&host, port)? {

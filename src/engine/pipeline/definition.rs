@@ -14,6 +14,7 @@ pub(super) const BUILT_IN: &[(&str, &str)] = built_in![
     "inputs",
     "model",
     "calibrate",
+    "coverage",
     "behaviours",
     "anomalies",
     "plain",

@@ -5,7 +5,7 @@ use tracelode_formats::android;
 
 use super::Replay;
 use super::input::{Drag, Input, Text, launcher_command};
-use super::rendered::{Content, Rendered, UNFOCUSED, UNKNOWN, UNPLACED, Written, comment};
+use super::rendered::{Content, FOR_DESKTOP, Rendered, UNFOCUSED, UNKNOWN, UNPLACED, Written, comment};
 use super::target::Point;
 
 const PAUSE: &str = r#"sleep "${PAUSE:-2}""#;
@@ -72,6 +72,7 @@ fn commands(input: &Input, package: &str, caveats: &mut Vec<&'static str>) -> Wr
             shell("settings put system accelerometer_rotation 0"),
             shell(&format!("settings put system user_rotation {}", u8::from(*landscape))),
         ],
+        Input::Desktop(..) => return Err(FOR_DESKTOP),
         Input::Unknown => return Err(UNKNOWN),
     })
 }

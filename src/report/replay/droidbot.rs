@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Replay;
 use super::input::{Drag, Input, Text, launcher_command};
-use super::rendered::{Content, Rendered, UNKNOWN, UNPLACED, Written};
+use super::rendered::{Content, FOR_DESKTOP, Rendered, UNKNOWN, UNPLACED, Written};
 use super::target::Target;
 
 pub(super) fn render(replay: &Replay) -> Rendered {
@@ -55,6 +55,7 @@ fn event(input: &Input, package: &str) -> Written<Value> {
         }
         Input::Key(name, _) => json!({"event_type": "key", "name": name}),
         Input::Rotate { .. } => return Err("left out, because DroidBot cannot rotate the device"),
+        Input::Desktop(..) => return Err(FOR_DESKTOP),
         Input::Unknown => return Err(UNKNOWN),
     })
 }

@@ -2,6 +2,7 @@
 
 use tracelode_core::Result;
 use tracelode_core::secrets::{MADE_UP, MADE_UP_PASSWORD, Secrets, token, tokens, variable};
+use tracelode_core::trace::Modifier;
 
 use super::recorded::{Recorded, RecordedStep};
 use super::target::{Point, Target, centre};
@@ -37,7 +38,18 @@ pub(super) enum Input {
     Rotate {
         landscape: bool,
     },
+    Desktop(Desktop, Target),
     Unknown,
+}
+
+/// What takes a mouse or a keyboard.
+pub(super) enum Desktop {
+    ModifiedClick(Modifier),
+    RightClick,
+    Hover,
+    Drag(Drag),
+    /// The key is named as in [`Input::Key`].
+    Shortcut(Vec<Modifier>, String),
 }
 
 pub(super) enum Text {
@@ -85,6 +97,16 @@ impl Input {
         let target = Target::of(step, recorded);
         let detail = step.detail.as_deref().unwrap_or_default();
         let input = match step.kind.as_str() {
+            "touch" if let Ok(held) = detail.parse() => Some(Input::Desktop(Desktop::ModifiedClick(held), target)),
+            "right_click" => Some(Input::Desktop(Desktop::RightClick, target)),
+            "hover" => Some(Input::Desktop(Desktop::Hover, target)),
+            "drag" if let Some((bounds, to)) = target.bounds.zip(step.x.zip(step.y)) => {
+                Some(Input::Desktop(Desktop::Drag(Drag { from: centre(bounds), to }), target))
+            }
+            "key" if let Some((held, name)) = detail.rsplit_once('+') => {
+                let held = held.split('+').map(|it| it.parse().ok()).collect::<Option<_>>();
+                held.zip(key(name)).map(|(held, name)| Input::Desktop(Desktop::Shortcut(held, name), target))
+            }
             "touch" | "select" | "unselect" => Some(Input::Tap(target)),
             "double_touch" => Some(Input::DoubleTap(target)),
             "long_touch" => Some(Input::LongPress(target)),

@@ -4,7 +4,7 @@ use tracelode_core::text::cut_between;
 
 use super::Replay;
 use super::input::{Drag, Input, Text};
-use super::rendered::{Content, Rendered, UNFOCUSED, UNKNOWN, UNPLACED, Written, comment};
+use super::rendered::{Content, FOR_DESKTOP, Rendered, UNFOCUSED, UNKNOWN, UNPLACED, Written, comment};
 use super::target::Target;
 
 /// Android's name and number of each key, and Maestro's name. Its `Tab` presses the space key on Android.
@@ -58,6 +58,7 @@ fn commands(input: &Input, caveats: &mut Vec<&'static str>) -> Written<Vec<Strin
         }
         Input::Rotate { landscape: true } => "- setOrientation: LANDSCAPE_LEFT".to_owned(),
         Input::Rotate { landscape: false } => "- setOrientation: PORTRAIT".to_owned(),
+        Input::Desktop(..) => return Err(FOR_DESKTOP),
         Input::Unknown => return Err(UNKNOWN),
     };
     Ok(vec![command])

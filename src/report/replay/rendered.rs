@@ -7,6 +7,7 @@ use tracelode_core::{Context, Error, Result};
 
 use super::{Replay, ScriptStep};
 
+pub(super) const FOR_DESKTOP: &str = "left out, because it needs a mouse or a keyboard";
 pub(super) const UNKNOWN: &str = "left out, because the event is of an unknown kind or lacks what a replay needs";
 pub(super) const UNFOCUSED: &str = "its field was not saved, so the text goes where the focus is";
 pub(super) const UNPLACED: &str = "left out, because its screen or its widget was not saved";

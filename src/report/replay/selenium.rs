@@ -1,7 +1,9 @@
 //! A replay as a Python script that drives Chromium with Selenium.
 
+use tracelode_core::trace::Modifier;
+
 use super::Replay;
-use super::input::{Input, Text};
+use super::input::{Desktop, Drag, Input, Text};
 use super::rendered::{Content, Rendered, UNFOCUSED, UNKNOWN, UNPLACED, Written, comment};
 use super::target::Target;
 
@@ -54,10 +56,21 @@ fn calls(input: &Input, caveats: &mut Vec<&'static str>) -> Written<Vec<String>>
         }
         Input::Key(key, _) if key == "BACK" => "app.back()".to_owned(),
         Input::Key(key, field) => {
-            let (_, name) =
-                KEYS.iter().find(|(name, _)| name == key).ok_or("left out, because a browser lacks this key")?;
             let focus = field.map(|(x, y)| format!("app.focus({x}, {y})"));
-            return Ok(focus.into_iter().chain([format!("app.press(Keys.{name})")]).collect());
+            return Ok(focus.into_iter().chain([format!("app.press({})", key_name(key)?)]).collect());
+        }
+        Input::Desktop(Desktop::ModifiedClick(held), target) => {
+            format!("app.click({}, held={})", at(target)?, modifier(*held))
+        }
+        Input::Desktop(Desktop::RightClick, target) => format!("app.click({}, button=2)", at(target)?),
+        Input::Desktop(Desktop::Hover, target) => format!("app.hover({})", at(target)?),
+        Input::Desktop(Desktop::Drag(Drag { from, to }), _) => {
+            format!("app.drag({}, {}, {}, {})", from.0, from.1, to.0, to.1)
+        }
+        Input::Desktop(Desktop::Shortcut(held, key), field) => {
+            let keys = Vec::from_iter(held.iter().map(|it| modifier(*it).to_owned()).chain([key_name(key)?]));
+            let focus = at(field).ok().map(|point| format!("app.focus({point})"));
+            return Ok(focus.into_iter().chain([format!("app.press({})", keys.join(", "))]).collect());
         }
         Input::Stop | Input::Intent(_) | Input::Swipe(_) | Input::Rotate { .. } => {
             return Err("left out, because it is for a phone");
@@ -65,6 +78,23 @@ fn calls(input: &Input, caveats: &mut Vec<&'static str>) -> Written<Vec<String>>
         Input::Unknown => return Err(UNKNOWN),
     };
     Ok(vec![call])
+}
+
+fn key_name(key: &str) -> Written<String> {
+    match KEYS.iter().find(|(name, _)| *name == key) {
+        Some((_, name)) => Ok(format!("Keys.{name}")),
+        None if key.len() == 1 && key.contains(char::is_alphabetic) => Ok(format!("\"{}\"", key.to_lowercase())),
+        None => Err("left out, because a browser lacks this key"),
+    }
+}
+
+fn modifier(modifier: Modifier) -> &'static str {
+    match modifier {
+        Modifier::Alt => "Keys.ALT",
+        Modifier::Ctrl => "Keys.CONTROL",
+        Modifier::Meta => "Keys.META",
+        Modifier::Shift => "Keys.SHIFT",
+    }
 }
 
 fn expression(text: &Text) -> String {

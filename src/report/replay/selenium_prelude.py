@@ -36,14 +36,37 @@ class App:
         self.browser.get(self.url)
         self.pause()
 
-    def click(self, x: int, y: int, times: int = 1, hold: float = 0) -> None:
+    def click(self, x: int, y: int, times: int = 1, hold: float = 0, button: int = 0, held: str = "") -> None:
+        if held:
+            webdriver.ActionChains(self.browser).key_down(held).perform()
         actions = ActionBuilder(self.browser, duration=0)
         mouse = actions.pointer_action
         # The pause lets a control come up that shows only on hover.
         mouse.move_to_location(x, self.in_view(y)).pause(0.1)
         for _ in range(times):
-            mouse.pointer_down().pause(hold).pointer_up()
+            mouse.pointer_down(button).pause(hold).pointer_up(button)
         mouse.move_to_location(WIDTH - 1, HEIGHT - 1)
+        actions.perform()
+        if held:
+            webdriver.ActionChains(self.browser).key_up(held).perform()
+        self.pause()
+
+    def hover(self, x: int, y: int) -> None:
+        actions = ActionBuilder(self.browser, duration=0)
+        actions.pointer_action.move_to_location(x, self.in_view(y))
+        actions.perform()
+        self.pause()
+
+    def drag(self, x: int, y: int, to_x: int, to_y: int) -> None:
+        shift = self.in_view(y) - y
+        actions = ActionBuilder(self.browser, duration=50)
+        mouse = actions.pointer_action
+        mouse.move_to_location(x, y + shift).pointer_down()
+        end = (min(max(to_x, 0), WIDTH - 1), min(max(to_y + shift, 0), HEIGHT - 1))
+        # A target takes a drop only once something has moved over it.
+        for point in [((x + end[0]) // 2, (y + shift + end[1]) // 2), end, end]:
+            mouse.move_to_location(*point)
+        mouse.pointer_up().move_to_location(WIDTH - 1, HEIGHT - 1)
         actions.perform()
         self.pause()
 
@@ -56,8 +79,13 @@ class App:
         # Some pages read a field only after a key.
         self.press(Keys.SHIFT if text else Keys.BACKSPACE)
 
-    def press(self, key: str) -> None:
-        webdriver.ActionChains(self.browser).key_down(key).key_up(key).perform()
+    def press(self, *keys: str) -> None:
+        actions = webdriver.ActionChains(self.browser)
+        for key in keys:
+            actions.key_down(key)
+        for key in reversed(keys):
+            actions.key_up(key)
+        actions.perform()
         self.pause()
 
     def back(self) -> None:

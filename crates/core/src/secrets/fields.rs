@@ -2,39 +2,15 @@
 
 use super::{HIDDEN, Secrets};
 use crate::trace::{Digest, Flags, Id, WidgetRef};
+use crate::words::{Meaning, Words};
 
-/// An empty field on Android shows its hint as its text. A text with one of these words is taken for that.
-const HINT_WORDS: [&str; 18] = [
-    "password",
-    "passphrase",
-    "passcode",
-    "pin",
-    "passwort",
-    "kennwort",
-    "passe",
-    "contraseña",
-    "senha",
-    "wachtwoord",
-    "hasło",
-    "пароль",
-    "lösenord",
-    "şifre",
-    "密码",
-    "密碼",
-    "パスワード",
-    "비밀번호",
-];
 const BULLETS: [char; 5] = ['•', '●', '·', '*', '∙'];
 
+/// An empty field on Android shows its hint as its text.
 fn is_hint(text: &str) -> bool {
-    let text = text.to_lowercase();
     let is_prose = text.chars().all(|c| c.is_alphabetic() || c.is_whitespace() || ":.…*()-".contains(c));
-    let is_word = |hint: &&str| match hint.chars().all(|c| c > '\u{2e7f}') {
-        // These scripts put no space between words.
-        true => text.contains(hint),
-        false => text.split(|c: char| !c.is_alphabetic()).any(|word| word == *hint),
-    };
-    is_prose && HINT_WORDS.iter().any(is_word)
+    // In lower case, so that `myPassword` is one word and no hint.
+    is_prose && Words::in_use().within(&text.to_lowercase()).has(Meaning::Password)
 }
 
 /// "Show password" clears a field's flag, and leaves its id, or else its place.

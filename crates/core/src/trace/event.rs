@@ -38,6 +38,9 @@ pub struct Step {
     pub event: Event,
     pub before: Option<Id>,
     pub after: Option<Id>,
+    /// The addresses of the two screens, in a web app.
+    pub url: Option<String>,
+    pub after_url: Option<String>,
     /// The receiving widget of `before`, and how it was recognised.
     pub target: Option<(usize, &'static str)>,
     pub gap: Option<Gap>,

@@ -11,10 +11,18 @@ pub enum Input {
     Touch(usize),
     LongTouch(usize),
     DoubleTouch(usize),
-    /// Replaces what a field holds, and leaves the focus in it.
+    /// A click while a key is held.
+    ModifiedTouch(usize, Modifier),
+    RightClick(usize),
+    /// Moves the mouse over a widget, and leaves it there.
+    Hover(usize),
+    /// Drags a widget by its middle, and drops it at a point.
+    Drag(usize, Point),
+    /// Replaces what a field holds, and leaves the focus in it. A field for files takes a file's name.
     SetText(usize, String),
     Scroll(usize, Direction),
     /// A key by its Android name, such as `BACK`, `ENTER` or `ESCAPE`, pressed in a widget or wherever the focus is.
+    /// Modifiers come first, as in `CTRL+SHIFT+Z`.
     Key(String, Option<usize>),
     /// A touch on whatever lies at a point.
     Tap(Point),
@@ -22,6 +30,15 @@ pub enum Input {
     Swipe(Point, Direction),
     /// Text for whatever has the focus.
     Type(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumString)]
+#[strum(serialize_all = "UPPERCASE", const_into_str, ascii_case_insensitive)]
+pub enum Modifier {
+    Alt,
+    Ctrl,
+    Meta,
+    Shift,
 }
 
 /// Where a scroll moves to in the content: `Down` shows what lies below.
@@ -63,6 +80,9 @@ impl Input {
     pub fn of_step(kind: &str, target: Option<usize>, text: Option<&str>, detail: Option<&str>) -> Option<Self> {
         Some(match kind {
             "launch" => Input::Launch,
+            "touch" if let Some(Ok(modifier)) = detail.map(str::parse) => Input::ModifiedTouch(target?, modifier),
+            "right_click" => Input::RightClick(target?),
+            "hover" => Input::Hover(target?),
             "touch" | "select" | "unselect" => Input::Touch(target?),
             "long_touch" => Input::LongTouch(target?),
             "double_touch" => Input::DoubleTouch(target?),
@@ -72,6 +92,11 @@ impl Input {
             "key" => Input::Key(detail?.to_ascii_uppercase().trim_start_matches("KEYCODE_").to_owned(), target),
             _ => return None,
         })
+    }
+
+    /// The same for a step that has both a widget and a point.
+    pub fn onto_point(kind: &str, target: usize, point: Point) -> Option<Self> {
+        (kind == "drag").then_some(Input::Drag(target, point))
     }
 
     /// The same for a step that is known by its point.
@@ -87,7 +112,10 @@ impl Input {
     pub fn kind(&self) -> &'static str {
         match self {
             Input::Launch => "launch",
-            Input::Touch(_) | Input::Tap(_) => "touch",
+            Input::Touch(_) | Input::ModifiedTouch(..) | Input::Tap(_) => "touch",
+            Input::RightClick(_) => "right_click",
+            Input::Hover(_) => "hover",
+            Input::Drag(..) => "drag",
             Input::LongTouch(_) => "long_touch",
             Input::DoubleTouch(_) => "double_touch",
             Input::SetText(..) => "set_text",
@@ -102,6 +130,9 @@ impl Input {
             Input::Launch | Input::Tap(_) | Input::Swipe(..) | Input::Type(_) => None,
             Input::Touch(idx) | Input::LongTouch(idx) | Input::DoubleTouch(idx) => Some(idx),
             Input::SetText(idx, _) | Input::Scroll(idx, _) => Some(idx),
+            Input::ModifiedTouch(idx, _) | Input::RightClick(idx) | Input::Hover(idx) | Input::Drag(idx, _) => {
+                Some(idx)
+            }
             Input::Key(_, target) => target,
         }
     }
@@ -112,12 +143,15 @@ impl Input {
             Input::Launch | Input::Key(_, None) | Input::Tap(_) | Input::Swipe(..) | Input::Type(_) => {}
             Input::Touch(idx) | Input::LongTouch(idx) | Input::DoubleTouch(idx) => *idx = widget,
             Input::SetText(idx, _) | Input::Scroll(idx, _) | Input::Key(_, Some(idx)) => *idx = widget,
+            Input::ModifiedTouch(idx, _) | Input::RightClick(idx) | Input::Hover(idx) | Input::Drag(idx, _) => {
+                *idx = widget
+            }
         }
         self
     }
 
     pub fn point(&self) -> Option<Point> {
-        if let Input::Tap(point) | Input::Swipe(point, _) = *self { Some(point) } else { None }
+        if let Input::Tap(point) | Input::Swipe(point, _) | Input::Drag(_, point) = *self { Some(point) } else { None }
     }
 
     /// The same input with its point, if it has one, in units so many times as small.
@@ -140,10 +174,11 @@ impl Input {
         self
     }
 
-    /// The key or the direction.
+    /// The key, the modifier or the direction.
     pub fn detail(&self) -> Option<&str> {
         match self {
             Input::Key(name, _) => Some(name),
+            Input::ModifiedTouch(_, modifier) => Some(modifier.into_str()),
             Input::Scroll(_, direction) | Input::Swipe(_, direction) => Some(direction.into_str()),
             _ => None,
         }

@@ -2,13 +2,15 @@
 
 use std::ops::{BitAnd, BitOr};
 
+use super::screen::{Cache, Screen};
+
 /// The yes-or-no properties of a widget.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Flags(pub u16);
 
 impl Flags {
     /// Each with its name in the lake and in JSON Lines, and the value that it has when it is left out there.
-    pub const NAMED: [(&str, Flags, bool); 12] = [
+    pub const NAMED: [(&str, Flags, bool); 16] = [
         ("visible", Flags::VISIBLE, true),
         ("enabled", Flags::ENABLED, true),
         ("clickable", Flags::CLICKABLE, false),
@@ -21,6 +23,10 @@ impl Flags {
         ("selected", Flags::SELECTED, false),
         ("focused", Flags::FOCUSED, false),
         ("password", Flags::PASSWORD, false),
+        ("context_clickable", Flags::CONTEXT_CLICKABLE, false),
+        ("draggable", Flags::DRAGGABLE, false),
+        ("expanded", Flags::EXPANDED, false),
+        ("invalid", Flags::INVALID, false),
     ];
 
     pub const VISIBLE: Flags = Flags(1);
@@ -35,6 +41,10 @@ impl Flags {
     pub const FOCUSED: Flags = Flags(1 << 9);
     pub const PASSWORD: Flags = Flags(1 << 10);
     pub const DOUBLE_CLICKABLE: Flags = Flags(1 << 11);
+    pub const CONTEXT_CLICKABLE: Flags = Flags(1 << 12);
+    pub const DRAGGABLE: Flags = Flags(1 << 13);
+    pub const EXPANDED: Flags = Flags(1 << 14);
+    pub const INVALID: Flags = Flags(1 << 15);
 
     /// Whether every flag of `other` is set.
     pub fn has(self, other: Flags) -> bool {
@@ -87,6 +97,11 @@ impl Widget {
         texts.map(|text| text.trim()).find(|text| !text.is_empty())
     }
 
+    pub fn centre(&self) -> (i32, i32) {
+        let [x1, y1, x2, y2] = self.bounds;
+        (x1.midpoint(x2), y1.midpoint(y2))
+    }
+
     /// Its resource id, if it has one that is not blank.
     pub fn id(&self) -> Option<&str> {
         self.resource_id.as_deref().filter(|id| !id.is_empty())
@@ -114,6 +129,7 @@ pub struct Layout {
     /// One past the last descendant of each widget.
     ends: Vec<usize>,
     depths: Vec<usize>,
+    reading: Cache,
 }
 
 impl Layout {
@@ -123,7 +139,11 @@ impl Layout {
     /// Checks that `widgets` are in pre-order and within the limits on size and depth.
     pub fn new(widgets: Vec<Widget>) -> Result<Self, LayoutError> {
         let (ends, depths) = nesting(widgets.iter().map(|widget| widget.parent))?;
-        Ok(Layout { widgets, ends, depths })
+        Ok(Layout { widgets, ends, depths, reading: Cache::default() })
+    }
+
+    pub fn screen(&self) -> Screen<'_> {
+        Screen::new(self, &self.reading)
     }
 
     /// The widgets in pre-order.
@@ -137,6 +157,7 @@ impl Layout {
 
     /// Lets `edit` change each widget's id, and its text and description, which it gets with the widget's bounds.
     pub fn edit_texts(&mut self, mut edit: impl FnMut(Option<&mut String>, [Option<&mut String>; 2], [i32; 4])) {
+        self.reading = Cache::default();
         for Widget { resource_id, text, description, bounds, .. } in &mut self.widgets {
             edit(resource_id.as_mut(), [text.as_mut(), description.as_mut()], *bounds);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Digest, Flags, Id, Layout, Widget, selectors};
+use super::{Digest, Flags, Id, Layout, Notice};
 
 const STATE: Flags = Flags(Flags::ENABLED.0 | Flags::CHECKED.0 | Flags::SELECTED.0);
 /// The activity or route stands under this name, which no widget has.
@@ -21,20 +21,17 @@ impl Outline {
     pub fn new(in_app: bool, activity: Option<&str>, layout: &Layout, masked: &BTreeSet<String>) -> Self {
         let place = Digest::default().number(in_app.into()).text(activity.filter(|_| in_app)).finish();
         let mut shown = BTreeMap::from([(PLACE.to_owned(), vec![place])]);
-        let (mut toast, mut toast_end) = (None::<Id>, 0);
-        for (idx, (widget, selector)) in layout.widgets().iter().zip(selectors(layout)).enumerate() {
-            if is_toast(widget) {
-                toast_end = toast_end.max(layout.end(idx));
-            }
-            if let Some(caption) = widget.caption().filter(|_| idx < toast_end && widget.flags.has(Flags::VISIBLE)) {
-                toast = Some(Id::of(caption).then(toast.unwrap_or_default().0));
-            }
+        let (screen, mut toast) = (layout.screen(), None::<Id>);
+        for (idx, (widget, selector)) in layout.widgets().iter().zip(screen.selectors()).enumerate() {
+            let is_visible = widget.flags.has(Flags::VISIBLE);
             let is_wrapper =
                 layout.end(idx) > idx + 1 && widget.caption().is_none() && !widget.flags.has(Flags::CLICKABLE);
-            if in_app && idx >= toast_end && widget.flags.has(Flags::VISIBLE) && !is_wrapper {
-                let text = widget.caption().filter(|_| !masked.contains(&selector));
+            if is_visible && screen.notice(idx) == Some(Notice::Toast) {
+                toast = widget.caption().map(|caption| Id::of(caption).then(toast.unwrap_or_default().0)).or(toast);
+            } else if is_visible && in_app && !is_wrapper {
+                let text = widget.caption().filter(|_| !masked.contains(selector));
                 let content = Digest::default().text(text).number((widget.flags & STATE).0.into()).finish();
-                shown.entry(selector).or_default().push(content);
+                shown.entry(selector.clone()).or_default().push(content);
             }
         }
         Outline { shown, toast: toast.map(|toast| toast.to_string()) }
@@ -62,10 +59,4 @@ impl Outline {
     pub fn update(&mut self, later: &Outline) {
         self.shown.extend(later.shown.clone());
     }
-}
-
-fn is_toast(widget: &Widget) -> bool {
-    let mut names = [widget.class.as_deref(), widget.id()].into_iter().flatten().map(str::to_ascii_lowercase);
-    // An id starts with the package, which may have any name.
-    names.any(|name| ["toast", "snackbar"].iter().any(|word| super::short_id(&name).contains(word)))
 }

@@ -12,7 +12,7 @@ fn class_of(widget: &Widget) -> &str {
     widget.class.as_deref().map_or("View", short_class)
 }
 
-pub fn is_list_class(widget: &Widget) -> bool {
+pub(super) fn is_list_class(widget: &Widget) -> bool {
     let class = class_of(widget);
     ["ListView", "RecyclerView", "GridView"].iter().any(|name| class.ends_with(name))
         || ["ul", "ol", "tbody"].contains(&class)
@@ -20,7 +20,7 @@ pub fn is_list_class(widget: &Widget) -> bool {
 
 /// Marks the widgets that are rows: children of a list class, siblings that share a resource id,
 /// and runs of unnamed siblings of one shape.
-pub fn rows(layout: &Layout) -> Vec<bool> {
+pub(super) fn rows(layout: &Layout) -> Vec<bool> {
     let widgets = layout.widgets();
     let mut shapes = vec![Id::default(); widgets.len()];
     for (idx, widget) in widgets.iter().enumerate().rev() {
@@ -48,9 +48,8 @@ pub fn rows(layout: &Layout) -> Vec<bool> {
 /// A widget with a resource id is `Class#id`. One without is its parent's selector and
 /// `/Class`, with `[n]` from the second sibling of that class on. A row is its list's selector and
 /// `/*`, and everything inside a row starts with that, so all rows share their names.
-pub fn selectors(layout: &Layout) -> Vec<String> {
+pub(super) fn selectors(layout: &Layout, is_row: impl Fn(usize) -> bool) -> Vec<String> {
     let widgets = layout.widgets();
-    let is_row = rows(layout);
     let mut names: Vec<String> = Vec::with_capacity(widgets.len());
     let mut enclosing_row: Vec<Option<usize>> = Vec::with_capacity(widgets.len());
     let mut seen: FxHashMap<(Option<usize>, &str), usize> = FxHashMap::default();
@@ -58,8 +57,8 @@ pub fn selectors(layout: &Layout) -> Vec<String> {
         let outer_row = widget.parent.and_then(|parent| enclosing_row[parent]);
         let class = class_of(widget);
         let (anchor, own) = match widget.id() {
-            Some(id) if is_row[idx] => (widget.parent, format!("*{class}#{}", short_id(id))),
-            None if is_row[idx] => (widget.parent, format!("*{class}")),
+            Some(id) if is_row(idx) => (widget.parent, format!("*{class}#{}", short_id(id))),
+            None if is_row(idx) => (widget.parent, format!("*{class}")),
             Some(id) => (outer_row, format!("{class}#{}", short_id(id))),
             None => {
                 let nth = seen.entry((widget.parent, class)).or_default();
@@ -71,7 +70,7 @@ pub fn selectors(layout: &Layout) -> Vec<String> {
             Some(anchor) => format!("{}/{own}", abridged(&names[anchor])),
             None => own,
         });
-        enclosing_row.push(if is_row[idx] { Some(idx) } else { outer_row });
+        enclosing_row.push(if is_row(idx) { Some(idx) } else { outer_row });
     }
     names
 }
@@ -94,6 +93,10 @@ fn abridged(path: &str) -> std::borrow::Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn selectors(layout: &Layout) -> Vec<String> {
+        layout.screen().selectors().to_vec()
+    }
 
     #[test]
     fn rows_of_a_list_share_their_names() {

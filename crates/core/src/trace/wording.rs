@@ -32,6 +32,8 @@ pub fn event_text(kind: &str, target: Option<Target<'_>>) -> String {
         "touch" => "tap",
         "long_touch" => "long-press",
         "double_touch" => "double-click",
+        "right_click" => "right-click",
+        "hover" => "point at",
         "set_text" => "type into",
         "key" => "press",
         "intent" | "kill_app" => "run",

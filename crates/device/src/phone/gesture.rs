@@ -21,7 +21,7 @@ pub fn aim(layout: &Layout, idx: usize) -> Result<Point, Fault> {
     let frame = shown_part(layout, idx)?;
     let is_rival = |&other: &usize| {
         let is_around = (other..layout.end(other)).contains(&idx);
-        !is_around && Action::offered(layout, other).any(|action| action != Action::Scroll)
+        !is_around && layout.screen().actions(other).any(|action| action != Action::Scroll)
     };
     let rivals: Vec<[i32; 4]> =
         (0..layout.widgets().len()).filter(is_rival).map(|other| layout.widgets()[other].bounds).collect();

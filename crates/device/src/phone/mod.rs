@@ -122,7 +122,7 @@ impl<L: Link> Phone<L> {
         let (logs, crashes) = self.link.logged()?;
         let activity = self.link.activity(&self.subject.package)?;
         let package = if activity.is_some() { self.subject.package.clone() } else { String::new() };
-        Ok(Observation { package, activity, layout: Layout::default(), logs, crashes })
+        Ok(Observation { package, activity, logs, crashes, ..Observation::default() })
     }
 
     /// In the units of a gesture, which on iOS are not pixels.
@@ -187,7 +187,7 @@ impl<L: Link> Device for Phone<L> {
         let package = package.unwrap_or_default();
         let activity = self.link.activity(&package)?;
         self.observed = layout.clone();
-        Ok(Observation { package, activity, layout, logs, crashes })
+        Ok(Observation { package, activity, layout, logs, crashes, ..Observation::default() })
     }
 
     fn perform(&mut self, input: &Input) -> Result<(), Fault> {
@@ -197,6 +197,9 @@ impl<L: Link> Device for Phone<L> {
         let aim = |idx| gesture::aim(&self.observed, idx);
         match *input {
             Input::Launch => self.launch(false),
+            Input::ModifiedTouch(..) | Input::RightClick(_) | Input::Hover(_) | Input::Drag(..) => {
+                Err(Fault::no_mouse())
+            }
             Input::Touch(idx) => self.link.gesture(Gesture::Tap(aim(idx)?)),
             Input::LongTouch(idx) => self.link.gesture(Gesture::LongPress(aim(idx)?)),
             Input::DoubleTouch(idx) => self.link.gesture(Gesture::DoubleTap(aim(idx)?)),

@@ -4,13 +4,11 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
-use tracelode_core::trace::{Flags, Widget};
+use tracelode_core::trace::Widget;
 use tracelode_formats::ScreenTree;
 
 use super::{Attempt, pause};
 use crate::{Fault, Options};
-
-const INDICATORS: [&str; 3] = ["ProgressBar", "ProgressIndicator", "ActivityIndicator"];
 
 pub struct Settler {
     settle: Duration,
@@ -62,12 +60,10 @@ impl Settler {
     }
 }
 
-fn indicators(screen: &ScreenTree) -> impl Iterator<Item = &Widget> {
-    screen.layout.widgets().iter().filter(|widget| {
-        let [x1, y1, x2, y2] = widget.bounds;
-        let is_shown = widget.flags.has(Flags::VISIBLE) && x1 < x2 && y1 < y2;
-        is_shown && widget.class.as_ref().is_some_and(|class| INDICATORS.iter().any(|name| class.ends_with(name)))
-    })
+fn indicators(tree: &ScreenTree) -> impl Iterator<Item = &Widget> {
+    let screen = tree.layout.screen();
+    let has_area = |widget: &&Widget| widget.bounds[0] < widget.bounds[2] && widget.bounds[1] < widget.bounds[3];
+    screen.indicators().map(move |idx| screen.widget(idx)).filter(has_area)
 }
 
 /// `None` for a spinner, which is about as high as it is wide.

@@ -19,6 +19,9 @@ impl View {
         let has = |idx: usize, flags| self.widgets[idx].flags.has(flags);
         Ok(match input {
             Input::Launch => Event::Launch,
+            Input::ModifiedTouch(..) | Input::RightClick(_) | Input::Hover(_) | Input::Drag(..) => {
+                return Err(Fault::no_mouse());
+            }
             Input::Touch(idx) => self.touch(*idx, "tap", Flags::CLICKABLE),
             Input::LongTouch(idx) => self.touch(*idx, "hold", Flags::LONG_CLICKABLE),
             Input::DoubleTouch(idx) => self.touch(*idx, "double", Flags::DOUBLE_CLICKABLE),

@@ -122,6 +122,7 @@ impl Device for Simulator {
             layout: Layout::new(view.widgets.clone()).map_err(fatal)?,
             logs: take(&mut self.logs),
             crashes: take(&mut self.crashes),
+            ..Observation::default()
         })
     }
 

@@ -1,10 +1,8 @@
 //! The app's URL: what the browser may reach, and the names of the app and its screens.
 
-use percent_encoding::percent_decode_str;
+use tracelode_core::trace::path_route;
 use tracelode_core::{Error, Result};
 use url::{Host, Url};
-
-const PAGE_ENDINGS: [&str; 6] = [".html", ".htm", ".php", ".aspx", ".jsp", ".xhtml"];
 
 pub(super) struct Site {
     pub start: Url,
@@ -31,7 +29,7 @@ impl Site {
 
     /// The host and the path. A server for tests has another port each time.
     pub fn name(&self) -> String {
-        format!("{}{}", self.package(&self.start), page_of(&self.start)).trim_end_matches('/').to_owned()
+        format!("{}{}", self.package(&self.start), path_route(&self.start)).trim_end_matches('/').to_owned()
     }
 
     /// The host for a page of the app, and the whole origin for any other.
@@ -69,58 +67,9 @@ fn web_url(address: &str) -> Result<Url> {
     }
 }
 
-/// The path and the fragment without their ids. It has no dot, where the name of an activity would be cut.
-pub(super) fn route(url: &Url) -> String {
-    // Some routers keep their path in the query.
-    let fragment = url.fragment().or(url.query().filter(|query| query.starts_with('/')));
-    let fragment = fragment.unwrap_or_default().trim_start_matches('!');
-    let fragment = generalised(fragment.split('?').next().unwrap_or_default().trim_end_matches('/'));
-    if fragment.is_empty() { page_of(url) } else { format!("{}#{fragment}", page_of(url)) }
-}
-
-fn page_of(url: &Url) -> String {
-    let path = PAGE_ENDINGS.iter().find_map(|ending| url.path().strip_suffix(ending)).unwrap_or(url.path());
-    let path = generalised(path.strip_suffix("/index").unwrap_or(path).trim_end_matches('/'));
-    if path.is_empty() { "/".to_owned() } else { path }
-}
-
-fn generalised(path: &str) -> String {
-    let segment = |segment: &str| {
-        let segment = percent_decode_str(segment).decode_utf8_lossy();
-        match segment.split_once('=') {
-            Some((key, _)) => format!("{key}=:id"),
-            None if is_id(&segment) => ":id".to_owned(),
-            None => segment.into_owned(),
-        }
-    };
-    path.split('/').map(segment).collect::<Vec<_>>().join("/").replace('.', "_")
-}
-
-/// Numbers, hashes, slugs with a number, and free text; but not `v2` or `oauth2`.
-fn is_id(segment: &str) -> bool {
-    let digits = segment.chars().filter(char::is_ascii_digit).count();
-    let is_version = digits == 1 && segment.trim_end_matches(char::is_numeric).ends_with(char::is_alphabetic);
-    (digits > 0 && !(is_version && segment.ends_with(char::is_numeric))) || segment.contains([' ', '@'])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_route_has_no_ids_and_no_dots() {
-        for (address, expected) in [
-            ("/", "/"),
-            ("/index.html#/", "/"),
-            ("/shop/index.html?q=1#!/active", "/shop#/active"),
-            ("/?/done", "/#/done"),
-            ("/v2/notes/17/edit.php", "/v2/notes/:id/edit"),
-            ("/#/note/6f1c2a9e-77aa/tags/two%20words?x=1", "/#/note/:id/tags/:id"),
-            ("/a.b/item-3#page=4", "/a_b/:id#page=:id"),
-        ] {
-            assert_eq!(route(&Url::parse(&format!("http://localhost:81{address}")).unwrap()), expected);
-        }
-    }
 
     #[test]
     fn names_leave_out_the_port_but_another_port_is_outside_the_app() {

@@ -1,23 +1,26 @@
-//! Starts Chromium under chromedriver, cut off from all but the allowed origins.
+//! Starts Chromium, cut off from all but the allowed origins.
 
+use std::fs;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tracelode_core::{Context, Error, Result};
-use ureq::Agent;
 use url::Url;
 
+use super::connection::Connection;
 use crate::Options;
 use crate::process::Guarded;
-use crate::webdriver::Session;
 
 /// The width and height of the page.
 pub(super) const VIEWPORT: [i32; 2] = [1280, 800];
 /// The least time that a browser gets to start, however short the time for an action.
-const START: Duration = Duration::from_secs(60);
-const CHECK: Duration = Duration::from_secs(3);
+pub(super) const START: Duration = Duration::from_secs(60);
 
 const BROWSERS: [&str; 5] = [
     "chromium",
@@ -26,109 +29,114 @@ const BROWSERS: [&str; 5] = [
     "google-chrome-stable",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 ];
-/// Even a headless browser draws its toolbar and loads the pages of its address bar, which doubles its start.
-const WITHOUT_WINDOW: [&str; 2] = ["--headless", "--kiosk"];
-const FLAGS: [&str; 14] = [
+const WITHOUT_WINDOW: [&str; 4] = [
+    "--headless",
+    // Even a headless browser draws its toolbar and loads the pages of its address bar, which doubles its start.
+    "--kiosk",
+    // A step waits for three frames or so. The script keeps the page's own loops at a display's pace.
+    "--disable-frame-rate-limit",
+    "--disable-gpu-vsync",
+];
+const FLAGS: &[&str] = &[
+    "--remote-debugging-pipe",
+    "--no-startup-window",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
+    "--no-default-browser-check",
+    "--password-store=basic",
+    "--use-mock-keychain",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
     "--disable-extensions",
     "--disable-dev-shm-usage",
     "--disable-smooth-scrolling",
+    "--disable-popup-blocking",
+    "--disable-hang-monitor",
     "--hide-scrollbars",
     "--mute-audio",
     "--deny-permission-prompts",
-    // Pages limit how often they change their address, and a run is faster than a person.
+    // A tab behind a pop-up window must still answer it.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    // A run is faster than a person: it changes the address more often than pages may, and clicks before the first paint.
     "--disable-ipc-flooding-protection",
-    "--disable-features=BackForwardCache,Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,\
-     WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
+    "--allow-pre-commit-input",
+    // Gives the script the roles and names of the accessibility tree, a hundred times as fast as the protocol does.
+    "--enable-blink-features=ComputedAccessibilityInfo",
+    // Keeps all frames of a tab in one process, which stays from page to page.
+    "--disable-site-isolation-trials",
+    "--disable-features=IsolateSandboxedIframes,RenderDocument,PaintHolding,BackForwardCache,Translate,OptimizationHints,\
+     MediaRouter,AutofillServerCommunication,HttpsUpgrades,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,\
+     WebUIReloadButton,PreloadTopChromeWebUI",
 ];
 
-/// A running browser. The session ends with the processes, so it is not asked to.
-pub(super) struct Chromium {
-    pub session: Session,
-    server: String,
-    _driver: Guarded,
+/// What `--capabilities` can say to a browser, in WebDriver's words.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Capabilities {
+    #[serde(rename = "acceptInsecureCerts")]
+    accepts_insecure_certificates: bool,
+    #[serde(rename = "goog:chromeOptions")]
+    chrome: ChromeOptions,
 }
 
-impl Chromium {
-    pub fn start(origins: &[Url], options: &Options) -> Result<Self> {
-        let program = find("CHROMEDRIVER", &["chromedriver"], "chromium-driver")?;
-        let browser = find("CHROMIUM", &BROWSERS, "chromium")?;
-        let folders = ["TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "BREAKPAD_DUMP_LOCATION"];
-        let mut driver = Guarded::spawn(&program, &["--port=0"], &folders).at(&program)?;
-        let patience = options.timeout.max(START);
-        let port = port_of(&mut driver, patience).at(&program)?;
-
-        let mut args: Vec<String> = FLAGS.map(str::to_owned).into_iter().chain(confinement(origins)).collect();
-        args.extend(WITHOUT_WINDOW.map(str::to_owned).into_iter().filter(|_| !options.has_window));
-        args.push(format!("--user-data-dir={}", driver.folder().join("profile").display()));
-        // Chromium's sandbox refuses to run as root. The folder is ours, so its owner is who we are.
-        if driver.folder().metadata().at(driver.folder())?.uid() == 0 {
-            args.push("--no-sandbox".to_owned());
-        }
-        let mut capabilities = json!({
-            "pageLoadStrategy": "none",
-            "unhandledPromptBehavior": "ignore",
-            "goog:loggingPrefs": {"browser": "ALL"},
-            "goog:chromeOptions": {
-                "binary": browser.to_string_lossy(),
-                "args": args,
-                "prefs": {
-                    "download_restrictions": 3,
-                    "credentials_enable_service": false,
-                    "net.network_prediction_options": 2,
-                    "webrtc.ip_handling_policy": "disable_non_proxied_udp",
-                },
-            },
-        });
-        merge(&mut capabilities, &Value::Object(options.capabilities.clone()));
-        let server = format!("http://127.0.0.1:{port}");
-        let session = Session::new(&server, capabilities, patience, options.timeout).context(format_args!(
-            "{} could not start {}",
-            program.display(),
-            browser.display()
-        ))?;
-        Ok(Chromium { session: session.left_open(), server, _driver: driver })
-    }
-
-    /// Whether chromedriver and the browser's main process answer, whatever has become of the page.
-    pub fn is_well(&self) -> bool {
-        let agent: Agent = Agent::config_builder().proxy(None).timeout_global(Some(CHECK)).build().into();
-        let browser = self.session.capabilities["goog:chromeOptions"]["debuggerAddress"].as_str();
-        browser.is_some_and(|browser| {
-            let urls = [format!("{}/status", self.server), format!("http://{browser}/json/version")];
-            urls.iter().all(|url| agent.get(url).call().is_ok())
-        })
-    }
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ChromeOptions {
+    binary: Option<PathBuf>,
+    args: Vec<String>,
 }
 
-fn find(variable: &str, names: &[&str], package: &str) -> Result<PathBuf> {
+/// Gives the program's path too, for errors.
+pub(super) fn start(origins: &[Url], options: &Options) -> Result<(Guarded, Connection, PathBuf)> {
+    let Capabilities { accepts_insecure_certificates, chrome } =
+        serde_json::from_value(Value::Object(options.capabilities.clone()))
+            .map_err(|error| Error::Usage(format!("--capabilities for a browser: {error}")))?;
+    let program = chrome.binary.map_or_else(|| find("CHROMIUM", &BROWSERS), Ok)?;
+    let folder = Guarded::new_folder().context("cannot make a temporary folder")?;
+    let profile = folder.path().join("profile");
+    write_preferences(&profile).at(&profile)?;
+
+    let mut command = Command::new(&program);
+    command.args(FLAGS).args(confinement(origins)).arg(format!("--user-data-dir={}", profile.display()));
+    command.args(WITHOUT_WINDOW.iter().filter(|_| !options.has_window));
+    command.args(accepts_insecure_certificates.then_some("--ignore-certificate-errors"));
+    // Chromium's sandbox refuses to run as root. The folder is ours, so its owner is who we are.
+    command.args((profile.metadata().at(&profile)?.uid() == 0).then_some("--no-sandbox"));
+    command.args(chrome.args.iter().map(|flag| format!("--{}", flag.trim_start_matches('-'))));
+    command.envs(
+        ["TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "BREAKPAD_DUMP_LOCATION"].map(|name| (name, folder.path())),
+    );
+
+    let (ours, theirs) = UnixStream::pair().at(&program)?;
+    let process = Guarded::spawn(&command, folder, OwnedFd::from(theirs).into()).at(&program)?;
+    Ok((process, Connection::new(ours, options.timeout).at(&program)?, program))
+}
+
+fn write_preferences(profile: &Path) -> std::io::Result<()> {
+    let preferences = json!({
+        "download_restrictions": 3,
+        "credentials_enable_service": false,
+        "autofill": {"profile_enabled": false, "credit_card_enabled": false},
+        "net": {"network_prediction_options": 2},
+        "webrtc": {"ip_handling_policy": "disable_non_proxied_udp"},
+    });
+    fs::create_dir_all(profile.join("Default"))?;
+    fs::write(profile.join("Default/Preferences"), preferences.to_string())
+}
+
+fn find(variable: &str, names: &[&str]) -> Result<PathBuf> {
     match std::env::var_os(variable).filter(|given| !given.is_empty()) {
         Some(given) => which::which(&given)
             .ok()
             .ok_or_else(|| Error::Failed(format!("{variable} is `{}`, which is no program", given.display()))),
-        None => names.iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
-            Error::Failed(format!("{} is not on PATH; install it (Debian: {package}) or set {variable}", names[0]))
-        }),
-    }
-}
-
-fn port_of(driver: &mut Guarded, patience: Duration) -> Result<u16, String> {
-    let start = Instant::now();
-    loop {
-        let (has_ended, output) = (driver.has_ended(), driver.output());
-        let said = output.split_once("started successfully on port ").and_then(|(_, rest)| rest.split_once('.'));
-        match said.and_then(|(port, _)| port.parse().ok()) {
-            Some(port) => return Ok(port),
-            None if has_ended || start.elapsed() > patience => {
-                return Err(format!("did not start: {}", output.lines().last().unwrap_or("it printed nothing")));
-            }
-            None => std::thread::sleep(Duration::from_millis(10)),
-        }
+        None => names
+            .iter()
+            .find_map(|name| which::which(name).ok())
+            .ok_or_else(|| Error::Failed(format!("{} is not on PATH; install it or set {variable}", names[0]))),
     }
 }
 
@@ -151,33 +159,16 @@ fn confinement(origins: &[Url]) -> [String; 3] {
     ]
 }
 
-/// Lists are extended, so that one more flag for the browser does not take away ours.
-fn merge(ours: &mut Value, theirs: &Value) {
-    match (ours, theirs) {
-        (Value::Object(ours), Value::Object(theirs)) => {
-            theirs.iter().for_each(|(key, value)| merge(ours.entry(key).or_insert(Value::Null), value));
-        }
-        (Value::Array(ours), Value::Array(theirs)) => ours.extend_from_slice(theirs),
-        (ours, theirs) => *ours = theirs.clone(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_users_capabilities_add_to_ours() {
-        let mut ours = json!({"a": 1, "options": {"args": ["--x"], "binary": "b"}});
-        merge(&mut ours, &json!({"a": 2, "c": true, "options": {"args": ["--y"]}}));
-        assert_eq!(ours, json!({"a": 2, "c": true, "options": {"args": ["--x", "--y"], "binary": "b"}}));
-    }
-
-    #[test]
-    fn a_missing_or_failing_program_is_named() {
-        let missing = find("TRACELODE_UNSET", &["no-such-driver"], "its-package").unwrap_err().to_string();
-        assert_eq!(missing, "no-such-driver is not on PATH; install it (Debian: its-package) or set TRACELODE_UNSET");
-        let mut failing = Guarded::spawn("/bin/sh".as_ref(), &["-c", "echo no display >&2"], &[]).unwrap();
-        assert_eq!(port_of(&mut failing, START), Err("did not start: no display".to_owned()));
+    fn a_missing_program_and_a_capability_that_would_be_ignored_are_named() {
+        let missing = find("TRACELODE_UNSET", &["no-such-browser"]).unwrap_err().to_string();
+        assert_eq!(missing, "no-such-browser is not on PATH; install it or set TRACELODE_UNSET");
+        let capabilities = serde_json::from_str(r#"{"pageLoadStrategy": "eager"}"#).unwrap();
+        let refusal = start(&[], &Options { capabilities, ..Options::default() }).err().unwrap().to_string();
+        assert!(refusal.contains("unknown field `pageLoadStrategy`"), "{refusal}");
     }
 }

@@ -1,46 +1,46 @@
-//! The browser's own `alert`, `confirm` and `prompt`, as screens.
+//! The browser's own `alert`, `confirm`, `prompt` and file chooser, as screens.
 
-use serde::Deserialize;
-use serde_json::json;
+use serde_json::Value;
 use tracelode_core::trace::{Flags, Input, Layout, Widget};
-use url::Url;
 
 use super::chromium::VIEWPORT;
 use crate::Fault;
-use crate::webdriver::Session;
 
-/// The error of the protocol for a command that a dialog is in the way of.
-pub(super) const IS_OPEN: &str = "unexpected alert open";
+const CHOOSER: &str = "file";
 
-/// An open dialog, as `confine.js` describes it in its text.
-#[derive(Default, Deserialize)]
 pub(super) struct Dialog {
+    /// Of the tab that opened it.
+    pub session: String,
     kind: String,
     text: String,
-    /// What the field of a prompt holds.
-    answer: String,
-    /// Of the page that opened it, unless that is a frame.
-    url: Option<String>,
-}
-
-/// Whether a command failed because a dialog is open.
-pub(super) fn is_in_the_way(fault: &Fault) -> bool {
-    matches!(fault, Fault::Lost(message) if message.starts_with(IS_OPEN))
-}
-
-/// A command that made the page open a dialog has done its job.
-pub(super) fn excuse(fault: Fault) -> Result<(), Fault> {
-    if is_in_the_way(&fault) { Ok(()) } else { Err(fault) }
+    /// What the field of a prompt or a chooser holds.
+    pub answer: String,
+    /// The browser's number for the element that a chooser is for.
+    pub element: Option<i64>,
 }
 
 impl Dialog {
-    pub fn read(session: &Session) -> Result<Self, Fault> {
-        let text = session.get("alert/text")?.as_str().unwrap_or_default().to_owned();
-        Ok(serde_json::from_str(&text).unwrap_or(Dialog { kind: "confirm".to_owned(), text, ..Dialog::default() }))
+    pub fn opened(session: &str, event: &Value) -> Self {
+        let [kind, text, answer] = ["type", "message", "defaultPrompt"]
+            .map(|key| event[key].as_str().unwrap_or_default().chars().take(2000).collect());
+        Dialog { session: session.into(), kind, text, answer, element: None }
     }
 
-    pub fn url(&self) -> Option<Url> {
-        Url::parse(self.url.as_ref()?).ok()
+    /// `None` for one that belongs to no element, which cannot be answered.
+    pub fn chooser(session: &str, event: &Value) -> Option<Self> {
+        let element = Some(event["backendNodeId"].as_i64()?);
+        Some(Dialog {
+            session: session.into(),
+            kind: CHOOSER.into(),
+            text: "Choose a file".into(),
+            answer: String::new(),
+            element,
+        })
+    }
+
+    /// Whether the page stands still until it is answered.
+    pub fn blocks(&self) -> bool {
+        self.element.is_none()
     }
 
     pub fn layout(&self) -> Layout {
@@ -56,6 +56,7 @@ impl Dialog {
         let parts = [
             (true, "p", "message", self.text.as_str(), Flags::default()),
             (self.kind == "prompt", "input", "answer", &self.answer, Flags::EDITABLE | Flags::FOCUSED),
+            (self.kind == CHOOSER, CHOOSER, "answer", &self.answer, Flags::EDITABLE),
             (true, "button", "ok", "OK", Flags::CLICKABLE),
             (self.kind != "alert", "button", "cancel", "Cancel", Flags::CLICKABLE),
         ];
@@ -72,22 +73,18 @@ impl Dialog {
         Layout::new([root].into_iter().chain(parts).collect()).unwrap_or_default()
     }
 
-    /// Whether the input closed the dialog.
-    pub fn perform(&mut self, session: &Session, input: &Input) -> Result<bool, Fault> {
+    /// Whether the input accepts the dialog, if it closes it.
+    pub fn take(&mut self, input: &Input) -> Result<Option<bool>, Fault> {
         let layout = self.layout();
         let target = input.target().and_then(|idx| layout.widgets().get(idx)?.id());
-        let accepts = match (input, target, input.detail()) {
+        match (input, target, input.detail()) {
             (Input::SetText(_, text), Some("answer"), _) => {
                 text.clone_into(&mut self.answer);
-                return Ok(false);
+                Ok(None)
             }
-            (Input::Touch(_), Some("ok"), _) | (Input::Key(..), _, Some("ENTER")) => true,
-            (Input::Touch(_), Some("cancel"), _) | (Input::Key(..), _, Some("ESCAPE" | "BACK")) => false,
-            _ => return Err(Fault::Undelivered("a dialog is open".to_owned())),
-        };
-        if accepts && self.kind == "prompt" {
-            session.post("alert/text", &json!({"text": self.answer}))?;
+            (Input::Touch(_), Some("ok"), _) | (Input::Key(..), _, Some("ENTER")) => Ok(Some(true)),
+            (Input::Touch(_), Some("cancel"), _) | (Input::Key(..), _, Some("ESCAPE" | "BACK")) => Ok(Some(false)),
+            _ => Err(Fault::Undelivered("a dialog is open".to_owned())),
         }
-        session.post(if accepts { "alert/accept" } else { "alert/dismiss" }, &json!({})).map(|_| true)
     }
 }

@@ -6,11 +6,10 @@ use serde::Deserialize;
 use serde_json::json;
 use tracelode_core::trace::Input;
 use tracelode_core::{Error, Result};
-use url::Url;
 
-use super::address::route;
-use super::page::{self, Snapshot};
-use super::{Browser, dialog};
+use super::Browser;
+use super::page::Snapshot;
+use super::tabs::Halt;
 use crate::{App, Fault, Observation, Options};
 
 pub struct Watcher {
@@ -36,9 +35,11 @@ struct WatchedEvent {
 
 impl Watcher {
     pub fn open(url: &str, options: &Options) -> Result<Self> {
-        let usage = || Error::Usage(format!("`{url}` is no web:URL; only a browser can record a person"));
+        let usage = || Error::Usage(format!("`{url}` is no web address; only a browser can record a person"));
         let options = Options { has_window: true, ..options.clone() };
-        Ok(Watcher { browser: Browser::open(url.strip_prefix("web:").ok_or_else(usage)?, &options)?, screen: None })
+        let mut browser = Browser::open(url.strip_prefix("web:").ok_or_else(usage)?, &options)?;
+        browser.tabs.keeps_in_scope = false;
+        Ok(Watcher { browser, screen: None })
     }
 
     pub fn app(&self) -> &App {
@@ -52,22 +53,24 @@ impl Watcher {
 
     /// The events since the last call, each with its screen. Unless it `is_last`, one that may still go on is kept back.
     pub fn watch(&mut self, is_last: bool) -> Result<Vec<(Observation, Input)>, Fault> {
-        let WatchedPage { events, screen } = match self.browser.page.call("testify", json!([is_last]), Duration::ZERO) {
-            Err(fault) if dialog::is_in_the_way(&fault) || page::was_replaced(&fault) => return Ok(Vec::new()),
-            other => other?,
-        };
-        self.screen = Some(self.observation(screen)?);
+        // The person answers a dialog, and only an event tells that it is gone.
+        if self.browser.tabs.dialog.is_some() {
+            match self.browser.tabs.wait_until(Duration::ZERO, |tabs| tabs.dialog.is_none()) {
+                Ok(()) | Err(Halt::TimedOut) => return Ok(Vec::new()),
+                Err(halt) => return Err(halt.into()),
+            }
+        }
+        let WatchedPage { events, mut screen } =
+            match self.browser.tabs.call(None, "testify", &json!([is_last]), Duration::ZERO) {
+                Err(Halt::Dialog | Halt::Refused(_)) => return Ok(Vec::new()),
+                other => other?,
+            };
+        self.screen = Some(self.browser.observation(&mut screen)?);
         let mut seen = Vec::new();
-        for WatchedEvent { kind, target, text, detail, screen } in events {
-            let screen = self.observation(screen)?;
+        for WatchedEvent { kind, target, text, detail, mut screen } in events {
+            let screen = self.browser.observation(&mut screen)?;
             seen.extend(Input::of_step(&kind, target, text.as_deref(), detail.as_deref()).map(|input| (screen, input)));
         }
         Ok(seen)
-    }
-
-    fn observation(&self, snapshot: Snapshot) -> Result<Observation, Fault> {
-        let url = Url::parse(&snapshot.url).unwrap_or_else(|_| self.browser.url.clone());
-        let (package, activity) = (self.browser.site.package(&url), Some(route(&url)));
-        Ok(Observation { package, activity, layout: snapshot.layout()?, ..Observation::default() })
     }
 }

@@ -67,7 +67,7 @@ fn moves_of(lake: &Snapshot, app: &str, runs: &[PastRun]) -> Result<Vec<Move>> {
             aims[at] = steps[at].1.input.as_ref().and_then(|input| screen.aim(input));
         }
     })?;
-    let spot = |layout: Option<Id>| spots.get(&layout?).copied();
+    let spot = |layout: Option<Id>| spots.get(&layout?).cloned();
     let mut last_run = None;
     let moves = steps.iter().zip(aims).filter_map(|(&(run, step), aim)| {
         let (from, aim) = (spot(step.before)?, aim?);

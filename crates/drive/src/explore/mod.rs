@@ -127,7 +127,8 @@ pub fn explore(
     let mut memory = memory::Memory::new(lake.snapshot()?, strategy);
     let mut workers = Vec::new();
     for mut session in sessions {
-        let mut policy = Policy::new(strategy, request.texts.clone(), Avoided(plan.avoid.clone()));
+        let mut policy =
+            Policy::new(strategy, request.texts.clone(), Avoided { names: plan.avoid.clone(), account: None });
         policy.learn(memory.experience(session.app(), progress)?);
         if !strategy.reads_trees() {
             session.film();

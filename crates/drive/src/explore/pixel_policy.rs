@@ -58,7 +58,7 @@ impl PixelPolicy {
         let Some((_, screen)) = self.screen.clone().ok().filter(|_| run.is_in_app()) else {
             self.steps_outside += 1;
             // A browser's own dialog has no picture. Either answer closes it, but only one lets the app go on.
-            let accepts = self.screen.is_err() && self.avoided.0.is_empty() && self.rng.chance(0.7);
+            let accepts = self.screen.is_err() && self.avoided.names.is_empty() && self.rng.chance(0.7);
             let key = Input::Key(if accepts { "ENTER" } else { "BACK" }.into(), None);
             let is_away = !run.is_in_app() && self.steps_outside > 1;
             return (self.steps_outside <= MAX_STEPS_OUTSIDE).then_some(if is_away { Input::Launch } else { key });

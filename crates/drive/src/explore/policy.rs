@@ -1,7 +1,7 @@
 //! Who chooses a device's inputs: an explorer of trees, or an agent that sees only screenshots.
 
 use tracelode_core::trace::Input;
-use tracelode_gui::explore::{Avoided, Explorer, Strategy, Texts};
+use tracelode_gui::explore::{Avoided, Budget, Explorer, Strategy, Submission, Texts};
 use tracelode_gui::pixels::Agent;
 
 use super::pixel_policy::{Experience, PixelPolicy};
@@ -27,10 +27,13 @@ impl Policy {
         }
     }
 
-    /// Begins a run of at most `length` steps on the screen that a reset led to.
-    pub fn start(&mut self, seed: u64, length: usize, run: &Run<'_>) {
+    /// Begins a run on the screen that a reset led to.
+    pub fn start(&mut self, seed: u64, budget: Budget, run: &Run<'_>) {
         match self {
-            Policy::Trees(explorer) => explorer.start(seed, length, run.screen()),
+            Policy::Trees(explorer) => {
+                explorer.guard(run.account());
+                explorer.start(seed, budget, run.screen());
+            }
             Policy::Pixels(policy) => policy.start(seed, run),
         }
     }
@@ -43,10 +46,14 @@ impl Policy {
         }
     }
 
-    pub fn sent(&mut self, input: &Input, run: &Run<'_>, has_crashed: bool) {
+    /// Tells what came of the input, if it submitted a form.
+    pub fn sent(&mut self, input: &Input, run: &Run<'_>, has_crashed: bool) -> Option<Submission> {
         match self {
-            Policy::Trees(explorer) => explorer.sent(input, run.screen(), has_crashed),
-            Policy::Pixels(policy) => policy.sent(run),
+            Policy::Trees(explorer) => explorer.sent(input, run.screen(), has_crashed, &run.outcome().requests),
+            Policy::Pixels(policy) => {
+                policy.sent(run);
+                None
+            }
         }
     }
 

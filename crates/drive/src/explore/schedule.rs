@@ -1,5 +1,6 @@
 //! Shares the budget out among the devices, a run at a time, and passes on what each has learnt.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -12,7 +13,7 @@ use tracelode_core::text::{count, printable, thousands};
 use tracelode_core::trace::Id;
 use tracelode_core::{Error, Progress};
 use tracelode_device::App;
-use tracelode_gui::explore::Move;
+use tracelode_gui::explore::{Atlas, Submission};
 
 use super::folder::{Exploration, Stamp, seconds_since_1970};
 use super::pixel_policy::Experience;
@@ -32,6 +33,8 @@ pub struct Totals {
     pub crashes: usize,
     /// Inputs that were undelivered or unrecorded.
     pub refused: u64,
+    /// Each form that was submitted, with the app's last answer if it never took it.
+    pub forms: BTreeMap<String, Option<String>>,
     pub losses: u64,
     pub time: Duration,
     pub is_budget_spent: bool,
@@ -58,7 +61,7 @@ pub(super) struct Schedule<'a> {
     last_run: u64,
     workers: Vec<WorkerState>,
     totals: Totals,
-    screen_types: FxHashSet<Id>,
+    atlas: Atlas,
     screenshots: FxHashSet<Id>,
     failure: Option<Error>,
 }
@@ -85,7 +88,7 @@ impl<'a> Schedule<'a> {
             last_run: exploration.last_run,
             workers: Vec::new(),
             totals: Totals::default(),
-            screen_types: FxHashSet::default(),
+            atlas: Atlas::default(),
             screenshots: FxHashSet::default(),
             failure: None,
         }
@@ -119,7 +122,7 @@ impl<'a> Schedule<'a> {
         });
         let is_out_of_time = self.shared.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let is_budget_spent = is_out_of_time || self.events_left() == 0;
-        let (time, screen_types, screenshots) = (self.began.elapsed(), self.screen_types.len(), self.screenshots.len());
+        let (time, screen_types, screenshots) = (self.began.elapsed(), self.atlas.pages(), self.screenshots.len());
         (Totals { time, screen_types, screenshots, is_budget_spent, ..self.totals }, self.failure)
     }
 
@@ -127,6 +130,14 @@ impl<'a> Schedule<'a> {
         let granted: u64 = self.workers.iter().map(|worker| worker.granted).sum();
         let budget = self.plan.event_budget().unwrap_or(u64::MAX);
         budget.saturating_sub(self.exploration.events + self.totals.events + granted)
+    }
+
+    /// The share of the budget that is used up, of events or of time.
+    fn spent(&self) -> f64 {
+        let of_events =
+            self.plan.event_budget().map(|all| (self.exploration.events + self.totals.events) as f64 / all as f64);
+        let of_time = self.plan.seconds.map(|all| (self.exploration.time + self.began.elapsed()).as_secs_f64() / all);
+        of_events.unwrap_or(0.0).max(of_time.unwrap_or(0.0))
     }
 
     /// Gives each idle device a run, and says how many are busy.
@@ -144,8 +155,10 @@ impl<'a> Schedule<'a> {
                 Id(self.plan.seed.unwrap_or(0)).then(self.salt).then(self.exploration.number).then(self.last_run).0;
             let stamp = Stamp { plan: self.plan.clone(), seed, time_origin: self.time_origin };
             let header = serde_json::json!({ "strategy": self.strategy, "extra": stamp });
+            let spent = self.spent();
             let (worker, file) = (&mut self.workers[idx], self.exploration.run_file(self.last_run));
-            let job = Job { file, seed, events: events as usize, header, news: std::mem::take(&mut worker.news) };
+            let job =
+                Job { file, seed, events: events as usize, spent, header, news: std::mem::take(&mut worker.news) };
             if worker.jobs.as_ref().is_some_and(|jobs| jobs.send(job).is_ok()) {
                 worker.granted = events;
             }
@@ -174,7 +187,11 @@ impl<'a> Schedule<'a> {
         self.totals.crashes += report.crashes;
         self.totals.refused += report.refused;
         self.totals.losses += u64::from(report.was_lost);
-        self.screen_types.extend(report.experience.moves.iter().flat_map(Move::screen_types));
+        report.experience.moves.iter().for_each(|made| self.atlas.add(made));
+        for Submission { form, refusal } in report.submissions {
+            let known = self.totals.forms.entry(form).or_insert_with(|| refusal.clone());
+            *known = known.take().and(refusal);
+        }
         self.screenshots.extend(&report.experience.screenshots);
         self.workers[from].granted = 0;
 

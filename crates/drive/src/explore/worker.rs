@@ -9,6 +9,7 @@ use std::time::Instant;
 use tracelode_core::trace::{Id, Input};
 use tracelode_core::{Error, Progress, Result};
 use tracelode_device::Fault;
+use tracelode_gui::explore::{Budget, Submission};
 
 use super::fuzzing::{FuzzedRun, Fuzzing};
 use super::pixel_policy::Experience;
@@ -21,6 +22,9 @@ const MAX_UNRECORDED: u32 = 10_000;
 /// Runs in a row in which no control of the app was used.
 const MAX_IDLE_RUNS: u32 = 10;
 
+/// The log lines from which the pipeline `health` makes the table `form_health`.
+const FORM_TAG: &str = "tracelode.form";
+
 const PASSWORD_IN_PROPERTY_FILE: &str = "the property file types a password as plain text; \
     name it under [secrets] in tracelode.toml, and write text = \"{{secret:NAME}}\"";
 
@@ -29,6 +33,8 @@ pub(super) struct Job {
     pub file: PathBuf,
     pub seed: u64,
     pub events: usize,
+    /// The share of the budget that is spent.
+    pub spent: f64,
     pub header: serde_json::Value,
     /// What other devices have tried since this one's last job.
     pub news: Vec<Arc<Experience>>,
@@ -47,6 +53,7 @@ pub(super) struct Report {
     pub events: u64,
     pub crashes: usize,
     pub refused: u64,
+    pub submissions: Vec<Submission>,
     pub has_file: bool,
     pub was_lost: bool,
     pub experience: Experience,
@@ -100,8 +107,8 @@ impl Worker {
             Err(cause) => return Ok(Some(cause)),
         };
         report.has_file = true;
-        report.crashes += run.observation().crashes.len();
-        policy.start(Id(job.seed).then(1).0, job.events, &run);
+        report.crashes += run.observation().failures().count();
+        policy.start(Id(job.seed).then(1).0, Budget { length: job.events, spent: job.spent }, &run);
         let mut fuzzed = self.fuzzing.as_ref().map(|it| FuzzedRun::new(it, Id(job.seed).then(2).0, shared.stop));
         let mut loss = None;
         let (mut refusals, mut last_refusal, mut has_used_app) = (0, None, false);
@@ -128,7 +135,10 @@ impl Worker {
             fuzzed.iter_mut().try_for_each(|fuzzed| fuzzed.note(&mut run, &input, &sent))?;
             let is_step = match sent {
                 Sent::Done { crashes } => {
-                    policy.sent(&input, &run, crashes > 0);
+                    if let Some(submission) = policy.sent(&input, &run, crashes > 0) {
+                        run.log(FORM_TAG, &form_line(&submission))?;
+                        report.submissions.push(submission);
+                    }
                     (refusals, has_used_app) = (0, has_used_app || uses_app);
                     report.crashes += crashes;
                     true
@@ -167,7 +177,13 @@ impl Worker {
             (_, Some(fault)) => format!("the last input was refused: {fault}"),
             _ => "its screen offers none".to_owned(),
         };
+        drop(run);
         let url = &self.session.source().url;
         Err(Error::Failed(format!("{url}: gave up after {MAX_IDLE_RUNS} runs that used no control of the app; {why}")))
     }
+}
+
+fn form_line(Submission { form, refusal }: &Submission) -> String {
+    let verdict = if refusal.is_some() { "refused" } else { "accepted" };
+    [verdict, form, refusal.as_deref().unwrap_or_default()].map(|part| part.replace('\t', " ")).join("\t")
 }

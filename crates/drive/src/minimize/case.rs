@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tracelode_core::text::suggestion;
-use tracelode_core::trace::{Flags, Goal, Id, Screen, selectors, short_class};
+use tracelode_core::trace::{Capture, Flags, Goal, Id, short_class};
 use tracelode_core::{Error, Result};
 use tracelode_gui::minimize::{EventPrior, Problem};
 use tracelode_gui::rerun::{Landmarks, ReplayStep, outline};
@@ -46,13 +46,13 @@ pub(super) struct Event {
     pub step: ReplayStep,
 }
 
-type Screens = FxHashMap<Id, Screen>;
+type Screens = FxHashMap<Id, Capture>;
 
-pub(super) fn filled_fields(screen: &Screen) -> BTreeSet<String> {
-    let named = screen.layout.widgets().iter().zip(selectors(&screen.layout));
+pub(super) fn filled_fields(screen: &Capture) -> BTreeSet<String> {
+    let named = screen.layout.widgets().iter().zip(screen.layout.screen().selectors());
     let filled = named
         .filter(|(it, _)| it.flags.has(Flags::EDITABLE) && it.text.as_ref().is_some_and(|it| !it.trim().is_empty()));
-    filled.map(|(_, selector)| selector).collect()
+    filled.map(|(_, selector)| selector.clone()).collect()
 }
 
 impl Case {

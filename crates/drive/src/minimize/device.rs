@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use serde_json::json;
-use tracelode_core::trace::{Id, Input, Screen, is_indicator};
+use tracelode_core::trace::{Capture, Id, Input};
 use tracelode_core::{Context, Progress, Result};
 
 use super::aim::Watch;
@@ -38,7 +38,7 @@ impl Observer for ReplayLog<'_> {
         self.watch.notify(run_event);
     }
 
-    fn sent(&mut self, step: Option<usize>, input: Input, screen: Screen) {
+    fn sent(&mut self, step: Option<usize>, input: Input, screen: Capture) {
         let origin = step.map(|place| (self.events[place].run_id.clone(), self.events[place].step.seq));
         self.sent.push(Sent { origin, input, screen });
     }
@@ -87,7 +87,7 @@ impl DevicePlayer<'_> {
         let log = ReplayLog { watch: Watch::new(&case.aim), events: &events, sent: Vec::new() };
         let mut replayer = Replayer::new(run, &steps, case.start.as_ref(), recovery, log);
         replayer.play_all(case.last.is_some(), stop)?;
-        if !replayer.observer.is_done() && replayer.run.observation().layout.widgets().iter().any(is_indicator) {
+        if !replayer.observer.is_done() && replayer.run.observation().layout.screen().indicators().next().is_some() {
             replayer.wait()?;
         }
         let has_played_trial = case.last.is_some() && replayer.has_played_last();

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Instant;
 
 use tracelode_core::text::{count, printable, thousands};
-use tracelode_core::trace::{Id, Input, Screen};
+use tracelode_core::trace::{Capture, Id, Input};
 use tracelode_core::{Error, Result};
 use tracelode_gui::minimize::{self, Halt, Oracle, Trace};
 
@@ -19,7 +19,7 @@ pub struct Sent {
     /// The run and the step that it was; `None` if it closed a pop-up.
     pub origin: Option<(String, i32)>,
     pub input: Input,
-    pub screen: Screen,
+    pub screen: Capture,
 }
 
 /// So many replays may run out of time before any has reproduced.

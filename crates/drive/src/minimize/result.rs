@@ -93,7 +93,7 @@ fn add_steps(lake: &mut Transaction, trace_id: &str, run_id: Option<&str>, sent:
 
 fn in_words(input: &Input, layout: &Layout) -> String {
     let aimed = Vec::from_iter(input.target().map(|idx| (idx, input.kind().to_owned())));
-    let control = controls(layout, &aimed).0.into_iter().find(|control| !control.offered);
+    let control = controls(layout, &aimed).into_iter().find(|control| !control.offered);
     let event = match input {
         Input::Launch => return "start the app again".into(),
         Input::Type(_) => return "type".into(),

@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use tracelode_core::Result;
-use tracelode_core::trace::{Digest, Id, Screen};
+use tracelode_core::trace::{Capture, Digest, Id};
 use tracelode_gui::minimize::{Paths, without_loops};
-use tracelode_gui::model::controls;
 use tracelode_lake::{Columns, Snapshot};
 
 use crate::history::{PastRun, PastStep, rows_of, scan};
@@ -18,7 +17,7 @@ pub(super) struct States(FxHashMap<Id, Id>);
 
 impl States {
     /// Those of the mined model. If that lacks one of the `screens`, their controls stand in for it.
-    pub fn load(lake: &Snapshot, app: &str, screens: &FxHashMap<Id, Screen>) -> Result<Self> {
+    pub fn load(lake: &Snapshot, app: &str, screens: &FxHashMap<Id, Capture>) -> Result<Self> {
         let mut states = FxHashMap::default();
         scan(lake, "state_layouts", |batch| {
             let (layouts, ids) = (batch.texts("layout_id")?, batch.texts("state_id")?);
@@ -26,8 +25,8 @@ impl States {
             Ok(())
         })?;
         if screens.keys().any(|layout| !states.contains_key(layout)) {
-            let kind = |it: &Screen| {
-                Digest::default().text(it.activity.as_deref()).number(controls(&it.layout, &[]).1.0).finish()
+            let kind = |it: &Capture| {
+                Digest::default().text(it.activity.as_deref()).number(it.layout.screen().signature().0).finish()
             };
             states = screens.iter().map(|(&layout, screen)| (layout, kind(screen))).collect();
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use tracelode_core::Result;
-use tracelode_core::trace::{Goal, Id, Outcome, Screen};
+use tracelode_core::trace::{Capture, Goal, Id, Outcome};
 use tracelode_gui::pixels::is_inferred;
 use tracelode_gui::rerun::{ReplayStep, outcome, outline};
 use tracelode_lake::Snapshot;
@@ -41,7 +41,7 @@ pub struct Example {
 /// The runs of one app that the examples are in.
 struct Recorded {
     runs: Vec<PastRun>,
-    screens: FxHashMap<Id, Screen>,
+    screens: FxHashMap<Id, Capture>,
     region_model: Option<Arc<RegionModel>>,
 }
 
@@ -77,7 +77,7 @@ impl Recorded {
         self.runs.iter().find(|run| run.id == id)
     }
 
-    fn screen(&self, layout: Option<Id>) -> Option<&Screen> {
+    fn screen(&self, layout: Option<Id>) -> Option<&Capture> {
         self.screens.get(&layout?)
     }
 
@@ -113,7 +113,7 @@ impl Recorded {
     }
 
     /// Those that got an event, and the one after this step. `None` if the step lacks one of its own two.
-    fn screens_up_to(&self, run: &PastRun, seq: i32) -> Option<Vec<&Screen>> {
+    fn screens_up_to(&self, run: &PastRun, seq: i32) -> Option<Vec<&Capture>> {
         let last = run.steps.get(&seq)?;
         let earlier = run.steps.range(..seq).filter_map(|(_, step)| self.screen(step.before));
         Some(earlier.chain([self.screen(last.before)?, self.screen(last.after)?]).collect())

@@ -30,6 +30,8 @@ pub enum Kind {
     Java,
     Native,
     Anr,
+    /// A server's answer of 5xx.
+    Http,
     /// Not of Android, such as a script's.
     Other,
 }

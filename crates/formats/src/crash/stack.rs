@@ -33,7 +33,7 @@ impl Crash {
             digest.text(part.replace(|c: char| c.is_ascii_digit(), "").as_str());
         }
         Crash {
-            kind: Kind::Other,
+            kind: if exception.starts_with("HTTP 5") && frames.is_empty() { Kind::Http } else { Kind::Other },
             stack_id: digest.finish(),
             exception: exception.to_owned(),
             message: message.map(str::to_owned),

@@ -19,6 +19,8 @@ pub enum Line {
     Event(Event),
     Log(Log),
     Crash(Crash),
+    Request(Request),
+    Screenshot(Screenshot),
     RerunEnd(Ending),
 }
 
@@ -74,15 +76,41 @@ pub struct Crash {
     pub time: Option<Time>,
 }
 
+#[derive(Deserialize)]
+pub struct Request {
+    method: String,
+    url: String,
+    status: Option<u16>,
+    kind: Option<String>,
+    duration_ms: Option<f64>,
+    pub time: Option<Time>,
+}
+
+/// The picture of the screen line before it, which came late.
+#[derive(Deserialize)]
+pub struct Screenshot {
+    pub base64: String,
+}
+
+const ONE_OF: &str = "must have exactly one of `screen`, `event`, `log`, `crash`, `request` and `screenshot`";
+
 /// A line that is not a header has exactly one of these.
 #[derive(Deserialize)]
-#[serde(expecting = "an object with one of `screen`, `event`, `log` and `crash`")]
+#[serde(expecting = "an object with one of `screen`, `event`, `log`, `crash`, `request` and `screenshot`")]
 struct Body {
     screen: Option<Screen>,
     event: Option<Event>,
     log: Option<Log>,
     crash: Option<Crash>,
+    request: Option<Request>,
+    screenshot: Option<Screenshot>,
     rerun_end: Option<Ending>,
+}
+
+impl From<Request> for trace::Request {
+    fn from(Request { method, url, status, kind, duration_ms, .. }: Request) -> Self {
+        trace::Request { method: method.to_ascii_uppercase(), url, status, kind, duration_ms }
+    }
 }
 
 impl Event {
@@ -153,23 +181,26 @@ pub fn parse(line: &str, diagnostics: &mut Diagnostics) -> Result<Line, String> 
         }
         return Ok(Line::Header(header));
     }
-    let body: Body = parse_as(line, "a line of a trace", diagnostics)?;
-    if let Body { screen: None, event: None, log: None, crash: None, rerun_end: Some(ending) } = body {
-        return Ok(Line::RerunEnd(ending));
-    }
-    let line = match (body.screen, body.event, body.log, body.crash) {
-        (Some(screen), None, None, None) => Line::Screen(screen),
-        (None, Some(event), None, None) if event.kind.is_empty() => return Err("has an empty `kind`".into()),
-        (None, Some(event), None, None) if event.x.is_some() != event.y.is_some() => {
-            return Err("has only one of `x` and `y`".into());
+    let Body { screen, event, log, crash, request, screenshot, rerun_end } =
+        parse_as(line, "a line of a trace", diagnostics)?;
+    let parts = [
+        screen.map(Line::Screen),
+        event.map(Line::Event),
+        log.map(Line::Log),
+        crash.map(Line::Crash),
+        request.map(Line::Request),
+        screenshot.map(Line::Screenshot),
+    ];
+    let mut parts = parts.into_iter().flatten();
+    match (parts.next().or(rerun_end.map(Line::RerunEnd)), parts.next()) {
+        (None, _) | (_, Some(_)) => Err(ONE_OF.into()),
+        (Some(Line::Event(event)), _) if event.kind.is_empty() => Err("has an empty `kind`".into()),
+        (Some(Line::Event(event)), _) if event.x.is_some() != event.y.is_some() => {
+            Err("has only one of `x` and `y`".into())
         }
-        (None, Some(event), None, None) => Line::Event(event),
-        (None, None, Some(log), None) => Line::Log(log),
-        (None, None, None, Some(crash)) if crash.stack.trim().is_empty() => return Err("has an empty `stack`".into()),
-        (None, None, None, Some(crash)) => Line::Crash(crash),
-        _ => return Err("must have exactly one of `screen`, `event`, `log` and `crash`".into()),
-    };
-    Ok(line)
+        (Some(Line::Crash(crash)), _) if crash.stack.trim().is_empty() => Err("has an empty `stack`".into()),
+        (Some(line), _) => Ok(line),
+    }
 }
 
 #[cfg(test)]

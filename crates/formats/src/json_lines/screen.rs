@@ -10,6 +10,7 @@ use crate::{Diagnostic, Diagnostics, ScreenTree, dump};
 pub struct Screen {
     activity: Option<String>,
     package: Option<String>,
+    pub url: Option<String>,
     widgets: Option<Vec<Node>>,
     xml: Option<String>,
     pub screenshot: Option<String>,
@@ -36,6 +37,10 @@ struct Node {
     selected: Option<bool>,
     focused: Option<bool>,
     password: Option<bool>,
+    context_clickable: Option<bool>,
+    draggable: Option<bool>,
+    expanded: Option<bool>,
+    invalid: Option<bool>,
     parent: Option<usize>,
     children: Option<Vec<Node>>,
 }
@@ -105,6 +110,10 @@ fn layout_of(roots: Vec<Node>) -> Result<Layout, Diagnostic> {
             (Flags::SELECTED, node.selected),
             (Flags::FOCUSED, node.focused),
             (Flags::PASSWORD, node.password),
+            (Flags::CONTEXT_CLICKABLE, node.context_clickable),
+            (Flags::DRAGGABLE, node.draggable),
+            (Flags::EXPANDED, node.expanded),
+            (Flags::INVALID, node.invalid),
         ];
         todo.extend(node.children.into_iter().flatten().rev().map(|child| (child, Some(widgets.len()))));
         widgets.push(Widget {

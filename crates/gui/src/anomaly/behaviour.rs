@@ -48,7 +48,7 @@ pub struct Behaviour {
 
 /// A layout as comparisons see it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Screen {
+pub struct ScreenKey {
     /// Shared by layouts that differ only in masked text, positions and focus.
     pub key: Id,
     /// Hash of the positions and the focus.
@@ -66,12 +66,12 @@ pub struct Screens {
 pub type Pair = (Id, Id, bool);
 
 impl Screens {
-    pub fn add(&mut self, name: &str, layout: &Layout, masked: &[bool]) -> Screen {
+    pub fn add(&mut self, name: &str, layout: &Layout, masked: &[bool]) -> ScreenKey {
         let (mut key, mut geometry) = (Id::of(name), Id::default());
         for (idx, widget) in layout.widgets().iter().enumerate() {
             let text = if masked[idx] { 0 } else { text_hash(widget) };
             key = key.then(u64::from(identity(widget)) << 32 | u64::from(text));
-            key = key.then((layout.depth(idx) as u64) << 16 | u64::from(state(widget).0));
+            key = key.then((layout.depth(idx) as u64) << 16 | u64::from(state(layout.screen(), idx).0));
             if !masked[idx] {
                 let numbers = widget.bounds.into_iter().chain([widget.flags.has(Flags::FOCUSED).into()]);
                 geometry = numbers.fold(geometry, |hash, number| hash.then(number.cast_unsigned().into()));
@@ -83,7 +83,7 @@ impl Screens {
             self.nodes += tree.0.len();
             tree
         });
-        Screen { key, geometry }
+        ScreenKey { key, geometry }
     }
 
     pub fn bytes(&self) -> usize {

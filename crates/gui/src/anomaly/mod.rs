@@ -16,7 +16,7 @@ mod sentence;
 mod tree;
 pub mod volatile;
 
-pub use behaviour::{Behaviour, Fingerprints, Pair, Screen, Screens, Trail};
+pub use behaviour::{Behaviour, Fingerprints, Pair, ScreenKey, Screens, Trail};
 pub use changes::{Change, Shown, are_versions, changes};
 pub use cluster::cluster;
 pub use edit::{Diff, Forest, diff};

@@ -1,6 +1,6 @@
 //! Says in words what an event usually does and what it did instead.
 
-use tracelode_core::trace::{Action, Flags};
+use tracelode_core::trace::Flags;
 
 use super::changes::{Change, Shown, are_versions, changes};
 use super::tree::text_hash;
@@ -95,7 +95,7 @@ fn sort(changes: &[Change]) -> (Vec<usize>, Vec<usize>, Vec<(usize, usize)>) {
 fn list(screen: &Shown, widgets: &[usize]) -> Option<String> {
     let obscurity = |idx: usize| {
         let speaks = screen.layout.widgets()[idx].caption().is_some() && !screen.masked[idx];
-        (!speaks, Action::offered(&screen.layout, idx).next().is_none())
+        (!speaks, screen.layout.screen().actions(idx).next().is_none())
     };
     let mut noticed: Vec<usize> = widgets.iter().copied().filter(|&idx| obscurity(idx) != (true, true)).collect();
     if noticed.is_empty() {

@@ -1,6 +1,6 @@
 //! A screen reduced to what a comparison needs, and the rules that reduce it further.
 
-use tracelode_core::trace::{Action, Digest, Flags, Id, Layout, Widget, rows};
+use tracelode_core::trace::{Digest, Flags, Id, Layout, Screen, Widget};
 
 use super::edit::Forest;
 
@@ -70,29 +70,27 @@ pub(super) fn identity(widget: &Widget) -> u32 {
     Digest::default().text(widget.class.as_deref()).text(widget.id()).finish().short()
 }
 
-/// Focus moves with every tap, and whether a list scrolls follows from its length. Android's own bars
-/// come and go as windows animate, so they count as invisible.
-pub(super) fn state(widget: &Widget) -> Flags {
-    let is_system_bar =
-        matches!(widget.id(), Some("android:id/navigationBarBackground" | "android:id/statusBarBackground"));
-    widget.flags & Flags(!(Flags::FOCUSED | Flags::SCROLLABLE | Flags::VISIBLE.when(is_system_bar)).0)
+/// Focus moves with every tap, and whether a list scrolls follows from its length.
+pub(super) fn state(screen: Screen<'_>, idx: usize) -> Flags {
+    screen.widget(idx).flags
+        & Flags(!(Flags::FOCUSED | Flags::SCROLLABLE | Flags::VISIBLE.when(!screen.is_shown(idx))).0)
 }
 
 impl Tree {
     /// Also returns the widget behind each node but the root.
     pub fn new(screen_name: &str, layout: &Layout, masked: &[bool]) -> (Tree, Vec<usize>) {
         let root = Node { identity: Id::of(screen_name).short(), interactive: true, ..Node::default() };
-        let is_row = rows(layout);
+        let screen = layout.screen();
         let mut nodes = vec![root];
         nodes.extend(layout.widgets().iter().enumerate().map(|(idx, widget)| Node {
             identity: identity(widget),
             text: if masked[idx] { 0 } else { text_hash(widget) },
-            state: state(widget),
+            state: state(screen, idx),
             depth: layout.depth(idx) as u16 + 1,
-            interactive: Action::offered(layout, idx).next().is_some(),
-            row: is_row[idx],
+            interactive: screen.actions(idx).next().is_some(),
+            row: screen.is_row(idx),
         }));
-        let shown = (0..is_row.len()).filter(|&idx| state(&layout.widgets()[idx]).has(Flags::VISIBLE)).collect();
+        let shown = (0..layout.widgets().len()).filter(|&idx| screen.is_shown(idx)).collect();
         (Tree(nodes).keeping(|node| node.depth == 0 || node.state.has(Flags::VISIBLE)), shown)
     }
 

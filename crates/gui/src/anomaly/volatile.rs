@@ -4,7 +4,7 @@
 //! nothing was done, or at the same rate whatever is done, or always and to values that cannot be foreseen.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracelode_core::trace::{Flags, Id, Layout, is_in_row, selectors};
+use tracelode_core::trace::{Flags, Id, Layout, is_in_row};
 
 use super::tree::text_hash;
 
@@ -28,10 +28,10 @@ impl Texts {
     /// Adds the selectors met to `names`.
     pub fn of(layout: &Layout, names: &mut FxHashMap<u32, String>) -> Self {
         let mut texts = Vec::new();
-        for (widget, selector) in layout.widgets().iter().zip(selectors(layout)) {
+        for (widget, selector) in layout.widgets().iter().zip(layout.screen().selectors()) {
             if widget.flags.has(Flags::VISIBLE) && !widget.flags.has(Flags::EDITABLE) && widget.caption().is_some() {
-                let slot = Id::of(&selector).short() & !IN_ROW | if is_in_row(&selector) { IN_ROW } else { 0 };
-                names.entry(slot).or_insert(selector);
+                let slot = Id::of(selector).short() & !IN_ROW | if is_in_row(selector) { IN_ROW } else { 0 };
+                names.entry(slot).or_insert_with(|| selector.clone());
                 texts.push((slot, text_hash(widget)));
             }
         }

@@ -1,11 +1,11 @@
 //! What comes and goes without the user: toasts, pop-ups, feeds and slow loading.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracelode_core::trace::Id;
+use tracelode_core::trace::{Id, Notice};
 
 use super::names::{Name, Names};
 use super::timeline::Timeline;
-use super::view::{Item, Role, View};
+use super::view::{Item, View};
 
 /// Evidence must come from this many different events. One event's fault cannot supply it.
 const MIN_SOURCES: usize = 3;
@@ -71,12 +71,12 @@ impl Noise {
             let settled = timeline.later(at).map_or(after, |view| &timeline.views[view as usize]);
             *uses.entry(step.event).or_default() += 1;
             *visits.entry(settled.place).or_default() += 1;
-            for spinner in settled.everything().filter(|item| item.role == Role::Spinner).take(1) {
+            for spinner in settled.everything().filter(|item| item.notice == Some(Notice::Loading)).take(1) {
                 *spins.entry((settled.place, spinner.selector)).or_default() += 1;
             }
             let is_new =
                 |item: &&Item| !item.is_control && before.item(item.selector).is_none_or(|old| old.text != item.text);
-            let is_message = |item: &&Item| before.place == after.place || item.role == Role::Toast;
+            let is_message = |item: &&Item| before.place == after.place || item.notice == Some(Notice::Toast);
             let said = after.items.iter().filter(is_new).filter(is_message);
             answers.extend(said.flat_map(|item| ends(&timeline.names[item.text])).map(|word| (step.event, word)));
             let keeps_target = after.everything().any(|item| item.selector == step.selector);
@@ -140,7 +140,7 @@ impl Noise {
     }
 
     pub fn is_fleeting(&self, item: &Item) -> bool {
-        item.role != Role::Plain || self.fleeting.contains(&item.selector)
+        item.notice.is_some() || self.fleeting.contains(&item.selector)
     }
 
     /// The passing messages on a screen that may be an answer to the event.
@@ -150,7 +150,7 @@ impl Noise {
         event: Name,
         view: &'a View,
     ) -> impl Iterator<Item = (Name, u32)> + 'a {
-        let passing = view.items.iter().filter(|item| item.role != Role::Spinner && self.is_fleeting(item));
+        let passing = view.items.iter().filter(|item| item.notice != Some(Notice::Loading) && self.is_fleeting(item));
         let words = passing.flat_map(|item| ends(&names[item.text]).map(|word| (item.selector, word)));
         words.filter(move |&(_, word)| self.answers.contains(&(event, word)))
     }
@@ -169,7 +169,7 @@ impl Noise {
     }
 
     pub fn is_loading(&self, view: &View) -> bool {
-        let spinner = view.everything().find(|item| item.role == Role::Spinner);
+        let spinner = view.everything().find(|item| item.notice == Some(Notice::Loading));
         spinner.is_some_and(|spinner| !self.gauges.contains(&(view.place, spinner.selector)))
     }
 

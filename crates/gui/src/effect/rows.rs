@@ -107,7 +107,7 @@ mod tests {
 
     use super::Fate::{Changed, Kept, OutOfSight, Removed};
     use super::*;
-    use crate::effect::view::{Item, Role};
+    use crate::effect::view::Item;
 
     /// Rows are parted by spaces, and their cells by colons.
     fn matched(old: &str, new: &str, subject: Option<usize>, is_cut_off: bool) -> (Vec<Fate>, Vec<usize>) {
@@ -119,7 +119,7 @@ mod tests {
                     text: names.of(text),
                     flags: Flags::default(),
                     is_control: false,
-                    role: Role::Plain,
+                    notice: None,
                 };
                 Row {
                     span: 0..0,

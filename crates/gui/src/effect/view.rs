@@ -1,7 +1,7 @@
 //! A screen as its user reads it: lists of rows, and the texts and controls around them.
 
 use rustc_hash::FxHashSet;
-use tracelode_core::trace::{Action, Flags, Id, Widget, is_list_class, rows, selectors, short_class};
+use tracelode_core::trace::{Flags, Id, Notice};
 
 use super::names::{Name, Names};
 use super::shared::{Shared, Shelf};
@@ -24,16 +24,7 @@ pub(super) struct Item {
     pub text: Name,
     pub flags: Flags,
     pub is_control: bool,
-    pub role: Role,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Role {
-    Plain,
-    /// Says that something is still loading.
-    Spinner,
-    /// Made to go away by itself.
-    Toast,
+    pub notice: Option<Notice>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -141,14 +132,14 @@ impl View {
         let (layout, place) = (&shown.layout, names.of(&shown.name));
         // What another app shows is not this app's doing.
         let widgets = if shown.in_app { layout.widgets() } else { &[] };
-        let (is_row, selectors) = (rows(layout), selectors(layout));
+        let screen = layout.screen();
+        let selectors = screen.selectors();
         let (mut items, mut lists, mut masked_numbers) = (Vec::new(), Vec::<List>::new(), Vec::new());
         let mut cells: Vec<(usize, usize, Vec<Item>)> = Vec::new();
         let mut row_of: Vec<Option<usize>> = vec![None; widgets.len()];
-        let mut roles = vec![Role::Plain; widgets.len()];
         for (idx, widget) in widgets.iter().enumerate() {
             row_of[idx] = widget.parent.and_then(|parent| row_of[parent]);
-            roles[idx] = role(widget).or(widget.parent.map(|parent| roles[parent])).unwrap_or(Role::Plain);
+            let notice = screen.notice(idx);
             if !widget.flags.has(Flags::VISIBLE) {
                 continue;
             }
@@ -159,26 +150,25 @@ impl View {
                     lists.len() - 1
                 })
             };
-            if is_list_class(widget) {
+            if screen.is_list(idx) {
                 list_at(idx);
             }
-            if let Some(parent) = widget.parent.filter(|_| is_row[idx] && roles[idx] == Role::Plain) {
+            if let Some(parent) = widget.parent.filter(|_| screen.is_row(idx) && notice.is_none()) {
                 row_of[idx] = Some(cells.len());
                 cells.push((list_at(parent), idx, Vec::new()));
             }
-            let is_control = widget.flags.has(Flags::CLICKABLE) && !is_list_class(widget)
-                || Action::offered(layout, idx).any(|action| action != Action::Scroll);
+            let is_control = screen.is_control(idx);
             let text = if widget.flags.has(Flags::EDITABLE) { widget.text.as_deref() } else { widget.caption() };
             let is_icon = layout.end(idx) == idx + 1 && widget.id().is_some_and(|id| !id.starts_with("android:"));
-            if is_control || text.is_some() || is_icon && !is_list_class(widget) || role(widget).is_some() {
+            if is_control || text.is_some() || is_icon && !screen.is_list(idx) || screen.is_notice(idx) {
                 let item = Item {
                     selector: names.selector(&selectors[idx], widget),
                     text: text
-                        .filter(|_| !shown.masked[idx] || roles[idx] == Role::Toast)
+                        .filter(|_| !shown.masked[idx] || notice == Some(Notice::Toast))
                         .map_or(Name::EMPTY, |text| names.of(text.trim())),
                     flags: widget.flags & KEPT,
                     is_control,
-                    role: roles[idx],
+                    notice,
                 };
                 let hidden =
                     text.filter(|_| shown.masked[idx] && row_of[idx].is_none()).map(|text| names.of(text.trim()));
@@ -235,17 +225,4 @@ impl View {
         let rows = self.lists.iter().flat_map(|list| (0..list.rows.len()).map(move |at| (list, at)));
         rows.filter(|(list, at)| list.rows[*at].span.contains(&idx)).max_by_key(|(list, at)| list.rows[*at].span.start)
     }
-}
-
-fn role(widget: &Widget) -> Option<Role> {
-    let class = short_class(widget.class.as_deref().unwrap_or_default()).to_ascii_lowercase();
-    let id = widget.id().unwrap_or_default().rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
-    let says = |words: &[&str]| words.iter().any(|word| class.contains(word) || id.contains(word));
-    let text = widget.caption().unwrap_or_default().trim_end_matches(['.', '…', ' ']);
-    if says(&["progressbar", "progressindicator", "activityindicator", "loading"])
-        || text.eq_ignore_ascii_case("loading")
-    {
-        return Some(Role::Spinner);
-    }
-    says(&["toast", "snackbar"]).then_some(Role::Toast)
 }

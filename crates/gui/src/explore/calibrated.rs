@@ -1,247 +1,258 @@
-//! The calibration loop: mine the model, walk to a rare state, extend by one of its events, and roam a little.
+//! Spends the budget: on new pages and forms first, then on untried controls, and then on the repeats that a verdict
+//! needs. Each event has a worth. The explorer walks to one that is worth its way, sends it, and roams a little.
 
 use rustc_hash::FxHashMap;
-use tracelode_core::trace::{Id, Input};
+use tracelode_core::trace::{Id, Input, route};
+use tracelode_core::words::Meaning;
+use url::Url;
 
-use super::knowledge::{Knowledge, Move};
-use super::map::{Map, State};
-use super::offers::Offer;
+use super::filling::{Forms, form_id};
+use super::form::{Form, is_submit};
+use super::knowledge::{Event, Knowledge, Member};
+use super::offers::{Offer, UNDO};
 use super::rng::Rng;
-use super::screen::{Aim, Spot};
+use super::screen::{Aim, Move, ScreenControls};
+use super::ways::ways;
 
-/// Events that are sent at random before there is a model to go by.
-const RANDOM_FIRST: usize = 60;
-/// The model is mined again only after this share of new moves, which keeps the total time near-linear.
-const GROWTH_BEFORE_MINING: usize = 25;
-/// A goal is drawn from so many of the neediest states within reach.
-const CANDIDATES: usize = 12;
-/// A state is rare with fewer visits than a vote needs, or with this share of the mean.
-const MIN_VISITS: u32 = 12;
-const RARE_SHARE: f64 = 0.4;
-/// Events sent in one rare state in one run. More would all have the same history.
-const MAX_EXTENSIONS: u32 = 25;
-/// In expected steps: the longest walk, the longest way back to a rare state, and the price of a reset.
-const MAX_WALK: f64 = 25.0;
-const MAX_WAY_BACK: f64 = 9.0;
-const RESET_COST: f64 = 6.0;
-/// The chance of repeating a loop that added rows, removed some, or did neither, and how often at most.
-const LOOP_REPEAT_CHANCES: [f64; 3] = [0.6, 0.3, 0.05];
-const MAX_LOOP_REPEATS: usize = 8;
+/// The observations that a verdict needs.
+const ENOUGH: f64 = 12.0;
+/// The worth of a link to an unseen route, and of one that was followed from elsewhere, against an untried button's 1.
+const NEW_ROUTE: f64 = 8.0;
+const KNOWN_LINK: f64 = 0.1;
+/// The worth of a repeat: at first, when the event has nearly enough, and at least.
+const REPEATS: [f64; 3] = [0.05, 0.5, 0.02];
+/// After this share of the budget, an untried control is worth only so much. New routes and forms keep their worth.
+const DISCOVERY_SHARE: f64 = 0.3;
+const LATE_DISCOVERY: f64 = 0.08;
+/// Goals are drawn by this power of their worth for each step of the way.
+const GREED: i32 = 3;
+/// The chance of roaming on after a step, and how much more a control weighs then if it has only just come up.
+const ROAM_CHANCE: f64 = 0.6;
+const JUST_OPENED: f64 = 4.0;
+/// The chance of doing again what added rows, removed some, or had another effect.
+const AGAIN_CHANCES: [f64; 3] = [0.5, 0.3, 0.08];
+const UNDO_CHANCE: f64 = 0.12;
+/// What deletes is worth only so much until the run has made data.
+const EARLY_DESTRUCTION: f64 = 0.15;
 
-/// What to do next.
-pub(super) enum Decision {
-    /// A step of a walk.
-    Send(Aim, Input),
-    /// Finish the form if one was begun, or else send an event that lacks observations.
-    Extend,
-    /// The same in a rare state, where the events that do not leave it come first.
-    Stay,
-    /// As the random strategy would.
-    Roam,
-    /// The goal lies behind a fresh start.
-    Reset,
+/// What is known of the moment.
+pub(super) struct Situation<'a> {
+    pub screen: &'a ScreenControls,
+    /// Those that are allowed.
+    pub offers: &'a [Offer],
+    pub forms: &'a Forms,
+    /// The share of the budget that is spent.
+    pub spent: f64,
+    pub may_destroy: bool,
 }
 
 struct Walk {
-    goal: Id,
-    steps: u32,
-    /// After so many steps it is given up.
-    patience: u32,
+    goal: usize,
+    member: Option<usize>,
+    steps_left: u32,
 }
 
 #[derive(Default)]
 pub(super) struct Calibration {
     pub knowledge: Knowledge,
-    map: Map,
-    mined_moves: usize,
-    is_surprised: bool,
     walk: Option<Walk>,
-    /// The rare state that is being extended, to which short walks return.
-    base: Option<Id>,
-    /// The extensions of each state in this run.
-    extended: FxHashMap<Id, u32>,
-    /// Steps that repeat a loop, the last one first.
-    loop_repeat: Vec<Aim>,
-    /// Steps to roam before the next walk. Walking adds to it, so it cannot take the whole budget.
-    owed_steps: i64,
-    /// For each state, the walks that reached it and those that did not.
-    record: FxHashMap<Id, [u32; 2]>,
+    /// The last step of this run, its event, and the rows that it added to the page that it led to.
+    last: Option<(Move, usize, isize)>,
+    /// How many rows each page had when this run last saw it.
+    rows: FxHashMap<usize, usize>,
 }
 
+/// An offer of this screen, its event, and the member of each of its inputs.
+type Here<'a> = (&'a Offer, usize, Vec<usize>);
+
 impl Calibration {
-    pub fn learn(&mut self, made: Move) {
-        self.is_surprised |= !self.map.foresees(&made);
-        self.map.count_visits(&made);
-        self.knowledge.add(made);
-    }
-
     pub fn start_run(&mut self) {
-        (self.base, self.loop_repeat, self.extended) = Default::default();
+        (self.walk, self.last, self.rows) = Default::default();
     }
 
-    /// `may_reset` says whether the run may end early.
-    pub fn advise(&mut self, at: Spot, offers: &[Offer], is_typing: bool, may_reset: bool, rng: &mut Rng) -> Decision {
-        self.knowledge.note_offers(at.screen_type, offers);
-        let moves = self.knowledge.moves.len();
-        if moves < RANDOM_FIRST {
-            return Decision::Roam;
-        }
-        let is_new = self.map.state(at).is_none();
-        let growth = moves / if is_new { 20 * GROWTH_BEFORE_MINING } else { GROWTH_BEFORE_MINING };
-        if self.is_surprised && moves - self.mined_moves > growth {
-            (self.map, self.mined_moves, self.is_surprised) = (Map::mine(&self.knowledge.moves), moves, false);
-        }
-        let Some(here) = self.map.state(at) else { return Decision::Extend };
-        let id = self.map.states[here].id;
-        if let Some(walk) = self.walk.take_if(|walk| walk.goal == id) {
-            self.record.entry(walk.goal).or_default()[0] += 1;
-        }
-        if !self.loop_repeat.is_empty()
-            && self.map.states[here].visits > MIN_VISITS
-            && let Some(decision) = self.loop_repeat(at, offers, rng)
-        {
-            return decision;
-        }
-        // A rare state is worth a stay, also when it was met on the way to another.
-        let base = self.base.and_then(|base| self.map.state_called(base)).filter(|&base| self.is_wanted(base));
-        if self.is_wanted(here) && base.is_none_or(|base| self.map.states[here].visits <= self.map.states[base].visits)
-        {
-            (self.walk, self.base) = (None, Some(id));
-            self.loop_repeat.clear();
-            *self.extended.entry(id).or_default() += 1;
-            return Decision::Stay;
-        }
+    /// For a move of this run.
+    pub fn made(&mut self, made: &Move) {
+        let event = self.knowledge.add(made);
+        let before =
+            made.to.as_ref().and_then(|to| Some((to.rows, self.rows.insert(self.knowledge.atlas.page(to)?, to.rows)?)));
+        let growth = before.map_or(0, |(now, before)| now.cast_signed() - before.cast_signed());
+        self.last = event.map(|event| (made.clone(), event, growth));
+    }
+
+    pub fn choose(&mut self, now: &Situation<'_>, rng: &mut Rng) -> Option<Input> {
+        let here = self.sight(now)?;
+        let places = Vec::from_iter(here.iter().map(|(_, event, members)| (*event, members.clone())));
         if self.walk.is_none() {
-            if is_typing {
-                return Decision::Extend;
-            }
-            let way_back = base.zip(self.map.place(at)).map(|(base, place)| (base, self.map.cost(place, base)));
-            if let Some((base, cost)) = way_back.filter(|(_, cost)| *cost <= MAX_WAY_BACK) {
-                self.set_goal(base, cost);
-            } else {
-                self.base = None;
-                if self.owed_steps > 0 || !self.loop_repeat.is_empty() {
-                    self.owed_steps -= 1;
-                    return self.loop_repeat(at, offers, rng).unwrap_or(Decision::Extend);
-                }
-                if self.set_out(at, may_reset, rng) == Some(true) {
-                    return Decision::Reset;
-                }
+            if let Some(input) = self.sequel(&here, now, rng) {
+                return Some(input);
+            } else if self.walk.is_none() && rng.chance(ROAM_CHANCE) {
+                return self.roam(&here, now, rng);
             }
         }
-        self.owed_steps += 1;
-        self.walk_on(at, offers, rng).unwrap_or(Decision::Extend)
+        let ways = ways(&self.knowledge.events, &places, self.walk.as_ref().map(|walk| walk.goal));
+        let mut walk = self.walk.take().or_else(|| {
+            let reachable = ways.iter().enumerate().filter_map(|(event, way)| Some((event, way.as_ref()?.cost)));
+            let merit = |event: usize, cost: f64| {
+                let known = &self.knowledge.events[event];
+                let members = here.iter().find(|it| cost == 0.0 && it.1 == event).map(|it| &it.2[..]);
+                (self.worth(known, members, now) / (2.0 + cost) / f64::from(1 + known.misses)).powi(GREED)
+            };
+            let (goal, cost) = rng.weighted(reachable.map(|(event, cost)| ((event, cost), merit(event, cost))))?;
+            Some(Walk { goal, member: None, steps_left: 2 + (1.3 * cost) as u32 })
+        })?;
+        let Some(way) = ways[walk.goal].filter(|_| walk.steps_left > 0) else {
+            self.knowledge.events[walk.goal].misses += 1;
+            return self.roam(&here, now, rng);
+        };
+        let (event, member) = if way.cost == 0.0 { (walk.goal, walk.member) } else { way.first };
+        walk.steps_left -= 1;
+        self.walk = (way.cost > 0.0).then_some(walk);
+        if self.walk.is_none() {
+            self.knowledge.events[event].misses = self.knowledge.events[event].misses.saturating_sub(1);
+        }
+        self.input(here.iter().find(|it| it.1 == event)?, member, rng)
     }
 
-    fn loop_repeat(&mut self, at: Spot, offers: &[Offer], rng: &mut Rng) -> Option<Decision> {
-        let once = self.knowledge.last_loop(at);
-        let [growing, shrinking, other] = LOOP_REPEAT_CHANCES;
-        let chance = match once.first().map(|first| at.rows.cmp(&first.from.rows)) {
-            Some(std::cmp::Ordering::Greater) => growing,
-            Some(std::cmp::Ordering::Less) => shrinking,
+    /// Takes note of what the screen offers.
+    fn sight<'a>(&mut self, Situation { screen, offers, .. }: &Situation<'a>) -> Option<Vec<Here<'a>>> {
+        let (page, own_route) = (self.knowledge.atlas.page(&screen.spot)?, self.knowledge.atlas.route(&screen.spot));
+        for &name in screen.spot.offered.iter() {
+            let number = self.knowledge.number(page, name);
+            self.knowledge.events[number].weight = 0.0;
+        }
+        let note = |offer: &'a Offer| {
+            let number = self.knowledge.number(page, offer.event);
+            let (event, first) = (&mut self.knowledge.events[number], &offer.inputs[0].1);
+            if event.sightings == 0 || event.form.is_none() && event.sightings.is_power_of_two() {
+                let button = if let Input::Touch(idx) = *first { Some(idx) } else { None };
+                let form = button.filter(|&idx| is_submit(screen, idx)).map(|idx| Form::around(screen, idx));
+                event.form = form.filter(Form::has_entries).and_then(|form| form_id(screen, &form, &own_route));
+                let destroys =
+                    |(_, input): &(_, Input)| input.target().is_some_and(|idx| screen.says(idx).has(Meaning::Destroy));
+                (event.destroys, event.is_restart) =
+                    (button.is_some() && offer.inputs.iter().all(destroys), *first == Input::Launch);
+            }
+            (event.weight, event.sightings) = (offer.weight, event.sightings + 1);
+            let member_of = |(aim, input): &(Aim, Input)| {
+                let nth = event.member(aim.label);
+                let member = &mut event.members[nth];
+                if let (0, Input::Touch(idx)) = (member.sightings, input) {
+                    member.link = link(screen, *idx);
+                }
+                member.sightings = event.sightings.min(member.sightings + 1);
+                nth
+            };
+            (offer, number, offer.inputs.iter().map(member_of).collect())
+        };
+        Some(offers.iter().map(note).collect())
+    }
+
+    /// The worth of a member's first try.
+    fn discovery(&self, event: &Event, member: &Member, spent: f64) -> f64 {
+        if member.tries.count > 0 {
+            return 0.0;
+        }
+        // Siblings that all did the same are rows of data.
+        let tried = event.members.iter().filter(|it| it.tries.count > 0).count();
+        let variety = if tried == 0 { 1.0 } else { ((event.outcomes.len() as f64 - 0.2) / tried as f64).powi(2) };
+        let elsewhere = self.knowledge.kin.get(&(event.name, member.label)).map_or(1.0, |kin| {
+            let agreeing = f64::from(kin.pages) - kin.outcomes.len() as f64;
+            0.3 / (1.0 + agreeing).powi(3)
+        });
+        let haste = if spent < DISCOVERY_SHARE { 1.0 } else { LATE_DISCOVERY };
+        let lure = match &member.link {
+            Some((_, link)) if self.knowledge.followed.contains(link) => KNOWN_LINK * haste,
+            Some((route, _)) if !self.knowledge.atlas.has_route(route) => NEW_ROUTE,
+            _ => haste,
+        };
+        event.weight.min(1.0) * variety * elsewhere * lure
+    }
+
+    /// `members` are those on offer, if the event is.
+    fn worth(&self, event: &Event, members: Option<&[usize]>, now: &Situation<'_>) -> f64 {
+        let discovery = match members {
+            _ if event.members.is_empty() => event.weight.min(1.0),
+            Some(members) => {
+                members.iter().map(|&nth| self.discovery(event, &event.members[nth], now.spent)).fold(0.0, f64::max)
+            }
+            None => {
+                let presence = |member: &Member| f64::from(member.sightings + 1) / f64::from(event.sightings + 1);
+                event.members.iter().map(|it| presence(it) * self.discovery(event, it, now.spent)).fold(0.0, f64::max)
+            }
+        };
+        // A pool that is nearly full is finished first, since half-full ones give no verdict.
+        let ([first, last, least], filled) = (REPEATS, f64::from(event.steps) / ENOUGH);
+        let repeat = if filled < 1.0 { first + (last - first) * filled * filled } else { least + first / filled };
+        let is_idle = event.effects == 0 && event.tries.count > 1 || event.steps < event.tries.count / 2;
+        let repeat = repeat * event.weight.min(1.0) * if is_idle { 0.15 } else { 1.0 };
+        let form = event
+            .form
+            .filter(|_| event.weight > 0.0)
+            .map_or(0.0, |form| now.forms.lure(form) / f64::from(1 + event.tries.count / 8));
+        (discovery + repeat + form) * if event.destroys && !now.may_destroy { EARLY_DESTRUCTION } else { 1.0 }
+    }
+
+    /// Undoes the last step, or sets out to repeat it, so that lists grow long and become empty.
+    fn sequel(&mut self, here: &[Here<'_>], now: &Situation<'_>, rng: &mut Rng) -> Option<Input> {
+        let (made, event, growth) =
+            self.last.as_ref().filter(|(made, ..)| made.to.as_ref().is_some_and(|to| to.layout != made.from.layout))?;
+        let undo = here.iter().find(|(offer, ..)| offer.inputs[0].1.detail() == Some(UNDO));
+        let may_work = |undo: &&Here<'_>| {
+            let known = &self.knowledge.events[undo.1];
+            known.effects > 0 || known.steps < 4 && made.from.route == now.screen.spot.route
+        };
+        if let Some(undo) = undo.filter(may_work).filter(|_| rng.chance(UNDO_CHANCE)) {
+            return Some(undo.0.inputs[0].1.clone());
+        }
+        let [growing, shrinking, other] = AGAIN_CHANCES;
+        // Rows also come and go as a page or a filter changes.
+        let known = &mut self.knowledge.events[*event];
+        let chance = match growth {
+            1 => growing,
+            -1 if now.may_destroy => shrinking,
             _ => other,
         };
-        if self.loop_repeat.is_empty() && rng.chance(chance) {
-            self.loop_repeat =
-                once.iter().rev().map(|made| made.aim).collect::<Vec<_>>().repeat(1 + rng.below(MAX_LOOP_REPEATS));
+        if rng.chance(chance) && !known.is_restart {
+            let member = (*growth == 0).then(|| known.member(made.aim.label));
+            self.walk = Some(Walk { goal: *event, member, steps_left: 5 });
         }
-        let aim = self.loop_repeat.pop()?;
-        let inputs = offers.iter().find(|offer| offer.event == aim.event).map(|offer| &offer.inputs);
-        let nearest = inputs.and_then(|inputs| inputs.iter().min_by_key(|it| it.0.slot.abs_diff(aim.slot)));
-        if nearest.is_none() {
-            self.loop_repeat.clear();
-        }
-        nearest.map(|(aim, input)| Decision::Send(*aim, input.clone()))
+        None
     }
 
-    /// Whether a state has well under the mean number of visits, and has not had its fill of this run's history.
-    fn is_wanted(&self, state: usize) -> bool {
-        let State { id, visits, in_app, .. } = self.map.states[state];
-        let mean = self.knowledge.moves.len() as f64 / self.map.states.len() as f64;
-        in_app
-            && f64::from(visits) < (RARE_SHARE * mean).max(MIN_VISITS.into())
-            && self.extended.get(&id).is_none_or(|&times| times < MAX_EXTENSIONS)
-    }
-
-    fn set_goal(&mut self, goal: usize, cost: f64) {
-        self.walk = Some(Walk { goal: self.map.states[goal].id, steps: 0, patience: 1 + (1.2 * cost) as u32 });
-    }
-
-    /// How much a walk to the state is worth: more the rarer it is, and less the more walks have failed to reach it.
-    fn need(&self, state: &State) -> f64 {
-        let [reached, failed] = self.record.get(&state.id).copied().unwrap_or_default().map(f64::from);
-        let rarity = 1.0 / (1.0 + f64::from(state.visits) / f64::from(MIN_VISITS / 2));
-        let need = rarity + 0.5 * self.knowledge.worst_scarcity(state.screen_type);
-        (need * (1.0 + reached) / (1.0 + reached + failed)).powi(2)
-    }
-
-    /// Chooses a goal, and says whether the way there starts with a reset.
-    fn set_out(&mut self, at: Spot, may_reset: bool, rng: &mut Rng) -> Option<bool> {
-        let here = self.map.place(at)?;
-        let is_open = |state: &State| state.in_app && self.extended.get(&state.id).is_none_or(|&n| n < MAX_EXTENSIONS);
-        let open = self
-            .map
-            .states
-            .iter()
-            .enumerate()
-            .filter(|(goal, state)| is_open(state) && Some(*goal) != self.map.state(at));
-        let mut needs: Vec<(usize, f64)> = open.map(|(goal, state)| (goal, self.need(state))).collect();
-        needs.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let start = self.map.start.filter(|_| may_reset);
-        let priced = needs.into_iter().map(|(goal, need)| {
-            let afresh = start.map_or(f64::INFINITY, |start| self.map.cost(start, goal)) + RESET_COST;
-            let onward = self.map.cost(here, goal);
-            let cost = onward.min(afresh);
-            ((goal, cost, afresh < onward), (need / (4.0 + cost)).powi(2))
-        });
-        let within_reach = priced.filter(|((_, cost, _), _)| *cost <= MAX_WALK).take(CANDIDATES);
-        let (goal, cost, is_behind_reset) = rng.weighted(within_reach)?;
-        self.set_goal(goal, cost);
-        Some(is_behind_reset)
-    }
-
-    /// The next step of the walk, unless it is given up.
-    fn walk_on(&mut self, at: Spot, offers: &[Offer], rng: &mut Rng) -> Option<Decision> {
-        let mut walk = self.walk.take()?;
-        walk.steps += 1;
-        let goal = self.map.state_called(walk.goal).filter(|_| walk.steps <= walk.patience);
-        let step = goal.and_then(|goal| {
-            let inputs = offers.iter().flat_map(|offer| offer.inputs.iter().map(move |aimed| (offer, aimed)));
-            let costs: Vec<_> =
-                inputs.map(|(offer, aimed)| (offer, aimed, self.map.cost_by(at, aimed.0, goal))).collect();
-            let least = costs.iter().map(|(.., cost)| *cost).filter(|cost| cost.is_finite()).reduce(f64::min)?;
-            // Longer ways get their turn too, so that the goal is reached with varied histories.
-            rng.weighted(costs.into_iter().map(|(offer, aimed, cost)| {
-                let share = offer.weight.min(1.0) / offer.inputs.len() as f64;
-                (aimed, share.sqrt() / (1.0 + cost - least).powi(6))
-            }))
-        });
-        match step {
-            Some(_) => self.walk = Some(walk),
-            None => {
-                self.record.entry(walk.goal).or_default()[1] += 1;
-                self.base = None;
-            }
-        }
-        step.map(|(aim, input)| Decision::Send(*aim, input.clone()))
-    }
-
-    /// Favours the events with few observations, those that seldom followed the last one, and the rows seldom tried.
-    pub fn extension(&self, at: Spot, offers: &[Offer], stays: bool, rng: &mut Rng) -> Option<(Aim, Input)> {
-        let known = &self.knowledge;
-        let history = known.history();
-        let offer = rng.weighted(offers.iter().map(|offer| {
-            let repeats = f64::from(1 + known.tries_with_data(at, offer.event));
-            let novelty = known.novelty(&history, offer.event).sqrt() / repeats.powf(0.25);
-            let staying = if stays { 1.0 + 30.0 * known.share_that_stays(at.screen_type, offer.event) } else { 1.0 };
+    /// Favours the events that are worth most, those that seldom followed the last ones, and those that have just come up.
+    fn roam(&self, here: &[Here<'_>], now: &Situation<'_>, rng: &mut Rng) -> Option<Input> {
+        let (known, history) = (&self.knowledge, self.knowledge.history());
+        let before = self.last.as_ref().map(|(made, ..)| &made.from).filter(|from| from.route == now.screen.spot.route);
+        let chosen = rng.weighted(here.iter().map(|it @ (offer, number, members)| {
+            let event = &known.events[*number];
+            let is_just_opened = before.is_some_and(|before| before.offered.binary_search(&offer.event).is_err());
             // A restart, and so leaving the app, ends the history that many faults need.
-            let keeps_history = match offer.inputs[0].1 {
-                Input::Launch => 0.3,
-                _ => 1.0 - 0.9 * known.share_that_leaves_app(at.screen_type, offer.event),
-            };
-            (offer, offer.weight * known.scarcity(at.screen_type, offer).powf(0.3) * novelty * staying * keeps_history)
+            let keeps_history =
+                if event.is_restart { 0.3 } else { 1.0 - 0.9 * f64::from(event.exits) / f64::from(event.steps.max(1)) };
+            let weight = offer.weight.max(1.0)
+                * self.worth(event, Some(members), now)
+                * known.novelty(&history, offer.event).sqrt();
+            (it, weight * keeps_history * if is_just_opened { JUST_OPENED } else { 1.0 })
         }))?;
-        let rows = offer.inputs.iter().map(|it| (it, 1.0 / f64::from(1 + known.tries_of_row(at.screen_type, it.0))));
-        rng.weighted(rows).cloned()
+        self.input(chosen, None, rng)
     }
+
+    /// To that member if it is there, and else rather to one that is untried, in a slot that is seldom tried.
+    fn input(&self, (offer, number, members): &Here<'_>, member: Option<usize>, rng: &mut Rng) -> Option<Input> {
+        let (event, member) = (&self.knowledge.events[*number], member.filter(|it| members.contains(it)));
+        let inputs = offer.inputs.iter().zip(members).filter(|(_, own)| member.is_none_or(|it| it == **own));
+        let weighted = inputs.map(|((aim, input), &own)| {
+            let discovery = self.discovery(event, &event.members[own], 0.0);
+            (input, (1.0 + 30.0 * discovery) / f64::from(1 + self.knowledge.tries_of_slot(*number, aim.slot)))
+        });
+        rng.weighted(weighted).cloned()
+    }
+}
+
+fn link(screen: &ScreenControls, idx: usize) -> Option<(String, Id)> {
+    let hint = screen.hint(idx);
+    let url = Url::parse(hint.url.as_deref().filter(|_| !hint.submits)?).ok()?;
+    let route = route(&url);
+    let keys = url.query_pairs().map(|(key, _)| Id::of(&*key).0).fold(0, u64::wrapping_add);
+    Some((route.clone(), Id::of(route).then(keys)))
 }

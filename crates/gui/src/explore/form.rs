@@ -1,106 +1,135 @@
-//! Finishes what typing began: fills the form's other fields and submits it. By chance alone, data is seldom created.
+//! Finds the form around a widget: what there is to fill in, and how it is submitted.
 
-use tracelode_core::trace::{Action, Flags, Input, label};
+use tracelode_core::trace::{Action, Flags, Id, Region, label, quoted, short_class};
+use tracelode_core::words::Meaning;
 
 use super::field::{Wanted, wanted};
-use super::offers::Offer;
-use super::rng::Rng;
-use super::screen::{Aim, ScreenControls};
-use super::words::{mentions, names};
+use super::screen::ScreenControls;
 
-/// Of going on to submit. The rest are drafts that get cancelled or left behind.
-const FINISH_CHANCE: f64 = 0.85;
-const FILL_EMPTY_CHANCE: f64 = 0.92;
-const OVERWRITE_CHANCE: f64 = 0.4;
+/// A longer caption describes a tool, as "Apply bold formatting to the selection" does.
+const MAX_SUBMIT_WORDS: usize = 4;
 
-const SUBMIT_WORDS: &[&str] = &[
-    "save", "add", "ok", "done", "submit", "create", "send", "post", "go", "login", "signin", "sign", "register",
-    "apply", "confirm", "next", "continue", "update", "rename", "insert", "publish",
-];
-const CANCEL_WORDS: &[&str] = &["cancel", "close", "clear", "delete", "remove", "discard", "back", "up", "reset"];
+/// A widget by its selector and its place among those that share it, since typing can move it in the tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Place {
+    pub selector: Id,
+    nth: usize,
+}
 
-/// A field by its selector and its place among those that share it, since typing can move it in the tree.
-type Field = (String, usize);
+impl Place {
+    pub fn of(controls: &ScreenControls, idx: usize) -> Self {
+        let selectors = controls.screen().selectors();
+        Place {
+            selector: Id::of(&selectors[idx]),
+            nth: selectors[..idx].iter().filter(|it| **it == selectors[idx]).count(),
+        }
+    }
 
-#[derive(Default)]
+    pub fn find(self, controls: &ScreenControls) -> Option<usize> {
+        let selectors = controls.screen().selectors().iter().enumerate();
+        selectors.filter(|(_, selector)| Id::of(selector) == self.selector).nth(self.nth).map(|(idx, _)| idx)
+    }
+}
+
+/// Something that holds one of a form's values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Slot {
+    Text,
+    /// Its options are its children.
+    Select,
+    /// It shows its options when it is clicked.
+    Combobox,
+    Toggle,
+}
+
+pub(super) fn slot(controls: &ScreenControls, idx: usize) -> Option<Slot> {
+    let flags = controls.screen().widget(idx).flags;
+    match controls.class(idx) {
+        _ if !flags.has(Flags::VISIBLE | Flags::ENABLED) => None,
+        _ if flags.has(Flags::EDITABLE) => Some(Slot::Text),
+        "select" => Some(Slot::Select),
+        "combobox" => Some(Slot::Combobox),
+        _ => flags.has(Flags::CHECKABLE).then_some(Slot::Toggle),
+    }
+}
+
 pub(super) struct Form {
-    /// The fields typed into, in order, since the last input of another kind.
-    typed: Vec<Field>,
-    /// Whether ENTER was pressed and changed nothing.
-    ignores_enter: bool,
+    pub root: usize,
+    pub slots: Vec<(usize, Slot)>,
+    pub is_search: bool,
 }
 
-fn namesakes<'a>(screen: &'a ScreenControls, selector: &'a str) -> impl Iterator<Item = usize> {
-    screen.handling(Action::SetText).filter(move |&idx| screen.selectors[idx] == selector)
-}
-
-fn find(screen: &ScreenControls, (selector, nth): &Field) -> Option<usize> {
-    namesakes(screen, selector).nth(*nth)
+/// Whether a control is made to submit, or says that it does. Beside one that is made to, "Add" mostly adds a row.
+pub(super) fn is_submit(controls: &ScreenControls, idx: usize) -> bool {
+    let (screen, hint) = (controls.screen(), controls.hint(idx));
+    let is_button = slot(controls, idx).is_none() && screen.actions(idx).any(|it| it == Action::Touch);
+    let says_so = || {
+        let is_brief = label(controls.layout(), idx).is_none_or(|it| it.split_whitespace().count() <= MAX_SUBMIT_WORDS);
+        hint.url.is_none() && controls.class(idx) != "option" && is_brief && controls.says(idx).has(Meaning::Submit)
+    };
+    let has_better = |form: usize| controls.subtree(form).any(|at| controls.hint(at).submits);
+    is_button && (hint.submits || says_so() && !screen.region_around(idx, Region::Form).is_some_and(has_better))
 }
 
 impl Form {
-    pub fn note(&mut self, before: &ScreenControls, input: &Input, has_changed: bool) {
-        match input {
-            Input::SetText(field, _) => {
-                let selector = &before.selectors[*field];
-                self.typed.push((selector.clone(), namesakes(before, selector).take_while(|idx| idx != field).count()));
-            }
-            Input::Key(name, _) if name == "ENTER" && !has_changed && !self.ignores_enter => self.ignores_enter = true,
-            _ => *self = Form::default(),
-        }
-    }
-
-    /// The field that was typed into last.
-    pub fn field(&self, screen: &ScreenControls) -> Option<usize> {
-        find(screen, self.typed.last()?)
-    }
-
-    /// The next input towards submitting, unless nothing was typed or the form is left as it is.
-    pub fn next(&self, screen: &ScreenControls, offers: &[Offer], rng: &mut Rng) -> Option<(Aim, Input)> {
-        let field = self.field(screen)?;
-        let inputs = || offers.iter().flat_map(|offer| &offer.inputs);
-        let is_search = wanted(screen, field) == Wanted::Search;
-        let done: Vec<usize> = self.typed.iter().filter_map(|typed| find(screen, typed)).collect();
-        let is_due = |other: usize, rng: &mut Rng| {
-            let is_empty = screen.layout().widgets()[other].text.as_deref().is_none_or(str::is_empty);
-            !done.contains(&other)
-                && screen.is_in_row(other) == screen.is_in_row(field)
-                && wanted(screen, other) != Wanted::Search
-                && rng.chance(if is_empty { FILL_EMPTY_CHANCE } else { OVERWRITE_CHANCE })
+    /// Of a field or a button. Where the app marks no form, it is the smallest part that has both.
+    pub fn around(controls: &ScreenControls, idx: usize) -> Self {
+        let screen = controls.screen();
+        let is_search = screen.is_field(idx) && wanted(controls, idx) == Wanted::Search;
+        let is_entry = |at: usize| screen.is_field(at) && wanted(controls, at) != Wanted::Search;
+        let is_partner = |at: usize| if screen.is_field(idx) { is_submit(controls, at) } else { is_entry(at) };
+        let marked = screen.region_around(idx, Region::Form);
+        let is_whole =
+            |&outer: &usize| screen.region(outer) == Some(Region::Dialog) || controls.subtree(outer).any(is_partner);
+        let smallest = || screen.upwards(idx).find(is_whole).or_else(|| screen.upwards(idx).last());
+        let root = marked.or_else(smallest).unwrap_or(idx);
+        let is_in_row = |at: usize| screen.row_around(at).is_some_and(|row| row > root);
+        let belongs = |&(at, slot): &(usize, Slot)| match slot {
+            _ if at == idx || marked.is_some() => true,
+            _ if is_search || is_in_row(at) != is_in_row(idx) && screen.is_field(idx) => false,
+            Slot::Text => is_entry(at),
+            _ => !is_in_row(at) && screen.region_around(at, Region::Menu).is_none_or(|menu| menu < root || at == menu),
         };
-        if !is_search
-            && !self.ignores_enter
-            && let Some(fill) = inputs().find(|(_, it)| matches!(it, Input::SetText(other, _) if is_due(*other, rng)))
+        let slots = controls.subtree(root).filter_map(|at| Some((at, slot(controls, at)?))).filter(belongs).collect();
+        Form { root, slots, is_search }
+    }
+
+    /// Whether it has more to fill in than boxes to tick.
+    pub fn has_entries(&self) -> bool {
+        self.slots.iter().any(|(_, slot)| *slot != Slot::Toggle)
+    }
+
+    /// The form in words, by its first button that submits. `None` if it has none.
+    pub fn name(&self, controls: &ScreenControls, route: &str) -> Option<String> {
+        let buttons = || controls.subtree(self.root).filter(|&idx| is_submit(controls, idx));
+        let button = buttons().find(|&idx| controls.hint(idx).submits).or_else(|| buttons().next())?;
+        let caption = label(controls.layout(), button).or(controls.screen().widget(button).id()).unwrap_or_default();
+        Some(format!("{} on {}", quoted(caption), short_class(route)))
+    }
+
+    /// How likely `button` submits `field`, against ENTER's 1: by what it is or says, and by how near it is in the tree.
+    pub fn submit_weight(&self, controls: &ScreenControls, field: usize, button: usize) -> f64 {
+        let (screen, says) = (controls.screen(), controls.says(button));
+        let levels = screen.upwards(field).take_while(|&outer| !controls.subtree(outer).contains(&button)).count();
+        let (nearness, is_inside) = (1.0 / levels.max(1) as f64, controls.subtree(self.root).contains(&button));
+        let is_off = says.has(Meaning::Cancel) || says.has(Meaning::Destroy) || controls.hint(button).url.is_some();
+        if slot(controls, button).is_some() {
+            0.0
+        } else if is_inside
+            && controls.hint(button).submits
+            && !says.has(Meaning::Destroy)
+            && !says.has(Meaning::Cancel)
         {
-            return Some(fill.clone());
+            6.0
+        } else if if self.is_search { says.has(Meaning::Search) && is_inside } else { is_submit(controls, button) } {
+            (2.0 + 2.0 * nearness) * if is_inside { 1.0 } else { 0.3 }
+        } else if is_off
+            || screen.row_around(button).is_some() && screen.row_around(field).is_none()
+            || controls.shown.hints.is_desktop && levels > 2
+        {
+            0.0
+        } else {
+            0.2 * nearness * nearness
         }
-        // Many searches show their results as the query is typed, and those are worth using.
-        if !rng.chance(if is_search { 0.4 } else { FINISH_CHANCE }) {
-            return None;
-        }
-        let weight = |input: &Input| match input {
-            Input::Key(name, Some(_)) if name == "ENTER" && !self.ignores_enter => 1.0,
-            Input::Key(name, Some(_)) if name == "ESCAPE" => 0.08,
-            Input::Touch(button) => submit_weight(screen, field, *button, is_search),
-            _ => 0.0,
-        };
-        rng.weighted(inputs().map(|aimed| (aimed, weight(&aimed.1)))).cloned()
-    }
-}
-
-/// How likely `button` submits `field`, against ENTER's 1: by what it says, and by how near it is in the tree.
-fn submit_weight(screen: &ScreenControls, field: usize, button: usize, is_search: bool) -> f64 {
-    let (layout, widget) = (screen.layout(), &screen.layout().widgets()[button]);
-    let says = |words| mentions(names(widget).chain(label(layout, button)), words);
-    let levels = screen.upwards(field).take_while(|&outer| !(outer..layout.end(outer)).contains(&button)).count();
-    let nearness = 1.0 / levels.max(1) as f64;
-    if widget.flags.has(Flags::EDITABLE) || widget.flags.has(Flags::CHECKABLE) {
-        0.0
-    } else if says(if is_search { &["search", "go", "find"] } else { SUBMIT_WORDS }) {
-        2.0 + 2.0 * nearness
-    } else if says(CANCEL_WORDS) || screen.is_in_row(button) && !screen.is_in_row(field) {
-        0.0
-    } else {
-        0.2 * nearness * nearness
     }
 }

@@ -1,139 +1,155 @@
-//! What exploration has seen of an app so far.
+//! What exploration has seen of an app so far: how often each event of each page was sent, and what came of it.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::Id;
 
-use super::offers::Offer;
-use super::screen::{Aim, Spot};
+use super::atlas::Atlas;
+use super::screen::Move;
 
 /// So many events count as the history of the next.
 const RECENT_EVENTS: usize = 12;
+/// The labels of one event that are told apart. A list of data has no end of them.
+const MAX_MEMBERS: usize = 40;
 
-/// An input that was tried.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Move {
-    pub from: Spot,
-    pub aim: Aim,
-    /// `None` if it was not delivered, or its outcome is not known.
-    pub to: Option<Spot>,
-    /// Whether it was the first of its run.
-    pub is_first: bool,
-}
-
-impl Move {
-    /// The app's own screen types that it shows.
-    pub fn screen_types(&self) -> impl Iterator<Item = Id> + use<> {
-        [Some(self.from), self.to].into_iter().flatten().filter(|spot| spot.in_app).map(|spot| spot.screen_type)
-    }
-}
-
-/// An event on a screen type, which is what a vote is held on.
+/// How often something was sent, and how often each event was on offer after it that had once not been before.
 #[derive(Default)]
-struct EventStats {
-    tries: u32,
-    /// The tries that changed the screen.
-    effects: u32,
-    /// The tries that led to a screen of the same type.
-    stays: u32,
-    exits: u32,
-    /// As offered; zero if the screen type does not always offer it.
-    weight: f64,
+pub(super) struct Tries {
+    pub count: u32,
+    pub opens: FxHashMap<usize, u32>,
+}
+
+/// An event on a page, which is what a vote is held on.
+#[derive(Default)]
+pub(super) struct Event {
+    pub name: Id,
+    /// As offered when it was last seen; zero if it is avoided.
+    pub weight: f64,
+    pub tries: Tries,
+    /// The tries that were delivered, that changed the screen, and that left the app.
+    pub steps: u32,
+    pub effects: u32,
+    pub exits: u32,
+    pub sightings: u32,
+    /// Walks that set out for it and did not get there.
+    pub misses: u32,
+    /// One for each label that it has had.
+    pub members: Vec<Member>,
+    /// The distinct outcomes of its members' first tries. A menu has many, and a list of data has one.
+    pub outcomes: FxHashSet<Id>,
+    /// The form that it submits.
+    pub form: Option<Id>,
+    pub destroys: bool,
+    pub is_restart: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Member {
+    pub label: Id,
+    pub tries: Tries,
+    pub sightings: u32,
+    /// For a link: its route, and that together with the names in its query.
+    pub link: Option<(String, Id)>,
+}
+
+/// An event and a label on whatever page. A link in a header does the same on all of them, unlike a Save button.
+#[derive(Default)]
+pub(super) struct Kin {
+    pub pages: u32,
+    pub outcomes: FxHashSet<Id>,
 }
 
 #[derive(Default)]
 pub(super) struct Knowledge {
-    pub moves: Vec<Move>,
-    events: FxHashMap<Id, BTreeMap<Id, EventStats>>,
-    /// Tries by screen type and row.
-    slots: FxHashMap<(Id, Aim), u32>,
-    /// Tries by screen type, data and event.
-    settings: FxHashMap<(Id, Id, Id), u32>,
+    pub atlas: Atlas,
+    pub events: Vec<Event>,
+    /// By page and name.
+    numbers: FxHashMap<(usize, Id), usize>,
+    pub kin: FxHashMap<(Id, Id), Kin>,
+    /// The links that were followed, as in [`Member::link`].
+    pub followed: FxHashSet<Id>,
+    /// Tries by event and slot.
+    slots: FxHashMap<(usize, usize), u32>,
     /// How often an event was sent soon after another.
     sequels: FxHashMap<(Id, Id), u32>,
+    /// The last events of this run, the latest first.
+    recent: VecDeque<Id>,
 }
 
-/// An event that has never changed anything is mostly left alone after so many tries.
-const ENOUGH_IDLE_TRIES: u32 = 12;
-const MAX_LOOP: usize = 6;
-
-impl EventStats {
-    /// The inverse of its observations, counted against what it deserves.
-    fn scarcity(&self, weight: f64) -> f64 {
-        let weight = if self.effects == 0 && self.tries >= ENOUGH_IDLE_TRIES { weight / 4.0 } else { weight };
-        weight / (weight.max(0.5) + f64::from(self.tries))
+impl Event {
+    /// The last stands for all further labels.
+    pub fn member(&mut self, label: Id) -> usize {
+        self.members.iter().position(|member| member.label == label).unwrap_or_else(|| {
+            self.members.extend((self.members.len() < MAX_MEMBERS).then(|| Member { label, ..Member::default() }));
+            self.members.len() - 1
+        })
     }
 }
 
 impl Knowledge {
-    pub fn add(&mut self, made: Move) {
-        let stats = self.events.entry(made.from.screen_type).or_default().entry(made.aim.event).or_default();
-        stats.tries += 1;
-        stats.effects += u32::from(made.to.is_some_and(|to| to.layout != made.from.layout));
-        stats.stays += u32::from(made.to.is_some_and(|to| to.screen_type == made.from.screen_type));
-        stats.exits += u32::from(made.to.is_some_and(|to| !to.in_app));
-        *self.slots.entry((made.from.screen_type, made.aim)).or_default() += 1;
-        *self.settings.entry((made.from.screen_type, made.from.data, made.aim.event)).or_default() += 1;
-        for cause in if made.is_first { Vec::new() } else { self.history() } {
-            *self.sequels.entry((cause, made.aim.event)).or_default() += 1;
+    pub fn number(&mut self, page: usize, name: Id) -> usize {
+        *self.numbers.entry((page, name)).or_insert_with(|| {
+            self.events.push(Event { name, weight: 1.0, ..Event::default() });
+            self.events.len() - 1
+        })
+    }
+
+    /// Gives the number of its event, if it was sent in the app.
+    pub fn add(&mut self, made @ Move { from, aim, to, is_first }: &Move) -> Option<usize> {
+        if *is_first {
+            self.recent.clear();
         }
-        self.moves.push(made);
-    }
-
-    /// Notes what a screen type offers. What it no longer offers, such as an avoided row, stops being wanted.
-    pub fn note_offers(&mut self, screen_type: Id, offers: &[Offer]) {
-        let events = self.events.entry(screen_type).or_default();
-        events.values_mut().for_each(|stats| stats.weight = 0.0);
-        for offer in offers.iter().filter(|offer| offer.is_constant) {
-            events.entry(offer.event).or_default().weight = offer.weight;
+        for cause in self.history() {
+            *self.sequels.entry((cause, aim.event)).or_default() += 1;
         }
+        self.recent.push_front(aim.event);
+        self.recent.truncate(RECENT_EVENTS);
+        self.atlas.add(made);
+        let page = self.atlas.page(from)?;
+        let (number, next_page) = (self.number(page, aim.event), to.as_ref().and_then(|to| self.atlas.page(to)));
+        let (mut offered, mut outcome) = (Vec::new(), Id(u64::from(next_page == Some(page))));
+        for &name in to.iter().flat_map(|to| to.offered.iter()) {
+            let is_new = from.offered.binary_search(&name).is_err();
+            outcome = if is_new { outcome.then(name.0) } else { outcome };
+            offered.extend(next_page.map(|next| (self.number(next, name), is_new || next != page)));
+        }
+        *self.slots.entry((number, aim.slot)).or_default() += 1;
+        let event = &mut self.events[number];
+        event.steps += u32::from(to.is_some());
+        event.effects += u32::from(to.as_ref().is_some_and(|to| to.layout != from.layout));
+        event.exits += u32::from(to.as_ref().is_some_and(|to| !to.in_app));
+        let member = event.member(aim.label);
+        let member = &mut event.members[member];
+        if member.tries.count == 0 {
+            event.outcomes.insert(outcome);
+            self.followed.extend(member.link.as_ref().map(|(_, link)| *link));
+            let kin = self.kin.entry((aim.event, aim.label)).or_default();
+            kin.pages += 1;
+            kin.outcomes.insert(next_page.filter(|&next| next != page).map_or(outcome, |next| Id(next as u64)));
+        }
+        for tries in [&mut event.tries, &mut member.tries] {
+            tries.count += 1;
+            for &(other, is_new) in &offered {
+                if is_new || tries.opens.contains_key(&other) {
+                    *tries.opens.entry(other).or_default() += 1;
+                }
+            }
+        }
+        Some(number)
     }
 
-    fn stats_of(&self, screen_type: Id, event: Id) -> Option<&EventStats> {
-        self.events.get(&screen_type)?.get(&event)
-    }
-
-    /// From 0 to 1: how few observations an offer has.
-    pub fn scarcity(&self, screen_type: Id, offer: &Offer) -> f64 {
-        self.stats_of(screen_type, offer.event).unwrap_or(&EventStats::default()).scarcity(offer.weight)
-    }
-
-    /// The same for the scarcest event of a screen type.
-    pub fn worst_scarcity(&self, screen_type: Id) -> f64 {
-        let events = self.events.get(&screen_type).into_iter().flat_map(BTreeMap::values);
-        events.map(|stats| stats.scarcity(stats.weight)).fold(0.0, f64::max)
-    }
-
-    /// The last few moves, if they left a screen of this type and came back to it changed, as when a row is added.
-    pub fn last_loop(&self, at: Spot) -> &[Move] {
-        let recent = &self.moves[self.moves.len().saturating_sub(MAX_LOOP)..];
-        let is_alike = |made: &Move| made.from.screen_type == at.screen_type;
-        let start = recent.iter().rposition(is_alike).filter(|&start| recent[start].from.layout != at.layout);
-        &recent[start.unwrap_or(recent.len())..]
-    }
-
-    pub fn share_that_stays(&self, screen_type: Id, event: Id) -> f64 {
-        self.stats_of(screen_type, event).map_or(0.0, |stats| f64::from(stats.stays) / f64::from(stats.tries.max(1)))
-    }
-
-    pub fn tries_with_data(&self, at: Spot, event: Id) -> u32 {
-        self.settings.get(&(at.screen_type, at.data, event)).copied().unwrap_or(0)
-    }
-
-    pub fn tries_of_row(&self, screen_type: Id, aim: Aim) -> u32 {
-        self.slots.get(&(screen_type, aim)).copied().unwrap_or(0)
+    pub fn tries_of_slot(&self, event: usize, slot: usize) -> u32 {
+        self.slots.get(&(event, slot)).copied().unwrap_or(0)
     }
 
     /// What the next event would follow: each of the last few events, and the last two and three in their order.
     pub fn history(&self) -> Vec<Id> {
-        let recent = self.moves.iter().rev().take(RECENT_EVENTS);
-        let events: Vec<Id> = recent.map(|made| made.aim.event).collect();
-        let endings = events.iter().take(3).scan(Id::default(), |all, event| {
+        let endings = self.recent.iter().take(3).scan(Id::default(), |all, event| {
             *all = all.then(event.0);
             Some(*all)
         });
-        let mut history: Vec<Id> = endings.chain(events.iter().copied()).collect();
+        let mut history: Vec<Id> = endings.chain(self.recent.iter().copied()).collect();
         history.sort_unstable();
         history.dedup();
         history
@@ -144,9 +160,5 @@ impl Knowledge {
         let times = |cause: &Id| self.sequels.get(&(*cause, event)).copied().unwrap_or(0);
         (0.01 + history.iter().map(|cause| f64::from(1 + times(cause)).powi(-2)).sum::<f64>())
             / (1 + history.len()) as f64
-    }
-
-    pub fn share_that_leaves_app(&self, screen_type: Id, event: Id) -> f64 {
-        self.stats_of(screen_type, event).map_or(0.0, |stats| f64::from(stats.exits) / f64::from(stats.tries.max(1)))
     }
 }

@@ -1,10 +1,10 @@
 //! The events that can be sent to a screen, and how often each deserves to be.
 
-use tracelode_core::trace::{Action, Direction, Flags, Id, Input};
+use rustc_hash::FxHashMap;
+use tracelode_core::trace::{Action, Capture, Direction, Id, Input, Modifier, Region, Screen};
+use tracelode_core::words::Meaning;
 
-use super::avoid::Avoided;
-use super::screen::{Aim, ScreenControls, event_name};
-use super::words::{code_names, mentions};
+use super::screen::{Aim, aim};
 
 // Weights, against a button's 1.
 const BACK: f64 = 0.6;
@@ -12,108 +12,139 @@ const LAUNCH: f64 = 0.12;
 const ENTER: f64 = 0.6;
 const ESCAPE: f64 = 0.25;
 const TYPING: f64 = 1.5;
+/// A tap on a field mostly just gives it the focus, and a long one selects its text.
+const FOCUSING: f64 = 0.05;
+/// A gesture that nothing says the widget takes.
+const GUESS: f64 = 0.12;
 const MAX_LIST: f64 = 2.0;
 const MAX_MENU: f64 = 12.0;
 
-const MENU_WORDS: &[&str] = &[
-    "menu",
-    "menuitem",
-    "tab",
-    "tabs",
-    "tablist",
-    "nav",
-    "navbar",
-    "navigation",
-    "drawer",
-    "filters",
-    "toolbar",
-    "option",
-    "options",
-    "radio",
+pub(super) const UNDO: &str = "CTRL+Z";
+/// For an app that listens for keys.
+const SHORTCUTS: [(&str, f64); 7] = [
+    (UNDO, 0.4),
+    ("CTRL+Y", 0.2),
+    ("FORWARD_DEL", 0.1),
+    ("CTRL+A", 0.04),
+    ("CTRL+C", 0.04),
+    ("CTRL+V", 0.04),
+    ("DPAD_DOWN", 0.04),
 ];
-const LINK_WORDS: &[&str] = &["a", "link", "button"];
+/// A click on these means one thing, however it is made.
+const PLAIN_CONTROLS: [&str; 9] =
+    ["a", "button", "checkbox", "radio", "select", "option", "tab", "menuitem", "summary"];
 
-/// An event name, with an input for each widget that shares it. What to type is chosen later.
+/// An event name, with an input for each widget that shares it. What to type, and where to drag, is chosen later.
+#[derive(Clone)]
 pub(super) struct Offer {
     pub event: Id,
     pub inputs: Vec<(Aim, Input)>,
     pub weight: f64,
-    /// Whether every screen of this type offers it.
-    pub is_constant: bool,
 }
 
 pub(super) fn key(name: &str, field: Option<usize>) -> Input {
     Input::Key(name.to_owned(), field)
 }
 
-/// What a screen of the app offers. `typed_in` is the field that was typed into last, if it is still there.
-pub(super) fn offers(screen: &ScreenControls, avoided: &Avoided, typed_in: Option<usize>) -> Vec<Offer> {
-    let mut offers = Vec::new();
-    let mut add = |inputs: Vec<Input>, weight: f64, is_constant: bool| {
-        let Some(first) = inputs.first() else { return };
-        let selector = first.target().map_or("", |idx| &screen.selectors[idx]);
-        let event = event_name(first.kind(), selector, first.detail().unwrap_or_default());
-        let aimed = inputs.into_iter().enumerate().map(|(nth, input)| (Aim::new(event, nth), input));
-        let inputs = aimed.filter(|(_, input)| avoided.allows(screen, input)).collect();
-        offers.push(Offer { event, inputs, weight, is_constant });
-    };
-    for handlers in &screen.handlers {
-        let widgets = &handlers.widgets;
-        let each = |input: &dyn Fn(usize) -> Input| widgets.iter().map(|&idx| input(idx)).collect();
-        match handlers.action {
-            // A tap on a field mostly just gives it the focus, and a long one selects its text.
-            Action::Touch | Action::LongTouch if screen.layout().widgets()[widgets[0]].flags.has(Flags::EDITABLE) => {
-                add(each(if handlers.action == Action::Touch { &Input::Touch } else { &Input::LongTouch }), 0.1, true)
-            }
-            Action::Touch => add(each(&Input::Touch), breadth(screen, widgets), true),
-            Action::LongTouch => add(each(&Input::LongTouch), 1.0, true),
-            Action::DoubleTouch => add(each(&Input::DoubleTouch), 1.0, true),
-            Action::SetText => add(each(&|idx| Input::SetText(idx, String::new())), TYPING, true),
-            Action::Scroll => {
-                for (direction, weight) in Direction::ALL.into_iter().zip(scroll_weights(screen, widgets[0])) {
-                    add(each(&|idx| Input::Scroll(idx, direction)), weight, true);
+fn offer(screen: Screen<'_>, inputs: impl IntoIterator<Item = Input>, weight: f64) -> Offer {
+    let inputs = Vec::from_iter(inputs.into_iter().enumerate().map(|(nth, input)| (aim(screen, &input, nth), input)));
+    Offer { event: inputs[0].0.event, inputs, weight }
+}
+
+/// The widgets with each key, in the order of their first.
+fn grouped<K: Copy + Eq + std::hash::Hash>(widgets: impl Iterator<Item = (K, usize)>) -> Vec<(K, Vec<usize>)> {
+    let (mut groups, mut places) = (Vec::<(K, Vec<usize>)>::new(), FxHashMap::default());
+    for (key, idx) in widgets {
+        let place = *places.entry(key).or_insert(groups.len());
+        groups.extend((place == groups.len()).then(|| (key, Vec::new())));
+        groups[place].1.push(idx);
+    }
+    groups
+}
+
+pub(super) fn offers(shown: &Capture) -> Vec<Offer> {
+    let (screen, hints, mut offers) = (shown.layout.screen(), &shown.hints, Vec::new());
+    let selectors = screen.selectors();
+    let actions = (0..selectors.len()).flat_map(|idx| screen.actions(idx).map(move |it| ((it, &*selectors[idx]), idx)));
+    for ((action, _), widgets) in grouped(actions) {
+        let mut add = |input: &dyn Fn(usize) -> Input, weight| {
+            offers.push(offer(screen, widgets.iter().copied().map(input), weight))
+        };
+        let (first, class) = (widgets[0], screen.widget(widgets[0]).class.as_deref().unwrap_or_default());
+        match action {
+            Action::Touch if screen.is_field(first) || class == "select" => add(&Input::Touch, FOCUSING),
+            Action::LongTouch if screen.is_field(first) => add(&Input::LongTouch, 2.0 * FOCUSING),
+            Action::Touch => {
+                add(&Input::Touch, breadth(screen, &widgets));
+                let is_plain = PLAIN_CONTROLS.contains(&class);
+                if hints.is_desktop && !is_plain && screen.actions(first).all(|it| it != Action::DoubleTouch) {
+                    add(&Input::DoubleTouch, GUESS);
                 }
+                if hints.is_desktop
+                    && widgets.len() > 1
+                    && !matches!(class, "a" | "option" | "radio" | "tab" | "menuitem")
+                {
+                    add(&|idx| Input::ModifiedTouch(idx, Modifier::Shift), GUESS);
+                    (!is_plain).then(|| add(&|idx| Input::ModifiedTouch(idx, Modifier::Ctrl), GUESS / 2.0));
+                }
+            }
+            Action::LongTouch => add(&Input::LongTouch, 1.0),
+            Action::DoubleTouch => add(&Input::DoubleTouch, 1.0),
+            Action::RightClick => add(&Input::RightClick, 0.6),
+            Action::Drag => add(&|idx| Input::Drag(idx, (0, 0)), 0.6),
+            Action::SetText => add(&|idx| Input::SetText(idx, String::new()), TYPING),
+            Action::Scroll => {
+                let weights = if screen.meanings(first).has(Meaning::Sideways) {
+                    [0.02, 0.02, 0.3, 0.5]
+                } else {
+                    [0.2, 0.4, 0.02, 0.02]
+                };
+                // A web page's tree has what is scrolled out of sight too.
+                let share = if hints.is_desktop { 0.2 } else { 1.0 };
+                Direction::ALL
+                    .into_iter()
+                    .zip(weights)
+                    .for_each(|(way, weight)| add(&|idx| Input::Scroll(idx, way), share * weight));
             }
         }
     }
-    let is_being_edited = |&idx: &usize| {
-        let field = &screen.layout().widgets()[idx];
-        field.flags.has(Flags::FOCUSED) && field.text.as_ref().is_some_and(|text| !text.is_empty())
-    };
-    if let Some(field) = typed_in.or_else(|| screen.handling(Action::SetText).find(is_being_edited)) {
-        add(vec![key("ENTER", Some(field))], ENTER, false);
-        add(vec![key("ESCAPE", Some(field))], ESCAPE, false);
-    }
-    add(vec![key("BACK", None)], BACK, true);
-    add(vec![Input::Launch], LAUNCH, true);
-    offers.retain(|offer| !offer.inputs.is_empty());
+    let hovered = hints.widgets.iter().filter(|(_, hint)| hint.hears_hover).map(|(&idx, _)| (&*selectors[idx], idx));
+    offers.extend(
+        grouped(hovered).into_iter().map(|(_, widgets)| offer(screen, widgets.into_iter().map(Input::Hover), GUESS)),
+    );
+    let shortcuts = SHORTCUTS.into_iter().filter(|_| hints.hears_keys);
+    let keys = shortcuts.chain(hints.is_desktop.then_some(("ESCAPE", GUESS))).chain([("BACK", BACK)]);
+    offers.extend(keys.map(|(name, weight)| offer(screen, [key(name, None)], weight)));
+    offers.push(offer(screen, [Input::Launch], LAUNCH));
     offers
 }
 
-/// A long list must not swamp the buttons around it, but each entry of a menu or tab bar is as good as a button.
-fn breadth(screen: &ScreenControls, widgets: &[usize]) -> f64 {
-    let [first, second, ..] = *widgets else { return 1.0 };
-    let (all, count) = (screen.layout().widgets(), widgets.len() as f64);
-    let is_called_menu = mentions(screen.upwards(first).take(3).flat_map(|idx| code_names(&all[idx])), MENU_WORDS);
-    // Buttons that each say something else, unlike the Delete button of every row.
-    let are_links = mentions(code_names(&all[first]).take(1), LINK_WORDS)
-        && all[first].caption() != all[second].caption()
-        && count <= MAX_MENU;
-    if is_called_menu || are_links { count.min(MAX_MENU) } else { count.sqrt().min(MAX_LIST) }
+/// For a field that is being edited.
+pub(super) fn keys_in(screen: Screen<'_>, field: usize) -> [Offer; 2] {
+    [("ENTER", ENTER), ("ESCAPE", ESCAPE)].map(|(name, weight)| offer(screen, [key(name, Some(field))], weight))
 }
 
-/// In the order of [`Direction::ALL`].
-fn scroll_weights(screen: &ScreenControls, idx: usize) -> [f64; 4] {
-    let is_sideways = mentions(code_names(&screen.layout().widgets()[idx]), &["horizontal", "pager", "carousel"]);
-    if is_sideways { [0.02, 0.02, 0.3, 0.5] } else { [0.2, 0.4, 0.02, 0.02] }
+/// A long list must not swamp the buttons around it, but each entry of a menu or tab bar is as good as a button.
+fn breadth(screen: Screen<'_>, widgets: &[usize]) -> f64 {
+    let [first, second, ..] = *widgets else { return 1.0 };
+    let (count, class) = (widgets.len() as f64, screen.widget(first).class.as_deref().unwrap_or_default());
+    let is_in_menu =
+        class != "option" && screen.upwards(first).take(3).any(|idx| screen.region(idx) == Some(Region::Menu));
+    // Buttons that each say something else, unlike the Delete button of every row.
+    let are_links = (class == "a" || class.ends_with("utton") || class.ends_with("Link"))
+        && screen.widget(first).caption() != screen.widget(second).caption()
+        && count <= MAX_MENU;
+    if is_in_menu || are_links { count.min(MAX_MENU) } else { count.sqrt().min(MAX_LIST) }
 }
 
 #[cfg(test)]
 mod tests {
+    use tracelode_core::trace::{Hints, Layout};
+
     use super::*;
 
-    fn weights(outline: &str, typed_in: Option<usize>) -> Vec<(&'static str, usize, f64)> {
-        let offers = offers(&ScreenControls::sketch(outline), &Avoided::default(), typed_in);
+    fn weights(outline: &str, hints: Hints) -> Vec<(&'static str, usize, f64)> {
+        let offers = offers(&Capture { layout: Layout::sketch(outline), hints, ..Capture::default() });
         offers.iter().map(|offer| (offer.inputs[0].1.kind(), offer.inputs.len(), offer.weight)).collect()
     }
 
@@ -121,13 +152,18 @@ mod tests {
     fn a_long_list_weighs_as_two_buttons_and_a_tab_bar_as_its_tabs() {
         let rows = "  Row +click\n".repeat(50);
         let tabs = "  Text +click\n".repeat(5);
-        let found = weights(&format!("Frame\n ListView #notes\n{rows} Linear #tabs\n{tabs} Button +click"), None);
+        let found =
+            weights(&format!("Frame\n ListView #notes\n{rows} Linear #tabs\n{tabs} Button +click"), Hints::default());
         assert_eq!(found[..3], [("touch", 50, 2.0), ("touch", 5, 5.0), ("touch", 1, 1.0)]);
     }
 
     #[test]
-    fn enter_and_escape_are_offered_only_after_typing() {
-        let keys = |typed_in| weights("Frame\n Edit +edit", typed_in).iter().filter(|it| it.0 == "key").count();
-        assert_eq!((keys(None), keys(Some(1))), (1, 3));
+    fn only_a_desktop_gets_modifiers_and_shortcuts() {
+        let count = |hints| weights("ListView\n Row +click\n Row +click", hints).len();
+        let desktop = Hints { is_desktop: true, ..Hints::default() };
+        assert_eq!(
+            [count(Hints::default()), count(desktop.clone()), count(Hints { hears_keys: true, ..desktop })],
+            [3, 7, 14]
+        );
     }
 }

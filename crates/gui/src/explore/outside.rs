@@ -1,6 +1,6 @@
 //! The way back from another app's screen, on which nothing may be touched but a request for a permission.
 
-use tracelode_core::trace::{Action, Input, short_id};
+use tracelode_core::trace::{Input, short_id};
 
 use super::avoid::Avoided;
 use super::offers::key;
@@ -13,8 +13,9 @@ const PERMISSION_PACKAGES: [&str; 2] = [".permissioncontroller", ".packageinstal
 pub(super) fn ways_back(screen: &ScreenControls, avoided: &Avoided, back_may_help: bool) -> Vec<Input> {
     let asks = PERMISSION_PACKAGES.iter().any(|ending| screen.shown.package.ends_with(ending));
     let grants = |&idx: &usize| {
-        asks && screen.layout().widgets()[idx].id().is_some_and(|id| short_id(id).starts_with("permission_allow"))
+        asks && screen.screen().actions(idx).next().is_some()
+            && screen.layout().widgets()[idx].id().is_some_and(|id| short_id(id).starts_with("permission_allow"))
     };
-    let grant = screen.handling(Action::Touch).filter(grants).map(Input::Touch).find(|it| avoided.allows(screen, it));
+    let grant = (0..screen.layout().widgets().len()).filter(grants).map(Input::Touch).find(avoided.on(screen));
     grant.into_iter().chain(back_may_help.then(|| key("BACK", None))).chain([Input::Launch]).collect()
 }

@@ -3,13 +3,19 @@ use tracelode_core::trace::Layout;
 use super::offers::key;
 use super::*;
 
-fn shown(package: &str, outline: &str) -> Screen {
-    Screen { package: package.into(), activity: None, in_app: package == "app", layout: Layout::sketch(outline) }
+fn shown(package: &str, outline: &str) -> Capture {
+    Capture {
+        package: package.into(),
+        activity: None,
+        in_app: package == "app",
+        layout: Layout::sketch(outline),
+        ..Capture::default()
+    }
 }
 
-fn started(strategy: Strategy, seed: u64, shown: Screen) -> Explorer {
+fn started(strategy: Strategy, seed: u64, shown: Capture) -> Explorer {
     let mut explorer = Explorer::new(strategy, Texts::default(), Avoided::default());
-    explorer.start(seed, 100, shown);
+    explorer.start(seed, Budget { length: 100, spent: 0.5 }, shown);
     explorer
 }
 
@@ -18,10 +24,10 @@ fn another_app_gets_only_back_and_then_a_launch_and_after_a_crash_only_the_launc
     let other = || shown("browser", "Frame\n Button #permission_allow +click");
     let mut explorer = started(Strategy::Random, 0, other());
     assert_eq!(explorer.choose(), Some(key("BACK", None)));
-    explorer.sent(&key("BACK", None), other(), false);
+    explorer.sent(&key("BACK", None), other(), false, &[]);
     assert_eq!(explorer.choose(), Some(Input::Launch));
-    explorer.sent(&Input::Launch, shown("app", "Button +click"), false);
-    explorer.sent(&Input::Touch(0), other(), true);
+    explorer.sent(&Input::Launch, shown("app", "Button +click"), false, &[]);
+    explorer.sent(&Input::Touch(0), other(), true, &[]);
     assert_eq!(explorer.choose(), Some(Input::Launch));
 }
 
@@ -36,10 +42,15 @@ fn a_permission_is_granted() {
 fn typing_mostly_goes_on_to_fill_the_form_and_save_it() {
     let form = || shown("app", "Form\n Edit #a +edit\n Edit #b +edit\n Button #cancel +click\n Button #save +click");
     let is_saved = |&seed: &u64| {
-        let (mut explorer, mut input) = (started(Strategy::Random, seed, form()), Input::SetText(1, "x".into()));
+        let mut explorer = started(Strategy::Random, seed, form());
+        let draw = || {
+            explorer.forms.abandon();
+            explorer.choose().unwrap()
+        };
+        let mut input = std::iter::repeat_with(draw).find(|it| it.text().is_some() && it.target() == Some(1)).unwrap();
         let mut sent = Vec::new();
         while sent.len() < 4 && !matches!(input, Input::Touch(_)) {
-            explorer.sent(&input, form(), false);
+            explorer.sent(&input, form(), false, &[]);
             input = explorer.choose().unwrap();
             sent.push(input.target());
         }
@@ -58,12 +69,12 @@ fn visits_to_the_deepest(strategy: Strategy, seed: u64) -> usize {
     for step in 0..2000 {
         let Some(input) = explorer.choose().filter(|_| step % 100 != 99) else {
             at = 0;
-            explorer.start(seed + step, 100, room(0));
+            explorer.start(seed + step, Budget { length: 100, spent: 0.5 }, room(0));
             continue;
         };
         at = if input == Input::Touch(1) { (at + 1) % 6 } else { 0 };
         visits += usize::from(at == 5);
-        explorer.sent(&input, room(at), false);
+        explorer.sent(&input, room(at), false, &[]);
     }
     visits
 }

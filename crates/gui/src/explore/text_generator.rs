@@ -1,14 +1,13 @@
 //! What to type.
 
-use tracelode_core::secrets::MADE_UP_PASSWORD;
 use tracelode_core::trace::Flags;
 
 use super::field::{Wanted, field_names, wanted};
 use super::rng::Rng;
 use super::screen::ScreenControls;
+use super::values::{Edge, Lesson, Material};
 use super::words::contains_loosely;
 
-const EMPTY_CHANCE: f64 = 0.03;
 const REPEAT_CHANCE: f64 = 0.02;
 /// None is part of another or likely in an app's own wording, so each can be followed from screen to screen.
 const WORDS: &str = "Acorn Alpaca Anvil Apricot Badger Bamboo Banjo Basil Beetle Bison Bonsai Cactus Canoe Cashew Cello \
@@ -49,35 +48,33 @@ impl Texts {
 }
 
 impl TextGenerator {
-    pub fn text(&mut self, screen: &ScreenControls, field: usize, given: &Texts, rng: &mut Rng) -> String {
+    /// `place` and `round` are as in [`Material`].
+    pub fn text(
+        &mut self,
+        (screen, field): (&ScreenControls, usize),
+        given: &Texts,
+        (lesson, edge): (&Lesson, Option<Edge>),
+        (place, round): (usize, usize),
+        rng: &mut Rng,
+    ) -> String {
         if let Some(text) = given.for_field(screen, field).and_then(|texts| rng.pick(texts)) {
             return text.clone();
         }
-        let (wanted, held) = (wanted(screen, field), &screen.layout().widgets()[field].text);
-        // Emptying its field is the way to end a search.
-        let ends_search = wanted == Wanted::Search && held.as_ref().is_some_and(|text| !text.is_empty());
-        if rng.chance(if ends_search { 0.3 } else { EMPTY_CHANCE }) {
-            return String::new();
-        }
-        match wanted {
-            Wanted::Password => MADE_UP_PASSWORD.to_owned(),
+        let (guess, held) = (wanted(screen, field), &screen.layout().widgets()[field].text);
+        let earlier = rng.pick(&self.used).cloned();
+        let word = match lesson.wanted(guess) {
+            // Emptying its field is the way to end a search.
+            Wanted::Search if held.as_ref().is_some_and(|text| !text.is_empty()) && rng.chance(0.3) => {
+                return String::new();
+            }
             Wanted::Search => self.query(screen, rng).unwrap_or_else(|| self.word(&[], rng)),
-            Wanted::Email => format!("{}@example.com", self.word(&[], rng).to_lowercase()),
-            Wanted::Address => format!("https://example.com/{}", self.word(&[], rng).to_lowercase()),
-            // These numbers are set aside for fiction.
-            Wanted::Phone => format!("20255501{:02}", rng.below(100)),
-            Wanted::Date => format!("2030-{:02}-{:02}", 1 + rng.below(12), 1 + rng.below(28)),
-            Wanted::Time => format!("{:02}:{:02}", rng.below(24), rng.below(60)),
-            Wanted::Year => (1990 + rng.below(40)).to_string(),
-            Wanted::Number => {
-                let most = if rng.chance(0.3) { 9 } else { 99 };
-                (1 + rng.below(most)).to_string()
-            }
             Wanted::Words => {
-                let again = rng.pick(&self.used).filter(|_| rng.chance(REPEAT_CHANCE)).cloned();
-                again.unwrap_or_else(|| self.word(&given.general, rng))
+                earlier.clone().filter(|_| rng.chance(REPEAT_CHANCE)).unwrap_or_else(|| self.word(&given.general, rng))
             }
-        }
+            _ => TextGenerator::default().word(&[], rng) + &rng.below(1000).to_string(),
+        };
+        let usual = lesson.value(guess, screen.hint(field), &Material { word: &word, place, round }, rng);
+        edge.map_or_else(|| usual.clone(), |edge| edge.value(&usual, earlier.as_deref()))
     }
 
     /// One that this run has not typed yet: of those given while they last, then of ours, then with a number.
@@ -96,8 +93,9 @@ impl TextGenerator {
     fn query(&self, screen: &ScreenControls, rng: &mut Rng) -> Option<String> {
         let widgets = screen.layout().widgets().iter().enumerate();
         let shown = widgets.filter(|(_, it)| it.flags.has(Flags::VISIBLE) && !it.flags.has(Flags::EDITABLE));
-        let shown =
-            shown.filter_map(|(idx, it)| Some((it.text.as_deref()?, if screen.is_in_row(idx) { 1.0 } else { 0.05 })));
+        let shown = shown.filter_map(|(idx, it)| {
+            Some((it.text.as_deref()?, if screen.screen().row_around(idx).is_some() { 1.0 } else { 0.05 }))
+        });
         let texts = shown.chain(self.used.iter().map(|word| (word.as_str(), 0.2)));
         let words =
             texts.flat_map(|(text, weight)| text.split(|c: char| !c.is_alphanumeric()).map(move |it| (it, weight)));
@@ -116,14 +114,15 @@ mod tests {
     fn typed(outline: &str, given: &Texts, times: usize) -> Vec<String> {
         let (screen, mut text_generator, mut rng) =
             (ScreenControls::sketch(outline), TextGenerator::default(), Rng::new(3));
-        (0..times).map(|_| text_generator.text(&screen, 1, given, &mut rng)).collect()
+        (0..times)
+            .map(|_| text_generator.text((&screen, 1), given, (&Lesson::default(), None), (0, 0), &mut rng))
+            .collect()
     }
 
     #[test]
-    fn words_are_mostly_unique_and_seldom_empty() {
+    fn words_are_mostly_unique() {
         let texts = typed("Frame\n Edit +edit", &Texts::default(), 200);
         assert!(texts.iter().collect::<HashSet<_>>().len() > 180);
-        assert!((1..15).contains(&texts.iter().filter(|text| text.is_empty()).count()));
         let words: Vec<String> = WORDS.split_whitespace().map(str::to_lowercase).collect();
         assert!(words.iter().all(|word| words.iter().filter(|other| other.contains(word)).count() == 1));
     }

@@ -1,6 +1,6 @@
-//! Names the events of a layout. Layouts that offer the same names are similar.
+//! Names the events of a layout.
 
-use tracelode_core::trace::{Action, Id, Layout, Target, event_text, label, receiver, rows, selectors};
+use tracelode_core::trace::{Layout, Target, event_text, label};
 
 /// An event on a widget.
 #[derive(Debug, PartialEq)]
@@ -14,9 +14,10 @@ pub struct Control<'a> {
     pub action_text: String,
 }
 
-/// The events that `layout` offers and those in `sent` (widget and kind), with a hash of the set of offers.
-pub fn controls<'a>(layout: &'a Layout, sent: &'a [(usize, String)]) -> (Vec<Control<'a>>, Id) {
-    let (names, is_row) = (selectors(layout), rows(layout));
+/// The events that `layout` offers and those in `sent` (widget and kind).
+pub fn controls<'a>(layout: &'a Layout, sent: &'a [(usize, String)]) -> Vec<Control<'a>> {
+    let screen = layout.screen();
+    let names = screen.selectors();
     let control = |idx: usize, receiver: usize, action: &'a str, offered: bool| {
         let (widget, label) = (&layout.widgets()[receiver], label(layout, receiver));
         let target = Target::Widget { class: widget.class.as_deref(), resource_id: widget.id(), caption: label };
@@ -29,27 +30,22 @@ pub fn controls<'a>(layout: &'a Layout, sent: &'a [(usize, String)]) -> (Vec<Con
             action_text: event_text(action, Some(target)),
         }
     };
-    let offers = (0..names.len()).flat_map(|idx| Action::offered(layout, idx).map(move |action| (idx, action)));
+    let offers = (0..names.len()).flat_map(|idx| layout.screen().actions(idx).map(move |action| (idx, action)));
     let mut controls: Vec<Control<'a>> =
         offers.map(|(idx, action)| control(idx, idx, action.into_str(), true)).collect();
-
-    let mut events: Vec<Id> =
-        controls.iter().map(|control| Id::of(control.action).then(Id::of(&control.selector).0)).collect();
-    events.sort_unstable();
-    events.dedup();
-    let signature = events.iter().fold(Id::default(), |all, event| all.then(event.0));
-
     let known = sent.iter().filter(|(idx, _)| *idx < names.len());
-    controls.extend(known.map(|(idx, kind)| control(*idx, receiver(layout, &is_row, *idx, kind), kind, false)));
-    (controls, signature)
+    controls.extend(known.map(|(idx, kind)| control(*idx, screen.receiver(*idx, kind), kind, false)));
+    controls
 }
 
 #[cfg(test)]
 mod tests {
+    use tracelode_core::trace::Id;
+
     use super::*;
 
     fn signature(outline: &str) -> Id {
-        controls(&Layout::sketch(outline), &[]).1
+        Layout::sketch(outline).screen().signature()
     }
 
     #[test]
@@ -68,7 +64,7 @@ mod tests {
     fn a_sent_event_takes_its_receivers_name() {
         let (layout, sent) =
             (Layout::sketch("ListView #l\n Row +click\n  TextView \"Milk\""), [(2, "touch".to_owned())]);
-        let (controls, _) = controls(&layout, &sent);
+        let controls = controls(&layout, &sent);
         assert_eq!((controls[1].idx, &controls[1].selector), (2, &controls[0].selector));
         assert_eq!(controls[1].action_text, "tap Row \"Milk\"");
     }

@@ -11,6 +11,8 @@
 mod controls;
 mod evidence;
 mod merge;
+mod pages;
+mod routes;
 
 use std::cmp::Reverse;
 
@@ -18,6 +20,8 @@ use rustc_hash::FxHashMap;
 
 pub use self::controls::controls;
 use self::merge::Automaton;
+pub use self::pages::{Pages, Variant, pages};
+pub use self::routes::{DataWords, generalise};
 
 /// A layout is offered to at most this many states of its class, the busiest ones.
 const MAX_CANDIDATES: usize = 64;

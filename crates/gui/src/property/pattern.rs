@@ -14,6 +14,11 @@ impl WidgetPattern {
     pub fn is_on(&self, layout: &Layout) -> bool {
         self.0.matches(layout).next().is_some()
     }
+
+    /// The first match that is `preferred`, or else the first.
+    pub fn find(&self, layout: &Layout, preferred: impl Fn(usize) -> bool) -> Option<usize> {
+        self.0.matches(layout).min_by_key(|&idx| !preferred(idx))
+    }
 }
 
 impl FromStr for WidgetPattern {

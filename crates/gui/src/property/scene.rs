@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use tracelode_core::trace::{Flags, Id, Layout, Widget, is_indicator, is_list_class, label};
+use tracelode_core::trace::{Flags, Id, Layout, Screen, Widget, label};
 
 use super::names::{Name, name};
 use super::spec::{Bits, Data, Sel, Spec};
-
-const TAKES_TOUCHES: [Flags; 4] = [Flags::CLICKABLE, Flags::LONG_CLICKABLE, Flags::DOUBLE_CLICKABLE, Flags::CHECKABLE];
 
 #[derive(Debug)]
 pub struct Scene {
@@ -60,13 +58,10 @@ pub(super) struct Row {
     pub flags: Bits,
 }
 
-/// What a widget may be, by itself.
+/// The selectors that may end at a widget. Past 64 they share bits.
 #[derive(Clone, Copy)]
 pub struct Fits {
-    /// Past 64 they share bits.
     selectors: u64,
-    is_list: bool,
-    is_indicator: bool,
 }
 
 impl Fits {
@@ -76,21 +71,20 @@ impl Fits {
 
     pub fn of(spec: &Spec, widget: &Widget) -> Self {
         let fitting = spec.selectors.iter().enumerate().filter(|(_, selector)| selector.may_end_at(widget));
-        let selectors = fitting.fold(0, |all, (sel, _)| all | Self::bit(sel));
-        Fits { selectors, is_list: is_list_class(widget), is_indicator: is_indicator(widget) }
+        Fits { selectors: fitting.fold(0, |all, (sel, _)| all | Self::bit(sel)) }
     }
 }
 
-fn nodes(layout: &Layout, fits: &[Fits]) -> Vec<Node> {
-    let widgets = layout.widgets();
+fn nodes(screen: Screen<'_>) -> Vec<Node> {
+    let widgets = screen.layout.widgets();
     let mut nodes: Vec<Node> = Vec::with_capacity(widgets.len());
     let mut takers: Vec<Option<u32>> = Vec::with_capacity(widgets.len());
     for (idx, widget) in widgets.iter().enumerate() {
-        let is_row = widget.parent.is_some_and(|parent| fits[parent].is_list);
-        let takes = is_row || TAKES_TOUCHES.iter().any(|&flag| widget.flags.has(flag));
+        let is_row = widget.parent.is_some_and(|parent| screen.is_list(parent));
+        let takes = is_row || screen.is_control(idx) && (!screen.is_field(idx) || widget.flags.has(Flags::CLICKABLE));
         takers.push(if takes { Some(idx as u32) } else { widget.parent.and_then(|parent| takers[parent]) });
         nodes.push(Node {
-            end: layout.end(idx) as u32,
+            end: screen.layout.end(idx) as u32,
             taker: takers[idx].unwrap_or(idx as u32),
             flags: widget.flags,
             is_row,
@@ -137,7 +131,7 @@ impl Scene {
         let mut scene = Scene {
             hits,
             starts,
-            nodes: nodes(layout, fits),
+            nodes: nodes(layout.screen()),
             listings: Vec::new(),
             loading: None,
             look,
@@ -145,7 +139,7 @@ impl Scene {
         };
         scene.loading = match spec.loading {
             Some(sel) => scene.hits(sel).first().map(|hit| hit.idx),
-            None => fits.iter().position(|it| it.is_indicator),
+            None => layout.screen().indicators().next(),
         };
         scene.look = look.then(scene.loading.is_some().into());
         scene.listings = spec.data.iter().map(|data| scene.listing(data)).collect();

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use tracelode_core::trace::{Change, Outcome, Outline, Screen, Sign, Turn};
+use tracelode_core::trace::{Capture, Change, Outcome, Outline, Sign, Turn};
 
-pub fn outline(screen: &Screen, masked: &BTreeSet<String>) -> Outline {
+pub fn outline(screen: &Capture, masked: &BTreeSet<String>) -> Outline {
     Outline::new(screen.in_app, screen.activity.as_deref(), &screen.layout, masked)
 }
 
 /// An example is the screens of its run that got an event, and then the one after its own step.
 ///
 /// What both examples show alike is no sign, so an app may change elsewhere. Without a usual example, all is one.
-pub fn outcome(odd: &[&Screen], usual: Option<&[&Screen]>, masked: BTreeSet<String>) -> Outcome {
-    let last_turn = |screens: &[&Screen]| {
+pub fn outcome(odd: &[&Capture], usual: Option<&[&Capture]>, masked: BTreeSet<String>) -> Outcome {
+    let last_turn = |screens: &[&Capture]| {
         let mut turn = Turn::default();
         for screen in screens {
             turn.begin_next();

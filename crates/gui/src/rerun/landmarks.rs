@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tracelode_core::trace::{Action, Flags, Id, Screen, is_in_row, label, selectors};
+use tracelode_core::trace::{Capture, Id, is_in_row, label};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Landmarks {
@@ -14,12 +14,11 @@ pub struct Landmarks {
 }
 
 impl Landmarks {
-    pub fn of(Screen { in_app, activity, layout, .. }: &Screen) -> Self {
+    pub fn of(Capture { in_app, activity, layout, .. }: &Capture) -> Self {
         let mut marks = Landmarks { in_app: *in_app, activity: activity.clone(), ..Landmarks::default() };
-        for (idx, selector) in selectors(layout).iter().enumerate() {
-            // A button that is disabled for now still marks its screen.
-            let is_button = layout.widgets()[idx].flags.has(Flags::VISIBLE | Flags::CLICKABLE);
-            if is_button || Action::offered(layout, idx).next().is_some() {
+        let screen = layout.screen();
+        for (idx, selector) in screen.selectors().iter().enumerate() {
+            if screen.is_control(idx) || screen.actions(idx).next().is_some() {
                 marks.selectors.insert(Id::of(selector));
                 marks.labels.extend(label(layout, idx).filter(|_| !is_in_row(selector)).map(Id::of));
             }

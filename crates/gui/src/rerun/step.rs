@@ -1,6 +1,6 @@
 //! A recorded step in a form that stands alone, so that any selection of a run's steps can be played.
 
-use tracelode_core::trace::{Input, Screen};
+use tracelode_core::trace::{Capture, Input};
 
 use super::Landmarks;
 use super::target::Target;
@@ -21,7 +21,7 @@ pub struct ReplayStep {
 }
 
 impl ReplayStep {
-    pub fn new(seq: i32, input: Option<Input>, before: Option<&Screen>, had_effect: bool) -> Self {
+    pub fn new(seq: i32, input: Option<Input>, before: Option<&Capture>, had_effect: bool) -> Self {
         let target = input.as_ref().and_then(Input::target).and_then(|idx| Target::of(&before?.layout, idx));
         let screen = before.filter(|_| input != Some(Input::Launch)).map(Landmarks::of);
         let input = input.filter(|input| input.target().is_some() == target.is_some());
@@ -33,13 +33,23 @@ impl ReplayStep {
     }
 
     /// The input for this screen, or why there is none.
-    pub fn aim(&self, screen: &Screen, landmarks: &Landmarks) -> Result<Input, String> {
+    pub fn aim(&self, screen: &Capture, landmarks: &Landmarks) -> Result<Input, String> {
         let input = self.input.clone().ok_or("its event cannot be sent to a device")?;
         if !self.is_meant_for(landmarks) {
             return Err("the app showed another screen".into());
         }
         let Some(target) = &self.target else { return Ok(input) };
         let idx = target.find(&screen.layout).ok_or_else(|| format!("the screen had no {}", target.name))?;
-        Ok(input.aimed_at(idx))
+        Ok(match input {
+            // As far as it was dragged then.
+            Input::Drag(_, (x, y)) => {
+                let ((old_x, old_y), (new_x, new_y)) = (target.centre, screen.layout.widgets()[idx].centre());
+                Input::Drag(
+                    idx,
+                    (x.saturating_add(new_x.saturating_sub(old_x)), y.saturating_add(new_y.saturating_sub(old_y))),
+                )
+            }
+            other => other.aimed_at(idx),
+        })
     }
 }

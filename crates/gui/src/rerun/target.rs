@@ -1,6 +1,6 @@
 //! Finds a recorded widget again, by its selector, its label and its row.
 
-use tracelode_core::trace::{Flags, Id, Layout, label, rows, selectors, widget_name};
+use tracelode_core::trace::{Flags, Id, Layout, Point, label, widget_name};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Target {
@@ -10,6 +10,7 @@ pub(super) struct Target {
     row: Option<Row>,
     /// Its place among the widgets with its selector.
     nth: usize,
+    pub centre: Point,
     /// For people.
     pub name: String,
 }
@@ -22,9 +23,8 @@ struct Row {
     content: Id,
 }
 
-fn row_around(layout: &Layout, is_row: &[bool], idx: usize) -> Option<Row> {
-    let widgets = layout.widgets();
-    let row = std::iter::successors(Some(idx), |&at| widgets[at].parent).find(|&at| is_row[at])?;
+fn row_around(layout: &Layout, idx: usize) -> Option<Row> {
+    let (widgets, row) = (layout.widgets(), layout.screen().row_around(idx)?);
     let captions = widgets[row..layout.end(row)].iter().filter_map(|widget| widget.caption());
     let content = captions.fold(Id::default(), |all, caption| all.then(Id::of(caption).0));
     Some(Row { label: label(layout, row).map(str::to_owned), content })
@@ -32,28 +32,29 @@ fn row_around(layout: &Layout, is_row: &[bool], idx: usize) -> Option<Row> {
 
 impl Target {
     pub fn of(layout: &Layout, idx: usize) -> Option<Self> {
-        let (widget, selectors) = (layout.widgets().get(idx)?, selectors(layout));
+        let (widget, selectors) = (layout.widgets().get(idx)?, layout.screen().selectors());
         let label = label(layout, idx);
         Some(Target {
             nth: selectors[..idx].iter().filter(|selector| **selector == selectors[idx]).count(),
             selector: selectors[idx].clone(),
             class: widget.class.clone(),
             label: label.map(str::to_owned),
-            row: row_around(layout, &rows(layout), idx),
+            row: row_around(layout, idx),
+            centre: widget.centre(),
             name: widget_name(widget.class.as_deref(), widget.id(), label),
         })
     }
 
     /// The visible widget that is most like it. One with another text must have its selector and its place.
     pub fn find(&self, layout: &Layout) -> Option<usize> {
-        let (widgets, selectors, is_row) = (layout.widgets(), selectors(layout), rows(layout));
+        let (widgets, selectors) = (layout.widgets(), layout.screen().selectors());
         let mut namesakes = 0..;
         let likeness = |idx: usize| {
             let nth = if selectors[idx] == self.selector { namesakes.next() } else { None };
             if widgets[idx].class != self.class || !widgets[idx].flags.has(Flags::VISIBLE) {
                 return None;
             }
-            let row = row_around(layout, &is_row, idx);
+            let row = row_around(layout, idx);
             let has_label = label(layout, idx) == self.label.as_deref();
             let has_row_label = row.as_ref().map(|row| &row.label) == self.row.as_ref().map(|row| &row.label);
             let is_in_its_row = self.row.is_some() && has_row_label;

@@ -1,20 +1,20 @@
 use std::collections::BTreeSet;
 
-use tracelode_core::trace::{Ending, Goal, Input, Judge, Layout, Reproduced, Screen};
+use tracelode_core::trace::{Capture, Ending, Goal, Input, Judge, Layout, Reproduced};
 
 use super::*;
 
-fn screen(outline: &str) -> Screen {
-    Screen { in_app: true, layout: Layout::sketch(outline), ..Screen::default() }
+fn screen(outline: &str) -> Capture {
+    Capture { in_app: true, layout: Layout::sketch(outline), ..Capture::default() }
 }
 
 /// A list whose rows have a name and a button, with `more` below it.
-fn list(names: &[&str], more: &str) -> Screen {
+fn list(names: &[&str], more: &str) -> Capture {
     let rows: String = names.iter().map(|name| format!("  Row\n   Text \"{name}\"\n   Icon #drop +click\n")).collect();
     screen(&format!("Frame\n Button #add \"Add\" +click\n ListView #list\n{rows} {more}"))
 }
 
-fn aim(recorded: &Screen, idx: usize, now: &Screen) -> Result<Input, String> {
+fn aim(recorded: &Capture, idx: usize, now: &Capture) -> Result<Input, String> {
     ReplayStep::new(0, Some(Input::Touch(idx)), Some(recorded), true).aim(now, &Landmarks::of(now))
 }
 
@@ -31,7 +31,7 @@ fn a_row_is_found_by_its_text_and_else_by_its_place() {
 #[test]
 fn a_control_keeps_its_id_or_its_label_and_its_screen() {
     let form = |first: &str| screen(&format!("Frame\n {first}\n Button #up +click\n Button #help +click"));
-    let found = |now: &Screen| aim(&form("Button #save \"Save\" +click"), 1, now);
+    let found = |now: &Capture| aim(&form("Button #save \"Save\" +click"), 1, now);
     assert_eq!(found(&form("Text\n Button #save \"Keep\" +click")), Ok(Input::Touch(2)));
     assert_eq!(found(&form("Text\n Button #keep \"Save\" +click")), Ok(Input::Touch(2)));
     assert_eq!(found(&form("Button #keep \"Keep\" +click")), Err("the screen had no Button \"Save\"".into()));
@@ -40,9 +40,9 @@ fn a_control_keeps_its_id_or_its_label_and_its_screen() {
 }
 
 fn verdict<const N: usize>(
-    odd: [&Screen; N],
-    usual: [&Screen; N],
-    replayed: [&Screen; N],
+    odd: [&Capture; N],
+    usual: [&Capture; N],
+    replayed: [&Capture; N],
     obstacle: Option<&str>,
 ) -> Reproduced {
     let masked = BTreeSet::from(["Text#clock".to_owned()]);

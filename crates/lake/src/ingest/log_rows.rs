@@ -1,4 +1,4 @@
-//! Turns a run's logs into rows of `logs` and `crashes`.
+//! Turns a run's logs into rows of `logs`, `requests` and `crashes`.
 
 use std::ops::ControlFlow;
 
@@ -6,7 +6,7 @@ use tracelode_core::{Error, Result};
 use tracelode_formats::Diagnostics;
 
 use super::readers::each_log_line;
-use super::recording::{LogFile, LogLine, Run};
+use super::recording::{LogFile, LogLine, RequestLine, Run};
 use super::tables::Tables;
 use crate::row;
 
@@ -19,6 +19,15 @@ pub(super) fn add(tables: &mut Tables, run: &Run, run_id: &str) -> Result<()> {
                 run_id: run_id, app: &run.subject.app, seq: *seq, time: entry.time.map(|time| time.0),
                 level: entry.level.map(|level| level.into_str()), tag: &entry.tag, pid: entry.pid, tid: entry.tid,
                 message: &entry.message, file: file, line: *line,
+            },
+        )?;
+    }
+    for RequestLine { seq, request, time } in &run.logs.requests {
+        tables.push(
+            "requests",
+            row! {
+                run_id: run_id, app: &run.subject.app, seq: *seq, method: &request.method, url: &request.url,
+                status: request.status.map(i32::from), kind: &request.kind, time: *time, duration_ms: request.duration_ms,
             },
         )?;
     }

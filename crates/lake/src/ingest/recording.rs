@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tracelode_core::Result;
 use tracelode_core::secrets::{Blackout, Secrets};
 use tracelode_core::text::path_text;
-use tracelode_core::trace::{Digest, Id, PackedLayout, Step};
+use tracelode_core::trace::{Digest, Id, PackedLayout, Request, Step};
 pub(super) use tracelode_formats::Severity;
 use tracelode_formats::clock::Clock;
 use tracelode_formats::{Diagnostic, crash, json_lines};
@@ -190,6 +190,13 @@ pub(super) struct LogLine {
     pub line: u64,
 }
 
+/// A row of `requests`.
+pub(super) struct RequestLine {
+    pub seq: Option<usize>,
+    pub request: Request,
+    pub time: Option<i64>,
+}
+
 /// What tells one log from another, and from its older self.
 #[derive(Default)]
 pub(super) struct LogHashes {
@@ -225,6 +232,7 @@ pub(super) struct Logs {
     pub lines: Vec<LogLine>,
     pub hashes: Vec<LogHashes>,
     pub crashes: Vec<Crash>,
+    pub requests: Vec<RequestLine>,
 }
 
 impl Logs {

@@ -23,12 +23,13 @@ pub struct Repaired {
 /// A table with a row for each owner, a column of it that counts the owner's rows in another table, and that table.
 type Count = (&'static str, &'static str, &'static str);
 
-const RUN_COUNTS: [Count; 5] = [
+const RUN_COUNTS: [Count; 6] = [
     ("runs", "steps", "steps"),
     ("run_digests", "captures", "captures"),
     ("run_digests", "screenshots", "screenshots"),
     ("run_digests", "logs", "logs"),
     ("run_digests", "crashes", "crashes"),
+    ("run_digests", "requests", "requests"),
 ];
 
 /// In one commit.

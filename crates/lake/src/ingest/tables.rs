@@ -71,7 +71,8 @@ impl Tables {
                     long_clickable: is(Flags::LONG_CLICKABLE), scrollable: is(Flags::SCROLLABLE),
                     checkable: is(Flags::CHECKABLE), editable: is(Flags::EDITABLE), checked: is(Flags::CHECKED),
                     selected: is(Flags::SELECTED), focused: is(Flags::FOCUSED), password: is(Flags::PASSWORD),
-                    double_clickable: is(Flags::DOUBLE_CLICKABLE),
+                    double_clickable: is(Flags::DOUBLE_CLICKABLE), context_clickable: is(Flags::CONTEXT_CLICKABLE),
+                    draggable: is(Flags::DRAGGABLE), expanded: is(Flags::EXPANDED), invalid: is(Flags::INVALID),
                 },
             )?;
         }
@@ -104,7 +105,7 @@ impl Tables {
                 run_id: run_id, source: key, anchors: &identity.anchors, parts: identity.parts.as_slice(),
                 log_parts: Some(identity.log_parts.as_slice()).filter(|parts| !parts.is_empty()),
                 captures: run.captures.len(), screenshots: run.screenshots.len(), logs: run.logs.line_count(),
-                crashes: run.logs.crashes.len(),
+                crashes: run.logs.crashes.len(), requests: run.logs.requests.len(),
             },
         )?;
         for (seq, step) in run.steps.iter().enumerate() {
@@ -116,7 +117,8 @@ impl Tables {
                 target_match: step.target.map(|(_, how)| how), target_class: widget.map(|widget| &widget.class),
                 target_resource_id: widget.map(|widget| &widget.resource_id),
                 target_text: widget.and_then(|widget| widget.caption()), x: event.point.map(|(x, _)| x),
-                y: event.point.map(|(_, y)| y), time: step.time, file: &step.file,
+                y: event.point.map(|(_, y)| y), time: step.time, file: &step.file, url: &step.url,
+                after_url: &step.after_url,
             })?;
         }
         for capture in &run.captures {

@@ -13,7 +13,7 @@ use super::unless_damaged;
 use crate::storage::{BUILD_MARK, Columns, DataFile, TableDef, Transaction, get, key_with_build};
 
 /// The tables whose rows `run_digests` counts, in columns of the same names.
-const COUNTED: [&str; 4] = ["captures", "screenshots", "logs", "crashes"];
+const COUNTED: [&str; 5] = ["captures", "screenshots", "logs", "crashes", "requests"];
 
 /// A built-in table's columns, followed by any that a pipeline added.
 pub(super) fn widened(table: Option<&TableDef>, stored: &SchemaRef) -> SchemaRef {

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use tracelode_core::file::read_text;
 use tracelode_core::secrets::{Secrets, is_name};
 use tracelode_core::text::parse_toml;
+use tracelode_core::words::Words;
 use tracelode_core::{Context, Error, Result};
 
 pub use self::gate::{Cause, Floor};
@@ -30,6 +31,7 @@ pub struct Settings {
     pub baseline: Option<PathBuf>,
     pub pipelines: Vec<String>,
     pub safe_hosts: Vec<String>,
+    pub words: Option<PathBuf>,
     pub parameters: BTreeMap<String, toml::Value>,
     pub gate: Gate,
     secrets: BTreeMap<String, Secret>,
@@ -60,14 +62,40 @@ pub struct App {
     pub sources_sinks: Option<PathBuf>,
     pub allow_origins: Vec<String>,
     pub reset_data: bool,
+    pub server: Option<String>,
+    pub reset: Option<String>,
+    pub setup: Option<PathBuf>,
+    pub storage_state: Option<PathBuf>,
+    pub headers: BTreeMap<String, String>,
+    pub include_urls: Vec<String>,
+    pub exclude_urls: Vec<String>,
+    pub uploads: Option<PathBuf>,
+    pub allow_own_account: bool,
+}
+
+/// A bare web address means a browser.
+pub fn device_url(given: &str) -> String {
+    let is_web = ["http://", "https://"].iter().any(|scheme| given.starts_with(scheme));
+    if is_web { format!("web:{given}") } else { given.to_owned() }
 }
 
 impl Settings {
-    /// The `given` file, or else the nearest from the working folder upward.
+    /// The `given` file, or else the nearest from the working folder upward. Its words are in use from then on.
     pub fn find(given: Option<&Path>) -> Result<Self> {
         let here = env::current_dir().unwrap_or_default();
         let nearest = || here.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file());
-        given.map(|path| here.join(path)).or_else(nearest).map_or_else(|| Ok(Settings::default()), Settings::read)
+        let path = given.map(|path| here.join(path)).or_else(nearest);
+        let settings = path.map_or_else(|| Ok(Settings::default()), Settings::read)?;
+        settings.use_words().map(|()| settings)
+    }
+
+    fn use_words(&self) -> Result<()> {
+        let own = self.words.as_deref().map(|path| read_text(path, "a file of words")).transpose()?.unwrap_or_default();
+        if own != Words::in_use().own() {
+            let path = self.words.as_deref().unwrap_or(Path::new("")).display();
+            Words::with(&own).map_err(|cause| Error::Usage(format!("{path}: {cause}")))?.put_in_use();
+        }
+        Ok(())
     }
 
     fn read(path: PathBuf) -> Result<Self> {
@@ -76,10 +104,17 @@ impl Settings {
         let mut settings = Settings { path: Some(path), ..parsed };
         let folder = settings.folder().to_owned();
         let lake = settings.lake.get_or_insert_with(|| "lake".into());
-        let mut paths: Vec<&mut PathBuf> =
-            as_url(lake).is_none().then_some(lake).into_iter().chain(&mut settings.baseline).collect();
+        let mut paths: Vec<&mut PathBuf> = as_url(lake)
+            .is_none()
+            .then_some(lake)
+            .into_iter()
+            .chain(&mut settings.baseline)
+            .chain(&mut settings.words)
+            .collect();
         for app in settings.apps.values_mut() {
             paths.extend(app.properties.iter_mut().chain(&mut app.texts).chain(&mut app.sources_sinks));
+            paths.extend(app.setup.iter_mut().chain(&mut app.storage_state).chain(&mut app.uploads));
+            app.device = app.device.as_deref().map(device_url);
             if let Some(file) = app.device.as_ref().and_then(|url| url.strip_prefix("sim:")) {
                 app.device = Some(format!("sim:{}", folder.join(file).display()));
             }

@@ -32,6 +32,7 @@ const KEYS: [Key; 5] = [
             ("run_digests", "run_id"),
             ("logs", "run_id"),
             ("crashes", "run_id"),
+            ("requests", "run_id"),
         ],
     },
     Key {

@@ -1,6 +1,5 @@
 //! The fake answers with what real devices printed.
 
-use tracelode_core::trace::Action;
 use tracelode_testkit::fake_phones::recorded;
 
 use super::*;
@@ -22,7 +21,7 @@ fn every_widget_of_real_dumps_is_read_and_every_control_is_touched_within_its_bo
         let Observation { package, layout, .. } = device.observe().unwrap();
         assert_eq!(layout.widgets().len(), dump.matches("<node ").count(), "{path:?}");
         assert!(dump.contains(&format!(r#"package="{package}""#)), "{path:?}");
-        for idx in (0..layout.widgets().len()).filter(|&idx| Action::offered(&layout, idx).next().is_some()) {
+        for idx in (0..layout.widgets().len()).filter(|&idx| layout.screen().actions(idx).next().is_some()) {
             device.perform(&Input::Touch(idx)).unwrap();
             let calls = fake.get("calls");
             let point: Vec<i32> = calls.trim_end().rsplit(' ').take(2).map(|number| number.parse().unwrap()).collect();

@@ -4,7 +4,7 @@ mod recorded;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tracelode_core::trace::{Action, Direction, Input};
+use tracelode_core::trace::{Direction, Input};
 use tracelode_testkit::fake_phones::{CRASH, FIELD, FakeAppium, LAUNCHER, NEXT, PACKAGE, picture};
 
 use super::open;
@@ -62,7 +62,7 @@ fn typing_replaces_the_text_and_no_key_of_the_keyboard_is_offered() {
         for text in ["café 🙂", r#"<a href="x">&"#, "", "last"] {
             let layout = step(&mut device, Input::SetText(FIELD, text.into())).layout;
             assert_eq!(layout.widgets()[FIELD].text.as_deref().unwrap_or_default(), text);
-            assert_eq!((CRASH + 1..layout.widgets().len()).flat_map(|idx| Action::offered(&layout, idx)).count(), 0);
+            assert_eq!((CRASH + 1..layout.widgets().len()).flat_map(|idx| layout.screen().actions(idx)).count(), 0);
         }
         assert_eq!(fake.state().shows_keyboard, platform == "iOS");
         step(&mut device, Input::Key("ENTER".into(), Some(FIELD)));

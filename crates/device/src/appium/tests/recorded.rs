@@ -14,7 +14,7 @@ fn every_widget_of_real_page_sources_is_read_and_every_control_can_be_touched() 
         let Observation { package, layout, .. } = device.observe().unwrap();
         assert_eq!(layout.widgets().len(), source.matches(" bounds=").count(), "{path:?}");
         assert!(source.contains(&format!(r#"package="{package}""#)), "{path:?}");
-        let controls = (0..layout.widgets().len()).filter(|&idx| Action::offered(&layout, idx).next().is_some());
+        let controls = (0..layout.widgets().len()).filter(|&idx| layout.screen().actions(idx).next().is_some());
         let touches = controls.map(|idx| device.perform(&Input::Touch(idx)).unwrap()).count();
         assert!(touches > 0 && fake.calls("/actions") == touches, "{path:?}");
     }

@@ -33,8 +33,9 @@ fn walk(device: &mut dyn Device, run: u64, seed: u64) -> Vec<Observation> {
         for (idx, widget) in layout.widgets().iter().enumerate() {
             let [left, top, right, bottom] = widget.bounds;
             assert!(0 <= left && left < right && right <= 360 && 0 <= top && top <= bottom && bottom <= 640);
-            inputs.extend(Action::offered(layout, idx).map(|action| match action {
+            inputs.extend(layout.screen().actions(idx).map(|action| match action {
                 Action::Touch => Input::Touch(idx),
+                Action::RightClick | Action::Drag => unreachable!("the simulator has no mouse"),
                 Action::LongTouch => Input::LongTouch(idx),
                 Action::DoubleTouch => Input::DoubleTouch(idx),
                 Action::Scroll => Input::Scroll(idx, Direction::ALL[pick(2)]),

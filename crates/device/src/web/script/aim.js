@@ -1,7 +1,7 @@
 // Readies a widget for an input: brings it into view, and finds where to click or gives it the focus.
 
 /** @typedef {[number, number]} Point */
-/** @typedef {{at: Point} | {hover: Point} | {refused: string} | "ready" | "done"} Aim As in `input.rs`. */
+/** @typedef {{at: Point} | {hover: Point} | {refused: string} | "ready" | "done" | "upload"} Aim As in `input.rs`. */
 
 /** Parts of the width and height, from the middle outwards. */
 const SPOTS = [0.5, 0.25, 0.75, 0.05, 0.95];
@@ -56,6 +56,27 @@ function reach(element, anywhere) {
 }
 
 /**
+ * A person clicks on what they see, even if something unseen takes the click.
+ * @param {Element} element
+ * @returns {Point | undefined}
+ */
+function pointUnderGlass(element) {
+  const box = boxOf(element);
+  const point = /** @type {Point} */ ([box.x + box.width / 2, box.y + box.height / 2].map(Math.floor));
+  const stack = stackAt(document, ...point);
+  const over = stack.slice(
+    0,
+    Math.max(
+      stack.findIndex((other) => encloses(element, other)),
+      0,
+    ),
+  );
+  const isGlass = (/** @type {Element} */ other) =>
+    styleOf(other).backgroundColor === "rgba(0, 0, 0, 0)" && !other.closest(`${CONTROLS}, iframe, [onclick]`);
+  return over.length && over.every(isGlass) ? point : undefined;
+}
+
+/**
  * @param {Widget} widget
  * @param {boolean} anywhere
  * @returns {Aim}
@@ -66,7 +87,7 @@ function aimMouse({ element }, anywhere) {
     if (at) return { at };
   }
   // What holds nothing but a control is clicked through that.
-  const at = pointOn(element, true);
+  const at = pointOn(element, true) ?? pointUnderGlass(element);
   return at ? { at } : { refused: "the widget is covered or hidden" };
 }
 
@@ -75,7 +96,7 @@ function aimMouse({ element }, anywhere) {
  * @param {Element} element
  */
 function announceChange(element) {
-  const task = begin("announcement");
+  const task = beginRequest("announcement");
   later(() => {
     for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
     task.end();
@@ -121,6 +142,7 @@ function pick(input, text) {
 function aimKeys(element, text) {
   const field = loose(element);
   if (text !== null && (!isField(element) || field.readOnly)) return { refused: "the widget takes no text" };
+  if (text !== null && field.type === "file") return "upload";
   field.focus();
   if (loose(element.getRootNode()).activeElement !== element) return { refused: "the widget does not take the focus" };
   if (text === null) return "ready";
@@ -149,6 +171,10 @@ function aim(widget, purpose, hovered, text) {
   if (purpose === "keys") return aimKeys(element, text);
   const select = element.closest("select");
   if (!select || purpose !== "click") return aimMouse(widget, purpose === "point");
+  if (element === select) {
+    select.focus();
+    return "done";
+  }
   const isChoice = element.localName === "option" && !matches(element, ":disabled") && !select.disabled;
   return isChoice ? choose(loose(element), select) : { refused: "only an enabled option of a select can be clicked" };
 }

@@ -1,11 +1,12 @@
 // The files of this folder are joined into one function, which runs in every frame before the page's own scripts.
+// Its parameter `WORDS` has the lists of `words.toml`.
 
 // Old libraries replace these with versions of their own, and pages use their names for other things.
 const { Map, Set, WeakMap, WeakSet, Promise, URL, MutationObserver, Node, Event, getComputedStyle } = window;
 const { navigation } = loose(window);
-const stringify = JSON.stringify;
-const now = performance.now.bind(performance);
+const nativeStringify = JSON.stringify;
 const later = window.setTimeout.bind(window);
+const nativeFrame = window.requestAnimationFrame.bind(window);
 const nativeListen = EventTarget.prototype.addEventListener;
 const nativeMatches = Element.prototype.matches;
 const nativeQueries = [Document, DocumentFragment].map(({ prototype }) => prototype.querySelectorAll);
@@ -21,6 +22,20 @@ function firstOf(items, fits) {
   return nativeFind.call(items, fits);
 }
 
+/**
+ * Old libraries give arrays a `toJSON` that makes texts of them.
+ * @param {unknown} value
+ */
+function stringify(value) {
+  const own = Object.getOwnPropertyDescriptor(Array.prototype, "toJSON");
+  if (own) delete loose(Array.prototype).toJSON;
+  try {
+    return nativeStringify(value);
+  } finally {
+    if (own) Object.defineProperty(Array.prototype, "toJSON", own);
+  }
+}
+
 const HANDLE = Symbol.for("tracelode");
 
 /**
@@ -30,6 +45,10 @@ const HANDLE = Symbol.for("tracelode");
  * @property {Set<Task>} tasks
  * @property {Map<string, number>} active When each kind of work last happened.
  * @property {Set<Document | ShadowRoot>} roots
+ * @property {WeakMap<Element, ShadowRoot>} shadows Also those that are closed.
+ * @property {number} skew How far the clock has been put forward.
+ * @property {Element | null} refused The field for which the browser has just refused a form.
+ * @property {Promise<unknown> | null} frame The frame that will show the last change.
  * @property {number} logged Messages since the last observation.
  * @property {boolean} watchesScrolling
  */
@@ -40,6 +59,10 @@ const shared = sharedByParent() ?? {
   tasks: new Set(),
   active: new Map(),
   roots: new Set(),
+  shadows: new WeakMap(),
+  skew: 0,
+  refused: null,
+  frame: null,
   logged: 0,
   watchesScrolling: false,
 };
@@ -89,6 +112,21 @@ function wordSet(text) {
 }
 
 /**
+ * The result for each argument is kept. Pages repeat the same few classes thousands of times.
+ * @template T
+ * @param {(text: string) => T} compute
+ */
+function remembered(compute) {
+  /** @type {Map<string, T>} */
+  const known = new Map();
+  return (/** @type {string} */ text) => {
+    if (known.size > 20000) known.clear();
+    if (!known.has(text)) known.set(text, compute(text));
+    return /** @type {T} */ (known.get(text));
+  };
+}
+
+/**
  * @param {Document | ShadowRoot} root
  * @param {string} selector
  * @returns {Element[]}
@@ -114,6 +152,11 @@ function styleOf(element) {
   return getComputedStyle(element);
 }
 
+/** @param {Element} element */
+function shadowOf(element) {
+  return element.shadowRoot ?? shared.shadows.get(element);
+}
+
 /**
  * The nodes that are drawn inside an element.
  * @param {Element} element
@@ -125,7 +168,7 @@ function drawnChildren(element) {
     return body ? [body] : [];
   }
   const assigned = element.localName === "slot" ? loose(element).assignedNodes?.() : undefined;
-  return assigned?.length ? assigned : (element.shadowRoot ?? element).childNodes;
+  return assigned?.length ? assigned : (shadowOf(element) ?? element).childNodes;
 }
 
 /**
@@ -153,7 +196,15 @@ function encloses(outer, inner) {
  */
 function cornerOf(owner) {
   const frame = owner === document ? null : owner.defaultView?.frameElement;
-  if (!frame) return [0, 0];
+  return frame ? cornerWithin(frame) : [0, 0];
+}
+
+/**
+ * Where the corner of a frame's content lies in the window.
+ * @param {Element} frame
+ * @returns {[number, number]}
+ */
+function cornerWithin(frame) {
   const [box, style] = [boxOf(frame), styleOf(frame)];
   return [
     box.left + frame.clientLeft + parseFloat(style.paddingLeft),

@@ -1,4 +1,4 @@
-// Messages leave through the browser's log, which outlives a page, in a form that `console.rs` reads.
+// Messages leave at once through the browser's console, since their page may be about to end, in a form that `console.rs` reads.
 
 const MAX_MESSAGES = 1000;
 const MAX_MESSAGE_LENGTH = 10000;

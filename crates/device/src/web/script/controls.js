@@ -13,32 +13,42 @@ const FLAG = {
   focused: 512,
   password: 1024,
   doubleClickable: 2048,
+  contextClickable: 4096,
+  draggable: 8192,
+  expanded: 16384,
+  invalid: 32768,
 };
 const ACTIONS = FLAG.clickable | FLAG.scrollable | FLAG.checkable | FLAG.editable | FLAG.doubleClickable;
+/** Those that may be meant for anything inside. */
+const WIDE_ACTIONS = FLAG.contextClickable | FLAG.draggable;
 
-const CHECKABLE = wordSet("checkbox radio switch");
-const CLICKABLE = wordSet("button summary tab menuitem option treeitem");
+const MAX_ICON_SIZE = 100;
+
+// Roles of the accessibility tree.
+const CHECKABLE = wordSet("checkbox radio switch menuitemcheckbox menuitemradio");
+const CLICKABLE = wordSet("button link tab menuitem option treeitem combobox slider spinbutton");
 const SELECTED = `option:checked, [aria-selected=true], [aria-pressed=true], [aria-current]:not([aria-current=false], [aria-current=""])`;
-const SELECTED_CLASS = /(^|\s)(\S+[-_])?(selected|active|current)(\s|$)/;
+const namesSelected = remembered((names) =>
+  names.split(/\s+/).some((name) => WORDS.selected.includes(name.split(/[-_]/).at(-1) ?? "")),
+);
 
 /**
  * Where entries are named after their captions, as filters may be, the class of "Active" tells no state.
  * @param {Element} element
  */
 function hasSelectedClass(element) {
-  if (!SELECTED_CLASS.test(element.getAttribute("class") ?? "")) return false;
+  if (!namesSelected(element.getAttribute("class") ?? "")) return false;
   const caption = (/** @type {Element} */ entry) => squeeze(entry.textContent).toLowerCase();
   const isNamed = (/** @type {Element} */ entry) => entry.classList.contains(caption(entry));
   const group = isNamed(element) ? (element.parentElement?.closest("ul, ol, nav") ?? element.parentElement) : null;
   const entries = [...(group?.getElementsByTagName(element.localName) ?? [])];
   if (entries.filter(isNamed).length < 2) return true;
-  return [...element.classList].some((name) => name !== caption(element) && SELECTED_CLASS.test(name));
+  return [...element.classList].some((name) => name !== caption(element) && namesSelected(name));
 }
 
 /** @param {Element} element */
 function isField(element) {
-  if (element.localName === "input")
-    return !/^(checkbox|radio|button|submit|reset|image|file)$/.test(loose(element).type);
+  if (element.localName === "input") return !/^(checkbox|radio|button|submit|reset|image)$/.test(loose(element).type);
   return (
     element.localName === "textarea" ||
     (loose(element).isContentEditable && !loose(element.parentElement)?.isContentEditable)
@@ -58,22 +68,29 @@ function leadsAway(element) {
 /**
  * What an element's tag, role and attributes say.
  * @param {Element} element
- * @param {string} kind Its class.
+ * @param {string} role
  */
-function declaredFlags(element, kind) {
+function declaredFlags(element, role) {
   const { checked, readOnly, type } = loose(element);
   let flags = FLAG.visible;
   if (!matches(element, ":disabled, [aria-disabled=true], [aria-disabled=true] *")) flags |= FLAG.enabled;
-  if (CHECKABLE.has(kind)) {
+  if (CHECKABLE.has(role) || isToggle(element)) {
     flags |= FLAG.checkable | FLAG.clickable;
     if (isToggle(element) ? checked : element.getAttribute("aria-checked") === "true") flags |= FLAG.checked;
   } else if (isField(element)) {
-    if (!readOnly) flags |= FLAG.editable;
+    // One that cannot be typed into mostly opens a picker.
+    flags |= readOnly ? FLAG.clickable : FLAG.editable;
+    if (role === "combobox" && !element.hasAttribute("list")) flags |= FLAG.clickable;
     if (type === "password") flags |= FLAG.password;
-  } else if (CLICKABLE.has(kind) || matches(element, "button, a[href], [role=link]")) {
+  } else if (
+    CLICKABLE.has(role) ||
+    matches(element, 'button, input, select, option, summary, a[href], a[tabindex="0"]')
+  ) {
     if (!leadsAway(element)) flags |= FLAG.clickable;
   }
   if (matches(element, SELECTED) || hasSelectedClass(element)) flags |= FLAG.selected;
+  if (matches(element, "[aria-expanded=true], details[open] > summary")) flags |= FLAG.expanded;
+  if (flags & ACTIONS && matches(element, "[aria-invalid=true], :user-invalid")) flags |= FLAG.invalid;
   // Focus elsewhere only tells what was clicked last.
   if (flags & FLAG.editable && loose(element.getRootNode()).activeElement === element) flags |= FLAG.focused;
   return flags;
@@ -97,6 +114,7 @@ function takesNoClick(element) {
  * @param {CSSStyleDeclaration} style
  */
 function overflows(element, style) {
+  if (!/auto|scroll/.test(style.overflow)) return false;
   const [down, across] = [element.scrollHeight - element.clientHeight, element.scrollWidth - element.clientWidth];
   return (/auto|scroll/.test(style.overflowY) && down > 1) || (/auto|scroll/.test(style.overflowX) && across > 1);
 }
@@ -110,33 +128,29 @@ function valueOf(element) {
   const { value, type, selectedOptions, label } = loose(element);
   if (element.localName === "select") return [...selectedOptions].map((option) => option.label).join(", ");
   if (element.localName === "option") return label;
-  if (element.localName === "input") return /^(checkbox|radio|file|image)$/.test(type) ? "" : value;
+  if (type === "file") return [...(loose(element).files ?? [])].map((file) => file.name).join(", ");
+  if (element.localName === "input") return /^(checkbox|radio|image)$/.test(type) ? "" : value;
   if (element.localName === "textarea") return value;
   if (isField(element)) return loose(element).innerText.replace(/\n$/, "");
-  return matches(element, "svg, canvas, video, audio, object, progress, meter") ? "" : undefined;
+  // A small drawing is an icon, and a large one may be a chart or an editor with controls of its own.
+  if (element.localName === "svg") return element.getBoundingClientRect().height > MAX_ICON_SIZE ? undefined : "";
+  return matches(element, "canvas, video, audio, object, progress, meter") ? "" : undefined;
 }
 
-/** @param {Element} element */
-function descriptionOf(element) {
-  const root = loose(element.getRootNode());
-  const ownText = (/** @type {Element | null} */ label) =>
-    [...(label?.childNodes ?? [])]
-      .filter((node) => !node.contains(element))
-      .map((node) => node.textContent)
-      .join("");
-  const labelled = element
-    .getAttribute("aria-labelledby")
-    ?.split(/\s+/)
-    .map((id) => root.getElementById(id));
-  const candidates = [
-    element.getAttribute("placeholder"),
-    element.getAttribute("aria-label"),
-    (labelled ?? (matches(element, "input, select, textarea") ? [...(loose(element).labels ?? [])] : []))
-      .map(ownText)
-      .join(" "),
-    element.getAttribute("alt"),
-    element.getAttribute("title"),
-    element.localName === "svg" ? element.querySelector("title")?.textContent : null,
-  ];
-  return firstOf(candidates.map(squeeze), Boolean) ?? "";
+/**
+ * Its accessible name, unless that only repeats its text. Where the accessibility tree has none, the DOM may.
+ * @param {Widget} widget
+ * @param {string} text All that it shows.
+ */
+function descriptionOf({ element, flags }, text) {
+  const isNamed = flags & ACTIONS || matches(element, "img, svg, [aria-label], [aria-labelledby]");
+  // Icon fonts draw with characters that mean nothing.
+  const name = isNamed ? squeeze(loose(element).computedName?.replace(/\p{Co}/gu, "")) : "";
+  const letters = (/** @type {string} */ words) => words.replace(/[\s\p{Co}]/gu, "").toLowerCase();
+  if (name && (isField(element) || (name !== text && letters(name) !== letters(text)))) return name;
+  for (const attribute of ["aria-label", "placeholder", "alt", "title"]) {
+    const own = squeeze(element.getAttribute(attribute));
+    if (own && own !== text) return own;
+  }
+  return squeeze(shownLabels(element)[0]?.textContent);
 }

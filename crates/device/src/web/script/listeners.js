@@ -1,6 +1,6 @@
 // Which elements the page listens to, directly or by delegation.
 
-/** @typedef {"click" | "dblclick" | "hover" | "scroll"} Gesture */
+/** @typedef {"click" | "dblclick" | "hover" | "scroll" | "menu" | "key"} Gesture */
 
 /** @type {Map<string, Gesture>} */
 const GESTURES = new Map([
@@ -15,6 +15,8 @@ const GESTURES = new Map([
   ["mouseover", "hover"],
   ["pointerenter", "hover"],
   ["scroll", "scroll"],
+  ["contextmenu", "menu"],
+  ["keydown", "key"],
 ]);
 /** Whoever listens to this many kinds of event in one place is a framework that hands them on. */
 const DISPATCHER_TYPES = 12;
@@ -26,6 +28,8 @@ const REACT_PROPS = [
   ["onDoubleClick", "dblclick"],
   ["onMouseEnter", "hover"],
   ["onMouseOver", "hover"],
+  ["onContextMenu", "menu"],
+  ["onKeyDown", "key"],
 ];
 /** Handlers as properties: the browser's own, Svelte's and Solid's. @type {[string, Gesture][]} */
 const HANDLER_PROPS = [
@@ -35,6 +39,8 @@ const HANDLER_PROPS = [
   ["onmouseenter", "hover"],
   ["onmouseover", "hover"],
   ["onscroll", "scroll"],
+  ["oncontextmenu", "menu"],
+  ["onkeydown", "key"],
   ["__click", "click"],
   ["__dblclick", "dblclick"],
   ["$$click", "click"],

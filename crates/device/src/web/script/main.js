@@ -1,4 +1,4 @@
-// What `page.rs` calls.
+// What `page.rs` calls. Each call gives JSON text.
 
 /** @param {Widget[]} widgets */
 function gistOf(widgets) {
@@ -6,16 +6,41 @@ function gistOf(widgets) {
 }
 
 /**
- * @param {ReturnType<typeof readTree>} tree
+ * A frame's place among those of the tab, which is one of the few things that another origin may know of it.
+ * @param {Window} view
+ * @returns {string}
+ */
+function placeOf(view) {
+  const { parent } = view;
+  let nth = 0;
+  while (nth < parent.length && parent[nth] !== view) nth++;
+  return parent === view ? "" : `${placeOf(parent)}/${nth}`;
+}
+
+/** What the server answered, unless the page has changed its address since. */
+function statusOfPage() {
+  const entry = loose(performance.getEntriesByType("navigation")[0]);
+  return entry?.name === location.href || location.protocol === "chrome-error:" ? entry?.responseStatus : undefined;
+}
+
+/**
+ * @param {ReturnType<typeof readTree>} read
  * @param {string[]} restless
  */
-function snapshotOf(tree, restless) {
+function snapshotOf({ tree, hearsKeys }, restless) {
   const clean = (/** @type {string} */ text) => text.slice(0, MAX_TEXT_LENGTH).toWellFormed() || null;
-  const widgets = tree.map(({ widget: { kind, name, text, description, box, flags }, parent }) => {
+  const widgets = tree.map(({ widget: { kind, name, text, description, box, flags, hint }, parent }) => {
     const bounds = [box.left, box.top, box.right, box.bottom].map(Math.round);
-    return [parent, kind, clean(name), clean(text), clean(description), bounds, flags];
+    return [parent, kind, clean(name), clean(text), clean(description), bounds, flags, hint];
   });
-  return { url: location.href, widgets, restless };
+  const frames = tree.flatMap(({ widget }, position) => {
+    const { contentWindow, contentDocument } = loose(widget.element);
+    return /^i?frame$/.test(widget.kind) && contentWindow && !contentDocument
+      ? [[position, placeOf(contentWindow)]]
+      : [];
+  });
+  const [url, origin] = [location.href, location.origin === "null" ? String(window.origin) : location.origin];
+  return { url, origin, status: statusOfPage(), widgets, frames, hearsKeys, restless, skew: shared.skew };
 }
 
 /**
@@ -23,13 +48,40 @@ function snapshotOf(tree, restless) {
  * @param {boolean} isWatched Whether a person uses the page.
  */
 function install(origins, isWatched = false) {
+  // A pop-up keeps its window when its first page replaces the blank one.
+  if (HANDLE in window) return loose(window)[HANDLE].adopt();
   /** @type {Widget[]} */
   let observed = [];
   let observations = 0;
+  const testify = isWatched && window === top ? witness() : null;
 
   const calls = {
     shared,
-    testify: isWatched && window === top ? witness() : null,
+    expectFrame,
+    adopt: () => watchChanges(document),
+    testify: (/** @type {boolean} */ isLast) => stringify(testify?.(isLast)),
+    place: () => stringify(placeOf(window)),
+    element: (/** @type {number} */ position) => observed[position]?.element,
+
+    /** The status and the title of the first page. */
+    async greet() {
+      while (document.readyState === "loading") await new Promise((resume) => later(resume, QUIET_MS));
+      return stringify([statusOfPage() ?? 0, document.title.toWellFormed()]);
+    },
+
+    /**
+     * Readies the tab's storage, in the first page of a run.
+     * @param {boolean} clears
+     * @param {Record<string, Record<string, string>> | null} items By origin.
+     */
+    begin(clears, items) {
+      if (window !== top || navigation.activation?.from) return;
+      if (clears) {
+        sessionStorage.clear();
+        window.name = "";
+      }
+      for (const [name, value] of Object.entries(items?.[location.origin] ?? {})) localStorage.setItem(name, value);
+    },
 
     /**
      * @param {number} limitMs
@@ -40,11 +92,22 @@ function install(origins, isWatched = false) {
       const restless = await settle(limitMs, known);
       // A dialog cut this call short, and its answer is no longer awaited.
       if (call !== observations) return null;
-      const isError = location.protocol === "chrome-error:";
-      const tree = isError ? [] : readTree();
-      observed = tree.map(({ widget }) => widget);
+      const read = readTree();
+      observed = read.tree.map(({ widget }) => widget);
       shared.logged = 0;
-      return snapshotOf(tree, restless);
+      return stringify(snapshotOf(read, restless));
+    },
+
+    /** The page that was asked for does not come. */
+    stay() {
+      for (const task of shared.tasks) if (task.key === "request page") task.end();
+    },
+
+    /** @param {number} count */
+    async frames(count) {
+      let isDrawn = true;
+      for (let nth = 0; nth < count; nth++) isDrawn &&= await nextFrame(500);
+      return stringify(isDrawn);
     },
 
     /**
@@ -56,10 +119,24 @@ function install(origins, isWatched = false) {
     aim(position, purpose, hovered, text) {
       // Some pages draw all of themselves anew, at any time.
       if (observed[position]?.element.isConnected === false) {
-        const redrawn = readTree().map(({ widget }) => widget);
+        const redrawn = readTree().tree.map(({ widget }) => widget);
         if (gistOf(redrawn) === gistOf(observed)) observed = redrawn;
       }
-      return aim(observed[position], purpose, hovered, text);
+      return stringify(aim(observed[position], purpose, hovered, text));
+    },
+
+    /**
+     * Brings a point of a frame into view, and gives it in this window.
+     * @param {number} position
+     * @param {number} x
+     * @param {number} y
+     */
+    outOfFrame(position, x, y) {
+      const frame = observed[position]?.element ?? document.body;
+      const top = cornerWithin(frame)[1] + y;
+      if (top < 0 || top >= innerHeight) scrollBy({ top: top - innerHeight / 2, behavior: "instant" });
+      const corner = cornerWithin(frame);
+      return stringify([corner[0] + x, corner[1] + y].map(Math.floor));
     },
 
     /**
@@ -67,24 +144,26 @@ function install(origins, isWatched = false) {
      * @param {number} x
      * @param {number} y
      */
-    isDrawn: (x, y) => document.elementFromPoint(x, y) instanceof HTMLCanvasElement,
+    isDrawn: (x, y) => stringify(document.elementFromPoint(x, y) instanceof HTMLCanvasElement),
 
-    status: () => loose(performance.getEntriesByType("navigation")[0]).responseStatus,
-
-    /** Whether there was a page of the app to go back to. */
-    back() {
-      const can = location.origin === origins[0] ? navigation.canGoBack : history.length > 1;
-      if (!can) return false;
+    /**
+     * Whether there was a page of the app to go back to.
+     * @param {boolean} isPopUp
+     */
+    back(isPopUp) {
+      const can = location.origin === origins[0] ? navigation.canGoBack : !isPopUp && history.length > 1;
+      if (!can) return "false";
       const task = beginRequest("page");
       endOn(window, ["popstate"], task);
       later(task.end, LEAVING_MS);
       history.back();
-      return true;
+      return "true";
     },
   };
   Object.defineProperty(window, HANDLE, { value: calls });
   watchConsole();
   watchListeners();
+  watchRefusals();
   watchWork();
   confine(origins);
 }

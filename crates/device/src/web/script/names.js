@@ -1,24 +1,13 @@
 // The class and the id of a widget. Neither may depend on the data or the state of the page.
 
-const STATE_WORDS = wordSet(`active inactive selected unselected current checked unchecked completed complete done
-  incomplete editing edited editable open opened closed collapsed collapsing expanded hidden hide show shown showing
-  visible invisible disabled enabled focus focused focusable hover hovered pressed dirty pristine touched untouched
-  valid invalid error success warning danger pending loading loaded busy empty filled odd even first last on off in
-  out fade enter leave entering leaving dragging highlight highlighted read unread starred pinned liked archived
-  deleted overdue urgent important high medium low true false undefined null ready animated animating`);
-/** First words of classes that a framework sets, or that only say how something looks. */
-const STYLE_PREFIXES =
-  wordSet(`ng v is has no not ember svelte css sc jsx jss x ui js-focus d m mt mb ml mr mx my ms me p
-  pt pb pl pr px py ps pe w h min max col offset text bg border rounded shadow font flex grid justify align items self
-  gap space float pull position overflow opacity cursor transition duration z fa fas far fab bi glyphicon btn sr
-  leading tracking ring outline whitespace hidden visible`);
-const STYLE_CLASSES =
-  wordSet(`button row container container-fluid wrapper clearfix block inline inline-block inline-flex
-  relative absolute fixed sticky left right center small large primary secondary default bold italic underline truncate
-  group form-control form-group form-select form-check-input style-scope form-field
-  input-group`);
-const STYLE_ENDINGS = wordSet("primary secondary tertiary default outline ghost flat light dark block xs sm md lg xl");
+const [CSS_STATES, CSS_COMMANDS, CSS_PREFIXES, CSS_CLASSES] = [
+  new Set(WORDS.css_state),
+  new Set(WORDS.css_command),
+  new Set(WORDS.css_prefix),
+  new Set(WORDS.css_class),
+];
 
+/** The class for each role of the accessibility tree. Where HTML has a tag for the role, it is that. */
 const ROLES = new Map(
   Object.entries({
     list: "ul",
@@ -27,7 +16,18 @@ const ROLES = new Map(
     tree: "ul",
     rowgroup: "tbody",
     listitem: "li",
+    table: "table",
+    grid: "table",
+    treegrid: "table",
     row: "tr",
+    cell: "td",
+    gridcell: "td",
+    columnheader: "th",
+    rowheader: "th",
+    form: "form",
+    combobox: "combobox",
+    spinbutton: "number",
+    toolbar: "toolbar",
     link: "a",
     textbox: "input",
     searchbox: "input",
@@ -74,13 +74,20 @@ const INPUTS = new Map(
 );
 const LISTS = wordSet("ul ol tbody");
 
-/** @param {string} name */
-function wordsOf(name) {
-  return name
+const wordsOf = remembered((name) =>
+  name
     .replace(/([a-z])([A-Z])/g, "$1-$2")
     .toLowerCase()
     .split(/[^\p{L}\d]+/u)
-    .filter(Boolean);
+    .filter(Boolean),
+);
+
+/**
+ * @param {string} name
+ * @param {string[]} words
+ */
+function mentions(name, words) {
+  return wordsOf(name).some((word) => words.includes(word));
 }
 
 /**
@@ -91,12 +98,9 @@ function isGenerated(name) {
   return /\d|^[:«_]|[{}]|[a-z][A-Z]{2,}[a-z]|([A-Z][a-z]?){3}[A-Z]|(^|[-_])[a-f]{8}/.test(name);
 }
 
-/**
- * The classes that say what an element is.
- * @param {Element} element
- */
-function structuralClasses(element) {
-  const classes = [...element.classList];
+/** Of the value of a `class` attribute, the classes that say what an element is. */
+const structuralClasses = remembered((attribute) => {
+  const classes = attribute.split(/\s+/).filter(Boolean);
   // styled-components pairs its mark with a hash of letters.
   const isHash = (/** @type {string} */ name) =>
     /^[a-zA-Z]{5,7}$/.test(name) && classes.some((one) => one.startsWith("sc-"));
@@ -104,21 +108,21 @@ function structuralClasses(element) {
   const written = classes
     .filter((name) => !isHash(name))
     .map((name) => name.replace(/^([A-Za-z]+_[A-Za-z-]+)__[\w-]{5}$/, "$1"));
+  // Minifiers end names in a few random letters. One whose case gives it away betrays the others of its stem.
+  const stemOf = (/** @type {string} */ name) =>
+    name.replace(/(?<=[-_])[a-zA-Z\d]{2,4}$/, (end) => "*".repeat(end.length));
+  const minified = new Set(
+    written.filter((name) => /[-_](?=\w{2,4}$)(\w*[a-z][A-Z]|[A-Z]{2,}[a-z])\w*$/.test(name)).map(stemOf),
+  );
   return written.filter((name) => {
-    if (isGenerated(name) || /--|[:[/]/.test(name) || STYLE_CLASSES.has(name)) return false;
+    if (isGenerated(name) || minified.has(stemOf(name)) || /--|[:[/%]/.test(name) || CSS_CLASSES.has(name))
+      return false;
     const words = wordsOf(name);
     const [first = "", last = ""] = [words[0], words.at(-1)];
-    if (first === "btn" && words.length === 2) return !/^(info|link|icon|group|toolbar)$/.test(last) && isTelling(last);
-    // `clear-completed` names a button, and `todo-completed` a state.
-    const isCommand = /^(clear|show|hide|mark|toggle|delete|remove)$/.test(first) && words.length > 1;
-    return !STYLE_PREFIXES.has(first) && (isCommand || isTelling(last));
+    if (first === "btn" && words.length === 2) return !CSS_STATES.has(last);
+    return !CSS_PREFIXES.has(first) && ((CSS_COMMANDS.has(first) && words.length > 1) || !CSS_STATES.has(last));
   });
-}
-
-/** @param {string} word */
-function isTelling(word) {
-  return !STATE_WORDS.has(word) && !STYLE_ENDINGS.has(word);
-}
+});
 
 /**
  * The name that the developer gave an element, or "".
@@ -131,7 +135,7 @@ function nameOf(element) {
     const value = attribute === "name" && matches(element, "[type=radio]") ? element.getAttribute("value") : null;
     return value && !isGenerated(value) ? `${name}-${value}` : name;
   }
-  const classes = structuralClasses(element);
+  const classes = structuralClasses(element.getAttribute("class") ?? "");
   if (classes.length < 2 || !matches(element, "button, a, input")) return classes[0] ?? "";
   // In `tool cut` beside `tool paste`, the second class is the name.
   const beside = [element.previousElementSibling, element.nextElementSibling];
@@ -145,9 +149,7 @@ function nameOf(element) {
 function isMenu(list) {
   const isChoice = (/** @type {Element} */ item) =>
     item.querySelectorAll(":is(a, button):not(:scope ul *)").length <= 1 && !item.querySelector("input");
-  const isNamedSo = wordsOf(`${list.getAttribute("id")} ${list.getAttribute("class")}`).some((word) =>
-    /^(nav|navbar|menu|filters?|tabs|toolbar)$/.test(word),
-  );
+  const isNamedSo = mentions(`${list.getAttribute("id")} ${list.getAttribute("class")}`, WORDS.menu);
   return (isNamedSo || !!list.closest("nav, footer, [role=navigation]")) && [...list.children].every(isChoice);
 }
 
@@ -157,22 +159,37 @@ function isMenu(list) {
  * @param {string} name
  */
 function holdsRows(element, name) {
-  if (element.querySelector(":scope > :is(ul, ol, table, input, form, header)")) return false;
-  if (/^(list|items|rows|results|feed|cards|entries)$/.test(wordsOf(name).at(-1) ?? "")) return true;
+  if (WORDS.list.includes(wordsOf(name).at(-1) ?? ""))
+    return !element.querySelector(":scope > :is(ul, ol, table, input, form, header)");
   const isRepeated = (/** @type {Element} */ child) =>
     matches(child, "[ng-repeat], [data-ng-repeat], [data-id], [data-key]");
   return !name && element.children.length > 0 && [...element.children].every(isRepeated);
 }
 
 /**
+ * Its role in the browser's accessibility tree. What that leaves out, as under `aria-hidden`, has the role that it declares.
+ * @param {Element} element
+ * @returns {string}
+ */
+function roleOf(element) {
+  const declared = element.getAttribute("role") ?? "";
+  if (!declared && (element.localName === "div" || element.localName === "span")) return "";
+  const computed = loose(element).computedRole ?? "";
+  return /^(|none|generic)$/.test(computed) ? declared : computed;
+}
+
+/**
  * @param {Element} element
  * @param {string} name
+ * @param {string} role
  */
-function classOf(element, name) {
+function classOf(element, name, role) {
   const tag = element.localName;
-  const role = ROLES.get(element.getAttribute("role") ?? "");
   if (tag === "input") return role === "switch" ? role : (INPUTS.get(loose(element).type) ?? tag);
-  if (role) return role;
+  // A tag of HTML says more than its own role: `ol` and `select` are both lists.
+  const isOwnRole = !element.hasAttribute("role") && !tag.includes("-");
+  const kind = isOwnRole || tag === "select" ? undefined : ROLES.get(role);
+  if (kind) return kind;
   const isSpinner =
     tag !== "button" && isIndicator(element) && !element.querySelector(":not(svg, svg *, span, i, div:empty)");
   if (tag === "progress" || isSpinner) return "progressbar";

@@ -1,29 +1,32 @@
 // Waits until a page has answered an input.
 
 /** Long enough for what cannot be watched, such as the way of a message that a framework posts to itself. */
-const QUIET_MS = 8;
+const QUIET_MS = 4;
 /** Timers, changes and animations that go on for longer than this will not end. */
 const RESTLESS_MS = 1200;
 /** An animation up to this long is moved to its end instead of being waited for. */
 const SKIPPED_ANIMATION_MS = 1000;
 
+/** Frames that are waited for in one step. */
+const MAX_FRAMES = 8;
+
 /** Such work has no pauses while it goes on. If it comes back after one, it answers an input, and is waited for. */
 const UNBROKEN = /^(request|timer 0|timer message)/;
 
-const INDICATORS = `[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow]),
-  [class*=spinner i], [class*=loading i], [class*=loader i], [id*=spinner i], [id*=loading i], [id*=loader i]`;
-const INDICATOR_NAME =
-  /(^|\s|(?<!\b(not|no|lazy|done))[-_])(spinner|loading|loader)($|\s|[-_](?!done|complete|finished))/i;
+const LOADING_WORDS = [...WORDS.loading, ...WORDS.spinner].filter((word) => /^[a-z]+$/.test(word));
+const DECLARED_INDICATORS = "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
+const INDICATORS = [DECLARED_INDICATORS, ...LOADING_WORDS.map((word) => `[class*=${word} i], [id*=${word} i]`)].join();
+const namesIndicator = remembered((names) =>
+  names.split(/\s+/).some((name) => mentions(name, LOADING_WORDS) && !mentions(name, WORDS.loaded)),
+);
 
 /**
  * Whether an element says that the page is loading.
  * @param {Element} element
  */
 function isIndicator(element) {
-  if (!matches(element, INDICATORS)) return false;
-  if (matches(element, "[aria-busy=true], progress, [role=progressbar]")) return true;
   const names = `${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`;
-  return INDICATOR_NAME.test(names.replace(/([a-z])([A-Z])/g, "$1-$2"));
+  return namesIndicator(names) || matches(element, DECLARED_INDICATORS);
 }
 
 /**
@@ -36,22 +39,27 @@ function* shownWork(root, leftMs) {
   if (readyState !== "complete") yield `request ${readyState} ${location?.pathname}`;
   for (const animation of root.getAnimations()) {
     const end = Number(animation.effect?.getComputedTiming().endTime);
-    if (animation.playState !== "running" || !animation.playbackRate || !Number.isFinite(end)) continue;
+    if (animation.playState !== "running" || !animation.playbackRate) continue;
+    // With no limit on frames, one that never ends would take a whole core.
+    if (end === Infinity) animation.playbackRate = 0;
     const name = loose(animation).transitionProperty ?? loose(animation).animationName;
     if (end <= SKIPPED_ANIMATION_MS) {
       animation.finish();
       // Pages act on the event that the next frame brings, but not for a change of colour.
-      if (!/color|shadow|background/.test(name)) requestAnimationFrame(() => undefined);
+      if (!/color|shadow|background/.test(name)) expectFrame();
     } else if (end - Number(animation.currentTime) < leftMs) {
       yield `playing ${name}`;
     }
   }
-  for (const element of allIn(root, INDICATORS)) {
-    const isShown = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-    if (isShown && isIndicator(element) && element.getBoundingClientRect().height > 0) {
-      yield `indicator ${element.localName} ${nameOf(element)}`;
-    }
-  }
+}
+
+/** @param {Document | ShadowRoot} root */
+function indicatorsIn(root) {
+  const isShown = (/** @type {Element} */ element) =>
+    element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+    element.getBoundingClientRect().height > 0;
+  const shown = allIn(root, INDICATORS).filter((element) => isIndicator(element) && isShown(element));
+  return shown.map((element) => `indicator ${element.localName} ${nameOf(element)}`);
 }
 
 /**
@@ -86,19 +94,26 @@ async function settle(limitMs, known) {
   /** @type {Map<string, number>} */
   const firstSeen = new Map();
   // Two looks in a row, so that tasks which a busy machine has held back get their turn.
-  for (let quietLooks = 0; ;) {
+  for (let quietLooks = 0, frames = 0; ;) {
     const waited = now() - start;
     const work = currentWork(limitMs - waited);
     for (const key of work) {
-      if (!firstSeen.has(key)) firstSeen.set(key, waited);
-      const recurs = /^(timer|change) /.test(key) && waited - (firstSeen.get(key) ?? 0) > RESTLESS_MS;
-      if (recurs || waited >= limitMs) restless.add(key);
+      if (!firstSeen.has(key)) firstSeen.set(key, pageTime());
+      if (/^(timer|change) /.test(key) && pageTime() - (firstSeen.get(key) ?? 0) > RESTLESS_MS) restless.add(key);
     }
-    quietLooks = [...work].every((key) => restless.has(key)) ? quietLooks + 1 : 0;
-    if (quietLooks === 2 || waited >= limitMs) {
+    const awaited = () => [...work].filter((key) => !restless.has(key));
+    // Searching for indicators takes long, and matters only in the last look.
+    if (quietLooks || waited >= limitMs) for (const key of liveRoots().flatMap(indicatorsIn)) work.add(key);
+    if (waited >= limitMs) for (const key of work) restless.add(key);
+    quietLooks = awaited().length ? 0 : quietLooks + 1;
+    if (quietLooks >= 2 || waited >= limitMs) {
       const goesOn = (/** @type {string} */ key) => work.has(key) || (!UNBROKEN.test(key) && shared.active.has(key));
       return [...restless].filter((key) => goesOn(key) && key !== "request page").map((key) => key.toWellFormed());
     }
-    await new Promise((resume) => later(resume, quietLooks ? QUIET_MS / 2 : Math.min(QUIET_MS + waited / 20, 50)));
+    // A timer may be there to give up on a request, so it must not overtake one.
+    const hurried = awaited().some((key) => /^(request|timer message)/.test(key)) ? undefined : hurry(restless);
+    if (hurried) await hurried;
+    else if (quietLooks) await ((frames++ < MAX_FRAMES && shared.frame) || inTurn());
+    else await new Promise((resume) => later(resume, Math.min(QUIET_MS / 2 + waited / 20, 50)));
   }
 }

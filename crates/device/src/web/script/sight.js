@@ -8,7 +8,8 @@
  * @property {boolean} unveiled Whether hovering makes an invisible ancestor visible.
  * @property {DOMRect | null} clip
  * @property {DOMRect | null} absoluteClip The clip of what is positioned absolutely.
- * @property {Element | null} veil The modal, or its backdrop, that it lies behind.
+ * @property {Cover[]} covers
+ * @property {boolean} isCovered
  * @property {boolean} scrolled Whether scrolling an ancestor can move it.
  */
 
@@ -25,49 +26,6 @@ function isToggle(element) {
 function shownLabels(element) {
   const labels = isToggle(element) ? [...loose(element).labels] : [];
   return labels.filter((label) => label.checkVisibility({ visibilityProperty: true, opacityProperty: true }));
-}
-
-/**
- * The modal dialog of a document, or else the topmost element that covers all of it.
- * @param {Document} owner
- * @returns {Element | null}
- */
-function veilOf(owner) {
-  const modal = allIn(owner, "dialog:modal").at(-1);
-  if (modal) return modal;
-  const { innerWidth: width, innerHeight: height } = owner.defaultView ?? window;
-  const covers = (/** @type {Element} */ element) => {
-    const box = element.getBoundingClientRect();
-    const isLarge = box.width >= 0.95 * width && box.height >= 0.95 * height;
-    return isLarge && /fixed|absolute/.test(styleOf(element).position);
-  };
-  return firstOf(stackAt(owner, width / 2, height / 2), covers) ?? null;
-}
-
-/**
- * The elements at a point of a document, from the top, with those in shadow roots.
- * @param {Document | ShadowRoot} root
- * @param {number} x
- * @param {number} y
- * @returns {Element[]}
- */
-function stackAt(root, x, y) {
-  const own = root.elementsFromPoint(x, y).filter((element) => element.getRootNode() === root);
-  return own.flatMap((element) => (element.shadowRoot ? [...stackAt(element.shadowRoot, x, y), element] : [element]));
-}
-
-/**
- * @param {Element} element
- * @param {CSSStyleDeclaration} style
- * @param {Element} veil
- */
-function isAbove(element, style, veil) {
-  if (element === veil) return true;
-  if (style.position === "static" && style.zIndex === "auto") return false;
-  const box = element.getBoundingClientRect();
-  const y = (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2;
-  const stack = stackAt(element.ownerDocument, box.left + box.width / 2, y);
-  return stack.includes(element) && stack.indexOf(element) < stack.indexOf(veil);
 }
 
 /**
@@ -108,13 +66,13 @@ function hidingsOf(element, style, outer) {
  * @param {boolean} scrolled
  */
 function isOutOfSight(box, style, clip, scrolled) {
-  if (style.overflow !== "visible" && style.display !== "inline" && (box.width <= 1 || box.height <= 1)) return true;
+  if ((box.width <= 1 || box.height <= 1) && style.overflow !== "visible" && style.display !== "inline") return true;
   if (!box.width || !box.height) return false;
   const left = cut(box, clip);
   if (!left.width || !left.height) return true;
   if (style.position === "fixed")
     return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
-  return !scrolled && (box.right + scrollX <= 0 || box.bottom + scrollY <= 0);
+  return !scrolled && ((box.right <= 0 && box.right + scrollX <= 0) || (box.bottom <= 0 && box.bottom + scrollY <= 0));
 }
 
 /**
@@ -138,6 +96,7 @@ function look(element, style, outer, hovered) {
     if (hidings.includes("display")) sight.standIn ??= boxOf(host);
   }
   if (sight.standIn) return { sight, box: sight.standIn };
+  if (outer.covers.length) Object.assign(sight, underCovers(element, style, outer.covers));
 
   const position = style.position;
   const clip = position === "fixed" ? null : position === "absolute" ? outer.absoluteClip : outer.clip;
@@ -146,12 +105,13 @@ function look(element, style, outer, hovered) {
   if (label && (isAway || hidings.length || !box.width)) return { sight, box: boxOf(label) };
   if (isAway && element !== element.ownerDocument.body) return null;
 
-  const scrolls = /auto|scroll/.test(style.overflow) || element.localName === "iframe";
-  const clips = /^(hidden|clip)$/.test(style.overflow) && !matches(element, "body") && style.display !== "inline";
+  const { overflow } = style;
+  const scrolls = /auto|scroll/.test(overflow) || element.localName === "iframe";
+  const clips = /^(hidden|clip)$/.test(overflow) && !matches(element, "body") && style.display !== "inline";
   sight.clip = scrolls ? null : clips ? cut(box, clip) : clip;
   sight.scrolled ||= scrolls;
-  if (position !== "static" || style.transform !== "none" || scrolls) sight.absoluteClip = sight.clip;
-  if (element === element.ownerDocument.body) sight.veil ??= veilOf(element.ownerDocument);
-  if (sight.veil && isAbove(element, style, sight.veil)) sight.veil = null;
+  const holdsAbsolute = () => position !== "static" || scrolls || style.transform !== "none";
+  if (sight.absoluteClip !== sight.clip && holdsAbsolute()) sight.absoluteClip = sight.clip;
+  if (element === element.ownerDocument.body) sight.covers = coversOf(element.ownerDocument);
   return { sight, box };
 }

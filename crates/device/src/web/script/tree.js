@@ -5,7 +5,9 @@ const MAX_ELEMENTS = 20000;
 const MAX_DEPTH = 400;
 const MAX_TEXT_LENGTH = 10000;
 
-const UNSEEN = wordSet("script style template noscript link meta head datalist");
+const UNSEEN = wordSet(
+  "script style template noscript link meta head datalist defs clipPath marker mask pattern symbol title desc",
+);
 
 /**
  * @typedef {object} Widget
@@ -18,8 +20,17 @@ const UNSEEN = wordSet("script style template noscript link meta head datalist")
  * @property {number} flags
  * @property {Widget[]} children
  * @property {Element[]} hosts
+ * @property {object | null} hint
  * @property {boolean} inline Whether it is only a part of a line of text.
  * @property {string} run Its text and that of its children, with the spaces around it.
+ */
+
+/**
+ * What is gathered over the whole page.
+ * @typedef {object} Reading
+ * @property {number} left Elements that may still be read.
+ * @property {boolean} hearsKeys
+ * @property {Map<Element, string[]>} headers
  */
 
 /**
@@ -27,12 +38,13 @@ const UNSEEN = wordSet("script style template noscript link meta head datalist")
  * @typedef {object} Scope
  * @property {Sight} sight
  * @property {number} depth
- * @property {{left: number}} budget
+ * @property {Reading} reading
  * @property {string} parentKind
  * @property {string[]} run The pieces of the parent's text so far.
  * @property {boolean} inRow
  * @property {boolean} inMenu
- * @property {boolean} pointer Whether the cursor is a hand already.
+ * @property {string} cursor
+ * @property {boolean} hearsClicks Whether something above listens for clicks, and does not say on what.
  * @property {Element | null} hovered
  * @property {Listening["delegated"]} delegated
  * @property {boolean} doubleClicks Whether something above takes double clicks, and does not say on what.
@@ -46,10 +58,10 @@ const UNSEEN = wordSet("script style template noscript link meta head datalist")
  */
 function widgetsOf(element, outer) {
   if (UNSEEN.has(element.localName) || element.hasAttribute("inert") || outer.depth > MAX_DEPTH) return [];
-  if (outer.budget.left-- <= 0) return [];
+  if (outer.reading.left-- <= 0) return [];
   const style = styleOf(element);
   const seen =
-    matches(element, "option, optgroup") && !element.hasAttribute("hidden")
+    (element.localName === "option" || element.localName === "optgroup") && !element.hasAttribute("hidden")
       ? { sight: outer.sight, box: boxOf(element.closest("select") ?? element) }
       : look(element, style, outer.sight, outer.hovered);
   if (!seen) return [];
@@ -57,7 +69,8 @@ function widgetsOf(element, outer) {
   const given = element.localName === "body" ? "" : nameOf(element);
   const isTransparent = !given && style.display === "contents";
   const isRow = LISTS.has(outer.parentKind) && !isTransparent;
-  const kind = classOf(element, given);
+  const role = roleOf(element);
+  const kind = classOf(element, given, role);
   const listening = listeningOf(element, element.ownerDocument.defaultView ?? window);
   for (const { gesture, selector } of outer.delegated) if (matches(element, selector)) listening.exact.add(gesture);
   const hears = (/** @type {Gesture} */ gesture) => listening.own.has(gesture) || listening.exact.has(gesture);
@@ -71,14 +84,16 @@ function widgetsOf(element, outer) {
     run: [],
     inRow,
     inMenu: outer.inMenu || kind === "menu",
-    pointer: style.cursor === "pointer",
+    cursor: style.cursor,
+    hearsClicks: outer.hearsClicks || listening.own.has("click"),
     hovered: hears("hover") && (inRow || !element.querySelector("ul, ol, table, form")) ? element : outer.hovered,
     delegated: listening.delegated.length ? [...outer.delegated, ...listening.delegated] : outer.delegated,
     doubleClicks: outer.doubleClicks || listening.dispatches || (!inRow && listening.own.has("dblclick")),
   };
   const value = valueOf(element);
   const content = contentOf(element, value === undefined || kind === "select" ? scope : null);
-  if (seen.sight.veil && element.localName !== "body") return content.children;
+  if (seen.sight.isCovered) return content.children;
+  if (hears("key") && !isField(element)) outer.reading.hearsKeys = true;
 
   /** @type {Widget} */
   const widget = {
@@ -86,24 +101,30 @@ function widgetsOf(element, outer) {
     kind,
     // What tells one row from another is its data or its state.
     name: isRow && !matches(element, "input, button, select, textarea") ? "" : given,
-    text: value ?? (seen.sight.veil ? "" : squeeze(content.own)),
-    description: descriptionOf(element),
+    text: value ?? (seen.sight.covers.some(({ isTotal }) => isTotal) ? "" : squeeze(content.own)),
+    description: "",
     box: seen.box,
-    flags: declaredFlags(element, kind),
+    flags: declaredFlags(element, role),
     children: content.children,
     hosts: seen.sight.hosts,
+    hint: null,
     inline: false,
     run: scope.run.join(""),
   };
   if (!widget.name && kind === "a" && !inRow) widget.name = destinationOf(element, scope.inMenu);
   addGestures(widget, listening, outer, scope);
   if (value === undefined && overflows(element, style) && element !== document.body) widget.flags |= FLAG.scrollable;
+  if (isDraggable(element, scope.cursor, outer.cursor)) widget.flags |= FLAG.draggable;
+  widget.description = descriptionOf(widget, value ?? squeeze(widget.run.slice(0, MAX_TEXT_LENGTH)));
   if (value === undefined) joinText(widget, style);
   const isRowText = inRow && widget.text && !(widget.flags & ACTIONS) && !element.closest("a, button, select");
   if (scope.doubleClicks && isRowText && !element.querySelector("a")) widget.flags |= FLAG.doubleClickable;
   nameTwins(widget);
+  if (kind === "tr") nameCells(widget, outer.reading.headers);
+  widget.hint = hintOf(widget, style, hears("hover") && kind !== "body");
   outer.run.push(widget.run);
-  if (widget.text || widget.flags & ACTIONS || !(isTransparent || isWrapper(widget, outer.parentKind))) return [widget];
+  const matters = widget.text || widget.flags & (ACTIONS | WIDE_ACTIONS) || widget.hint;
+  if (matters || !(isTransparent || isWrapper(widget, outer.parentKind))) return [widget, ...bubbleAt(widget)];
   for (const child of widget.children) child.flags |= widget.flags & FLAG.selected;
   return widget.children;
 }
@@ -132,10 +153,10 @@ function contentOf(element, scope) {
   return content;
 }
 
-/** The widgets of the page, each with its parent's position. */
+/** The widgets of the page, each with its parent's position, and whether it listens for keys. */
 function readTree() {
   const root = document.body ?? document.documentElement;
-  if (!root) return [];
+  if (!root || location.protocol === "chrome-error:") return { tree: [], hearsKeys: false };
   const above = [window, document, document.documentElement].map((target) => listeningOf(target, window));
   const sight = {
     hosts: [],
@@ -143,24 +164,26 @@ function readTree() {
     unveiled: false,
     clip: null,
     absoluteClip: null,
-    veil: null,
+    covers: [],
+    isCovered: false,
     scrolled: false,
   };
-  const budget = { left: MAX_ELEMENTS };
+  const reading = { left: MAX_ELEMENTS, hearsKeys: above.some(({ own }) => own.has("key")), headers: new Map() };
   const roots = widgetsOf(root, {
     sight,
     depth: 0,
-    budget,
+    reading,
     parentKind: "",
     run: [],
     inRow: false,
     inMenu: false,
-    pointer: false,
+    cursor: "auto",
+    hearsClicks: false,
     hovered: null,
     delegated: above.flatMap(({ delegated }) => delegated),
     doubleClicks: above.some(({ own, dispatches }) => dispatches || own.has("dblclick")),
   });
-  if (budget.left < 0) report("W", `the page has more than ${MAX_ELEMENTS} elements; the rest are left out`);
+  if (reading.left < 0) report("W", `the page has more than ${MAX_ELEMENTS} elements; the rest are left out`);
   if (roots[0]) {
     roots[0].box = new DOMRect(0, 0, innerWidth, innerHeight);
     // All of the page is in the tree, so scrolling it matters only if the page notices.
@@ -174,5 +197,5 @@ function readTree() {
     for (const child of widget.children) add(child, position);
   };
   for (const widget of roots) add(widget, null);
-  return flat;
+  return { tree: flat, hearsKeys: reading.hearsKeys };
 }

@@ -21,9 +21,16 @@ const WITNESS_KEY = "tracelode-witness";
  * @returns {Witnessed}
  */
 function witnessed(kind, event) {
-  const tree = readTree();
-  const places = (event?.composedPath() ?? []).map((node) => tree.findIndex(({ widget }) => widget.element === node));
-  return { kind, target: firstOf(places, (place) => place >= 0) ?? null, screen: snapshotOf(tree, []) };
+  const read = readTree();
+  const places = (event?.composedPath() ?? []).map((node) =>
+    read.tree.findIndex(({ widget }) => widget.element === node),
+  );
+  return { kind, target: firstOf(places, (place) => place >= 0) ?? null, screen: snapshotOf(read, []) };
+}
+
+/** @param {KeyboardEvent | MouseEvent} event */
+function heldIn({ ctrlKey, metaKey, altKey, shiftKey }) {
+  return ["CTRL", "META", "ALT", "SHIFT"].filter((_, nth) => [ctrlKey, metaKey, altKey, shiftKey][nth]);
 }
 
 /** Starts to listen, and gives the function that hands over what was seen. */
@@ -45,6 +52,13 @@ function witness() {
   on("pointerdown", (event) => {
     endTyping();
     [press, pressedAt] = [event.button === 0 ? witnessed("touch", event) : null, now()];
+    if (press) press.detail = heldIn(event)[0];
+  });
+  on("contextmenu", (event) => events.push(witnessed("right_click", event)));
+  // The list of a `select` is drawn outside the page, so only the choice is seen.
+  on("change", ({ target }) => {
+    if (target.localName !== "select" || target.multiple) return;
+    events.push(witnessed("touch", loose({ composedPath: () => [...target.selectedOptions] })));
   });
   on("click", (event) => {
     // A label passes its click on to its control, with no press of its own.
@@ -64,9 +78,11 @@ function witness() {
   on("input", () => typing && (typing.event.text = valueOf(typing.field)?.toWellFormed()));
   on("keydown", (event) => {
     const isLineBreak = event.key === "Enter" && event.composedPath()[0].localName === "textarea";
-    if (!["Enter", "Escape"].includes(event.key) || isLineBreak || event.isComposing) return;
+    // What a shortcut does in a field shows in its text.
+    const isShortcut = (event.ctrlKey || event.metaKey) && event.key?.length === 1 && !isField(event.composedPath()[0]);
+    if (!(isShortcut || ["Enter", "Escape"].includes(event.key)) || isLineBreak || event.isComposing) return;
     endTyping();
-    events.push({ ...witnessed("key", event), detail: event.key.toUpperCase() });
+    events.push({ ...witnessed("key", event), detail: [...heldIn(event), event.key.toUpperCase()].join("+") });
   });
   if (navigation) {
     listen(navigation, "navigate", (event) => {

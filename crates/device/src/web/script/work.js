@@ -4,18 +4,24 @@
 const SHORT_TIMER_MS = 500;
 /** A page that does not come within this time was a download, or had no content. */
 const LEAVING_MS = 2000;
+/** A socket or a worker that does not answer within this time was only told something. */
+const ANSWER_MS = 150;
+const FRAME_MS = 16;
 
 /**
  * @typedef {object} Task
  * @property {string} key Its kind, which is the same when it recurs and after a reload.
  * @property {Document} owner
+ * @property {() => void} end
+ * @property {number} [due] When a timer is, by the page's clock.
+ * @property {() => void} [fire] Runs a timer now.
  * @property {number} [period] Of an interval.
  * @property {number} [ticked] When an interval last ran.
  */
 
 /**
  * @param {string} key
- * @returns {Task & {end: () => void}}
+ * @returns {Task}
  */
 function begin(key) {
   const end = () => {
@@ -35,25 +41,50 @@ function beginRequest(address) {
   );
 }
 
+let lastFrame = 0;
+
+/**
+ * The browser draws frames as fast as it can, and a game must not run at that pace.
+ * @param {FrameRequestCallback} draw
+ * @param {() => boolean} isWanted
+ */
+function paced(draw, isWanted) {
+  const earliest = lastFrame + FRAME_MS;
+  const onFrame = (/** @type {number} */ time) => {
+    if (!isWanted()) return;
+    if (now() < earliest) return void later(nativeFrame, Math.ceil(earliest - now()), onFrame);
+    lastFrame = now();
+    draw(time);
+  };
+  return onFrame;
+}
+
 /**
  * @param {string} start
- * @param {Map<unknown, {end: () => void}>} running By handle.
+ * @param {(handle: unknown) => void} stop The browser's own.
+ * @param {Map<unknown, Task>} running By handle.
  */
-function watchTimer(start, running) {
+function watchTimer(start, stop, running) {
+  const [isFrame, isIdle] = [start === "requestAnimationFrame", start === "requestIdleCallback"];
   wrap(window, start, (native, _self, args) => {
     const [callback, delay] = [args[0], start.startsWith("set") ? Number(args[1]) || 0 : 0];
     if (typeof callback !== "function" || delay > SHORT_TIMER_MS) return native.apply(window, args);
     const task = begin(`timer ${delay} ${Function.prototype.toString.call(callback).slice(0, 80)}`);
     if (start === "setInterval") task.period = delay;
-    const run = (/** @type {unknown[]} */ ...given) => {
-      task.ticked = now();
+    const run = (/** @type {any[]} */ ...given) => {
+      [task.ticked, task.due] = [now(), pageTime() + Math.max(delay, 1)];
       try {
-        callback.apply(window, given);
+        callback.apply(window, isFrame ? [given[0] + shared.skew] : given);
       } finally {
         if (task.period === undefined && running.delete(handle)) task.end();
       }
     };
-    const handle = native.call(window, run, ...args.slice(1));
+    const handle = native.call(window, isFrame ? paced(run, () => running.has(handle)) : run, ...args.slice(1));
+    task.due = pageTime() + (isFrame ? FRAME_MS : delay);
+    task.fire = () => {
+      if (task.period === undefined) stop(handle);
+      run(...(isFrame ? [sinceLoad()] : isIdle ? [{ didTimeout: false, timeRemaining: () => 50 }] : args.slice(2)));
+    };
     running.set(handle, task);
     return handle;
   });
@@ -67,7 +98,7 @@ function watchTimers() {
   ];
   for (const { starts, stops } of families) {
     const running = new Map();
-    for (const start of starts) watchTimer(start, running);
+    for (const start of starts) watchTimer(start, loose(window)[stops[0] ?? ""].bind(window), running);
     for (const stop of stops) {
       wrap(window, stop, (native, _self, [handle]) => {
         running.get(handle)?.end();
@@ -81,10 +112,10 @@ function watchTimers() {
 /**
  * @param {EventTarget} target
  * @param {string[]} types
- * @param {{end: () => void}} task
+ * @param {Task} task
  */
 function endOn(target, types, task) {
-  for (const type of types) listen(target, type, task.end);
+  for (const type of types) nativeListen.call(target, type, task.end, { capture: true, once: true });
 }
 
 function watchRequests() {
@@ -116,7 +147,24 @@ function watchRequests() {
     endOn(transaction, ["complete", "abort"], beginRequest("database"));
     return transaction;
   });
+  for (const [owner, send] of [
+    [WebSocket.prototype, "send"],
+    [Worker.prototype, "postMessage"],
+  ]) {
+    wrap(owner, String(send), (native, peer, args) => {
+      const task = beginRequest(send);
+      endOn(peer, ["message"], task);
+      later(task.end, ANSWER_MS);
+      return native.apply(peer, args);
+    });
+  }
   listen(window, "beforeunload", () => later(beginRequest("page").end, window === window.top ? LEAVING_MS : 0));
+}
+
+/** Observers of sizes and the ends of animations are told with the next frame. */
+function expectFrame() {
+  if (window.frameElement) loose(window.parent)[HANDLE]?.expectFrame();
+  else shared.frame ??= nextFrame(4 * FRAME_MS).then(() => (shared.frame = null));
 }
 
 /** @param {Document | ShadowRoot} root */
@@ -124,6 +172,7 @@ function watchChanges(root) {
   shared.roots.add(root);
   const observer = new MutationObserver((records) => {
     const time = now();
+    expectFrame();
     for (const { target, addedNodes } of records) {
       const element = loose(target.nodeType === Node.ELEMENT_NODE ? target : target.parentNode);
       shared.active.set(`change ${element?.localName} ${element?.getAttribute?.("id") ?? ""}`, time);
@@ -147,6 +196,7 @@ function watchLoading(node) {
 }
 
 function watchWork() {
+  skewClocks();
   watchTimers();
   watchRequests();
   watchChanges(document);
@@ -158,6 +208,7 @@ function watchWork() {
   listen(window, "message", () => shared.active.set("timer message", now()));
   wrap(Element.prototype, "attachShadow", (native, host, args) => {
     const root = native.apply(host, args);
+    shared.shadows.set(host, root);
     watchChanges(root);
     return root;
   });

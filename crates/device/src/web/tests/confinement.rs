@@ -27,7 +27,7 @@ fn tab_beside(other: &Server, origins: Vec<String>) -> Tab {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn another_port_of_this_machine_is_not_reached() {
     let other = Server::new(&[]);
     let mut tab = tab_beside(&other, Vec::new());
@@ -45,7 +45,7 @@ fn another_port_of_this_machine_is_not_reached() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn an_allowed_origin_is_reached_in_all_those_ways_and_is_outside_the_app() {
     let other = Server::new(&[]);
     let mut tab = tab_beside(&other, vec![other.origin.clone()]);

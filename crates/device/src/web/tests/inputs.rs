@@ -3,7 +3,7 @@ use tracelode_core::trace::Direction;
 use super::*;
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn clicks_are_real_and_two_touches_are_no_double_click() {
     let mut tab = Tab::on(
         r#"<p id=out></p><p style="height:2000px"></p><button id=go>Go</button><script>let down;
@@ -20,20 +20,17 @@ fn clicks_are_real_and_two_touches_are_no_double_click() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn a_widget_is_found_again_if_the_page_was_redrawn_but_not_if_it_changed() {
     let mut tab = Tab::on(r#"<div id=box><button onclick="out.append('x')">Go</button></div><p id=out></p>"#);
-    let run = |tab: &Tab, script: &str| {
-        tab.browser.page.devtools("Runtime.evaluate", serde_json::json!({"expression": script})).unwrap()
-    };
-    run(&tab, "box.innerHTML += ''");
+    tab.run("box.innerHTML += ''");
     assert_eq!(tab.touch("Go").text("out"), "x");
-    run(&tab, "box.innerHTML = box.innerHTML.replace('Go', 'Stop')");
+    tab.run("box.innerHTML = box.innerHTML.replace('Go', 'Stop')");
     assert_eq!(tab.attempt(Input::Touch(tab.find("Go"))), Err(Fault::Undelivered("the widget is gone".into())));
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn typing_replaces_the_content_and_keeps_the_focus() {
     let mut tab = Tab::on(
         r#"<form onsubmit="out.append(' sent'); return false"><input id=line value=old onblur="out.append(' blur')"
@@ -55,7 +52,7 @@ fn typing_replaces_the_content_and_keeps_the_focus() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn styled_checkboxes_and_selects_are_offered_once_and_work() {
     let mut tab = Tab::on(
         r#"<style>label { cursor: pointer }</style><input type=checkbox id=clear style="opacity:0">
@@ -64,7 +61,10 @@ fn styled_checkboxes_and_selects_are_offered_once_and_work() {
         <select id=size onchange="out.innerText = this.value"><option>S<option>M<option disabled>L</select><p id=out></p>"#,
     );
     let option = "touch select#size/*option";
-    assert_eq!(tab.offers(), ["touch checkbox#clear", "touch checkbox#gone", "touch checkbox#away", option, option]);
+    assert_eq!(
+        tab.offers(),
+        ["touch checkbox#clear", "touch checkbox#gone", "touch checkbox#away", "touch select#size", option, option]
+    );
     tab.touch("clear").touch("gone").touch("away").touch("M").assert_outline(
         "
         body
@@ -82,7 +82,7 @@ fn styled_checkboxes_and_selects_are_offered_once_and_work() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn scrolling_moves_a_box_or_the_page() {
     let mut tab = Tab::on(
         r#"<div id=box style="height:99px;overflow:auto" onscroll="out.innerText = 'box ' + (this.scrollTop > 0)">
@@ -96,7 +96,7 @@ fn scrolling_moves_a_box_or_the_page() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn dialogs_are_screens() {
     let mut tab = Tab::on(
         r#"<button id=ask onclick="console.log('asking'); out.append(confirm('Sure?'))">a</button>
@@ -120,25 +120,38 @@ fn dialogs_are_screens() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
-fn choosers_downloads_pop_ups_and_questions_on_leaving_do_not_hold_up_a_run() {
-    let page = r#"<input type=file id=upload><button id=choose onclick="upload.click()">a</button>
-        <a id=save href=/file>b</a><button id=paper onclick="print()">c</button>
-        <button id=pop onclick="window.open('/next').document.write('x')">d</button><a id=blank href=/next target=_blank>e</a>
-        <script>onbeforeunload = (event) => event.preventDefault()</script>"#;
-    let mut tab = Tab::with(&[("/", page), ("/next", "<p>Next")], &Options::default());
+#[ignore = "needs Chromium"]
+fn downloads_and_questions_on_leaving_do_not_hold_up_a_run() {
+    let mut tab = Tab::on(
+        r#"<a id=save href=/file>b</a><button id=paper onclick="print()">c</button>
+        <script>onbeforeunload = (event) => event.preventDefault()</script>"#,
+    );
     let before = tab.outline();
-    for name in ["choose", "save", "paper", "pop"] {
+    for name in ["save", "paper"] {
         assert_eq!(tab.touch(name).outline(), before, "{name}");
         assert_eq!(tab.seen.crashes, [""; 0]);
     }
     assert_eq!(tab.send(Input::Launch).outline(), before);
-    assert_eq!(tab.touch("blank").seen.activity.as_deref(), Some("/next"));
-    assert_eq!(tab.browser.page.session().get("window/handles").unwrap().as_array().unwrap().len(), 1);
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
+fn a_pop_up_is_followed_until_it_closes() {
+    let page = r#"<button id=pop onclick="window.open('/next', '', 'width=400')">a</button><a id=blank href=/next target=_blank>b</a>
+        <button id=write onclick="window.open().document.write('<p>Written</p><p>here')">c</button><p id=out></p>"#;
+    let next = r#"<button id=pick onclick="opener.out.innerText = 'picked'; window.close()">Pick</button>"#;
+    let mut tab = Tab::with(&[("/", page), ("/next", next)], &Options::default());
+    assert_eq!(tab.touch("pop").route(), "/next");
+    assert_eq!(tab.touch("pick").text("out"), "picked");
+    assert_eq!(tab.touch("blank").route(), "/next");
+    assert_eq!(tab.key("BACK").text("out"), "picked");
+    assert_eq!(tab.touch("write").text("Written"), "Written");
+    assert_eq!(tab.seen.package, tab.browser.app().package);
+    assert_eq!(tab.send(Input::Launch).browser.tabs.count(), 1);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn back_follows_the_history_and_stops_at_the_first_page() {
     let pages = [("/", "<a href='#/note/17'>Note</a> <a href=/about.html>About</a>"), ("/about.html", "<p>Us")];
     let mut tab = Tab::with(&pages, &Options::default());

@@ -8,8 +8,7 @@ use crate::process::tests::{eventually, processes_with};
 impl Tab {
     /// The temporary folder, which each of the browser's processes has in its command line.
     fn folder(&self) -> String {
-        let profile = self.browser.page.session().capabilities["chrome"]["userDataDir"].as_str().unwrap();
-        profile.strip_suffix("/profile").unwrap().to_owned()
+        self.browser.tabs.folder().display().to_string()
     }
 
     fn signal(&self, signal: Signal, is_meant: impl Fn(&str) -> bool) {
@@ -31,7 +30,7 @@ fn impatient() -> Options {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn launch_keeps_what_is_stored_and_reset_clears_it() {
     let server = Server::new(&[(
         "/",
@@ -58,7 +57,7 @@ fn launch_keeps_what_is_stored_and_reset_clears_it() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn an_address_without_an_app_is_an_error() {
     let server = Server::new(&[("/", "<p>App")]);
     let error = |address: String, options: &Options| Browser::open(&address, options).err().unwrap().to_string();
@@ -75,7 +74,7 @@ fn an_address_without_an_app_is_an_error() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn a_tab_that_hangs_or_dies_is_a_crash_and_then_the_device_is_lost() {
     let pages = [("/", "<button id=spin onclick='for (;;);'>a</button>")];
     let mut hung = Tab::with(&pages, &impatient());
@@ -91,11 +90,11 @@ fn a_tab_that_hangs_or_dies_is_a_crash_and_then_the_device_is_lost() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn a_browser_that_is_killed_or_stopped_is_lost_and_leaves_nothing() {
     for signal in [Signal::SIGKILL, Signal::SIGSTOP] {
         let mut tab = Tab::with(&[("/", "<p>App")], &impatient());
-        tab.signal(signal, |line| line.contains("--remote-debugging-port") && !line.contains("--type="));
+        tab.signal(signal, |line| line.contains("--remote-debugging-pipe") && !line.contains("--type="));
         assert!(matches!(tab.browser.observe(), Err(Fault::Lost(_))));
         tab.assert_leaves_nothing();
     }

@@ -1,8 +1,12 @@
 //! The back end against real Chromium, on small pages that each test serves on loopback.
 
+mod access;
 mod confinement;
+mod gestures;
 mod inputs;
 mod lifecycle;
+mod pictures;
+mod sight;
 mod tree;
 mod waiting;
 mod watching;
@@ -11,13 +15,15 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
+use chromiumoxide_cdp::cdp::js_protocol::runtime::EvaluateParams;
 use tiny_http::{Header, Response};
-use tracelode_core::trace::{Action, Flags, Input, Widget, selectors};
+use tracelode_core::trace::{Flags, Input, Widget};
 
 use super::Browser;
 use crate::{Device, Fault, Observation, Options};
 
-/// Serves pages by path. `/slow` answers after 700 ms, `/never` does not, and `/to?URL` redirects.
+/// Serves pages by path. `/slow` answers after 700 ms, `/never` does not, `/to?URL` redirects, `/broken` fails,
+/// and `/echo?NAME` gives that header of the request.
 struct Server {
     origin: String,
     requests: Arc<Mutex<Vec<String>>>,
@@ -47,6 +53,12 @@ impl Server {
                         continue;
                     }
                     ("/to", _) => reply(302, "", "Location", query),
+                    ("/broken", _) => reply(500, "<h1>Sorry", "Content-Type", kind),
+                    ("/echo", _) => {
+                        let header =
+                            request.headers().iter().find(|it| it.field.as_str().as_str().eq_ignore_ascii_case(query));
+                        reply(200, header.map_or("none", |it| it.value.as_str()), "Content-Type", kind)
+                    }
                     ("/file", _) => reply(200, "a,b", "Content-Disposition", "attachment"),
                     ("/slow", _) => reply(200, "fetched", "Content-Type", kind),
                     (_, Some((_, page))) => reply(200, page, "Content-Type", kind),
@@ -92,6 +104,14 @@ impl Tab {
         Tab { seen: browser.observe().unwrap(), browser, server }
     }
 
+    fn run(&mut self, script: &str) {
+        self.browser.tabs.ask(&EvaluateParams::new(script)).unwrap();
+    }
+
+    fn route(&self) -> &str {
+        self.seen.activity.as_deref().unwrap()
+    }
+
     fn widgets(&self) -> &[Widget] {
         self.seen.layout.widgets()
     }
@@ -131,9 +151,9 @@ impl Tab {
 
     /// The action and selector of each offer.
     fn offers(&self) -> Vec<String> {
-        let names = selectors(&self.seen.layout).into_iter().enumerate();
+        let names = self.seen.layout.screen().selectors().iter().enumerate();
         let offers = |(idx, name)| {
-            Action::offered(&self.seen.layout, idx).map(move |action| format!("{} {name}", action.into_str()))
+            self.seen.layout.screen().actions(idx).map(move |action| format!("{} {name}", action.into_str()))
         };
         names.flat_map(offers).collect()
     }

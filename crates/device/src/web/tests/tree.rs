@@ -1,7 +1,7 @@
 use super::*;
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn the_visible_dom_becomes_widgets_with_stable_names() {
     let tab = Tab::on(
         r##"<div><div><h1 id=ember12 class="ng-scope title">Shop</h1></div></div>
@@ -45,7 +45,7 @@ fn the_visible_dom_becomes_widgets_with_stable_names() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn a_page_that_redefines_what_the_script_uses_is_still_read() {
     let mut tab = Tab::on(
         r##"<form><input name=children><input name=style><button>Send</button></form><p id=odd>a</p><a href="#b">b</a><script>
@@ -57,7 +57,7 @@ fn a_page_that_redefines_what_the_script_uses_is_still_read() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn rows_have_the_same_selectors_however_many_there_are_and_whatever_their_state() {
     let mut tab = Tab::on(
         r#"<div class=note-list></div><button id=add>Add</button><script>let n = 0;
@@ -71,7 +71,7 @@ fn rows_have_the_same_selectors_however_many_there_are_and_whatever_their_state(
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn listeners_and_cursors_make_controls_but_delegation_does_not_mark_everything() {
     let tab = Tab::on(
         r#"<main id=app><p id=plain>a</p><p id=heard>b</p><p id=deaf>c</p><p id=inline onclick="1">d</p>
@@ -103,7 +103,7 @@ fn listeners_and_cursors_make_controls_but_delegation_does_not_mark_everything()
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn shadow_roots_and_frames_are_read_and_take_input() {
     let page = r#"<x-card id=card><b>Slotted</b></x-card><iframe src=/inner style="margin:90px;padding:30px"></iframe><script>
         card.attachShadow({mode: 'open'}).innerHTML = `<h2><slot></slot></h2><button onclick="this.innerText='Hit'">In</button>`
@@ -125,7 +125,7 @@ fn shadow_roots_and_frames_are_read_and_take_input() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn what_lies_behind_a_modal_is_not_offered() {
     let mut tab = Tab::on(
         r#"<button id=native onclick="box.showModal()">a</button><button id=drawn onclick="layer.hidden=false">b</button>
@@ -142,7 +142,7 @@ fn what_lies_behind_a_modal_is_not_offered() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn controls_that_appear_on_hover_are_there_wherever_the_mouse_was() {
     let mut tab = Tab::on(
         r#"<style>.drop, .never { display: none } li:hover .drop { display: inline } li:hover .date { display: none }
@@ -159,7 +159,7 @@ fn controls_that_appear_on_hover_are_there_wherever_the_mouse_was() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn a_filter_that_is_named_active_is_not_therefore_selected() {
     let tab = Tab::on(
         r##"<ul><li><a class="all selected" href="#/">All</a><li><a class=active href="#/active">Active</a></ul>

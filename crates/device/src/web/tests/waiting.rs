@@ -1,7 +1,7 @@
 use super::*;
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn a_screen_is_read_when_the_page_has_answered() {
     let mut tab = Tab::on(
         r#"<p id=out></p><p class=spinner id=wheel hidden>…</p><script>
@@ -27,7 +27,7 @@ fn a_screen_is_read_when_the_page_has_answered() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn work_that_never_ends_is_waited_for_once() {
     let page = r#"<p id=clock></p><p class=loading id=wheel>…</p><button id=go onclick="wheel.remove()">Go</button><script>
         setInterval(() => clock.innerText = Date.now(), 100);
@@ -37,14 +37,14 @@ fn work_that_never_ends_is_waited_for_once() {
     let mut tab = Tab::with(&[("/", page)], &Options { settle: Duration::from_secs(2), ..Options::default() });
     assert_eq!(tab.widgets()[tab.find("wheel")].class.as_deref(), Some("progressbar"));
     // The page would now be waited for longer than any test runs.
-    tab.browser.settle = Duration::from_secs(36_000);
+    tab.browser.options.settle = Duration::from_secs(36_000);
     tab.send(Input::Launch).touch("go");
     assert!(tab.browser.restless.iter().any(|work| work == "request /never"));
     assert!(!tab.browser.restless.iter().any(|work| work.starts_with("indicator")));
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn a_scheduler_that_was_busy_for_long_is_waited_for_again_once_it_has_rested() {
     let mut tab = Tab::on(
         r#"<p id=out></p><button id=stop onclick="end = 0">Stop</button>
@@ -60,7 +60,7 @@ fn a_scheduler_that_was_busy_for_long_is_waited_for_again_once_it_has_rested() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
+#[ignore = "needs Chromium"]
 fn messages_and_exceptions_come_with_the_step_that_caused_them() {
     let script = r#"function save() { null.x }
         talk.onclick = () => { console.debug('d'); console.log('%s of %d <"é">', 'one', 2, {a: [1]}); console.warn('w'); console.error('e') };
@@ -82,4 +82,29 @@ fn messages_and_exceptions_come_with_the_step_that_caused_them() {
     assert!(tab.touch("reject").seen.crashes[0].starts_with("RangeError: two lines\n    at "));
     assert!(logs(tab.touch("miss"))[0].contains("404"));
     assert_eq!(logs(tab.touch("leave")), ["I bye"]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_timer_that_is_waited_for_finds_its_time_gone_by() {
+    let mut tab = Tab::on(
+        r#"<p id=out></p><button id=go>Go</button><script>go.onclick = () => {
+          const start = [Date.now(), +new Date(), performance.now()];
+          setTimeout(() => out.append('b'), 400);
+          setTimeout(() => out.append('a'), 200);
+          setTimeout(() => out.append([Date.now(), +new Date(), performance.now()].map((now, i) => now - start[i] > 448)), 450);
+        }</script>"#,
+    );
+    assert_eq!(tab.touch("go").text("out"), "abtrue,true,true");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_page_gets_no_more_frames_than_a_display_would_give_it() {
+    let mut tab = Tab::on(
+        r#"<button id=go onclick="this.innerText = Math.min(...gaps.slice(-5)) > 12 && gaps.length > 5">Go</button><script>
+        var gaps = [], last = 0;
+        (function draw(time) { gaps.push(time - last); last = time; requestAnimationFrame(draw) })(0)</script>"#,
+    );
+    assert_eq!(tab.touch("go").touch("go").text("go"), "true");
 }

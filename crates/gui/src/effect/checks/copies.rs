@@ -11,7 +11,7 @@ use crate::effect::claim::Claim;
 use crate::effect::names::Name;
 use crate::effect::scene::Scene;
 use crate::effect::timeline::Kind;
-use crate::effect::view::{Item, Role, View};
+use crate::effect::view::{Item, View};
 
 /// A text is carried if that was so on this share of the steps that had both widgets...
 const MIN_SHARE: f64 = 0.5;
@@ -57,7 +57,7 @@ pub(in super::super) struct Sink<'a> {
 pub(in super::super) fn sinks<'a>(scene: &Scene<'a>) -> Vec<Sink<'a>> {
     let Scene { after, app, .. } = *scene;
     let left = scene.resumed().map(|(_, view)| view);
-    let is_message = |item: &&Item| item.role != Role::Plain || app.noise.is_fleeting(item);
+    let is_message = |item: &&Item| item.notice.is_some() || app.noise.is_fleeting(item);
     let items = after.items.iter().filter(|item| !is_message(item));
     let mut sinks: Vec<Sink<'a>> =
         items.map(|new| Sink { new, old: left.and_then(|view| view.item(new.selector)) }).collect();

@@ -1,6 +1,7 @@
 //! The claim that a screen is the same when it is left and opened again. If not, it was stale or wrong one of the times.
 
 use tracelode_core::trace::Flags;
+use tracelode_core::words::{Meaning, Words};
 
 use super::Say;
 use crate::effect::claim::Claim;
@@ -11,7 +12,6 @@ use crate::effect::topic::Topic;
 use crate::effect::view::{Item, View};
 
 const MAX_DETOUR: usize = 8;
-const WAYS_BACK: [&str; 4] = ["navigate up", "back", "cancel", "close"];
 
 pub(super) fn check(scene: &Scene<'_>, say: &mut Say<'_>) {
     // What the user has just done on the screen itself may be meant to pass.
@@ -43,8 +43,7 @@ fn is_move(scene: &Scene<'_>) -> bool {
     let Scene { step, before, after, app, .. } = *scene;
     let is_entry =
         |item: &Item| item.is_field() && app.habits.is_data(item) && !app.modes.has(before.place, item.selector);
-    let is_back =
-        step.kind == Kind::Back || WAYS_BACK.iter().any(|word| app.names()[step.label].eq_ignore_ascii_case(word));
+    let is_back = step.kind == Kind::Back || Words::in_use().of_whole(&app.names()[step.label]).has(Meaning::Back);
     let is_row = app.timeline.aimed_row(scene.at).is_some_and(|subject| subject.row.texts().count() > 2);
     let moves = match scene.resumed() {
         Some((_, left)) => {

@@ -147,6 +147,7 @@ impl Run<'_> {
                 target.is_some_and(|idx| self.recorded.screens[before].widgets()[idx].flags.has(Flags::EDITABLE));
             let event = match input {
                 Input::Launch | Input::Tap(_) | Input::Swipe(..) | Input::Type(_) => return None,
+                Input::ModifiedTouch(..) | Input::RightClick(_) | Input::Hover(_) | Input::Drag(..) => return None,
                 Input::SetText(..) if named == Some(at) => {
                     let field = selector()?;
                     events.retain(|event| event[0] != ("type", field.clone()));

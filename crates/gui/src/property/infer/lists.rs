@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use tracelode_core::trace::{Flags, Input, Layout, rows};
+use tracelode_core::trace::{Flags, Input, Layout};
 
 use super::{Recorded, naming};
 use crate::property::draft::unique_name;
@@ -36,7 +36,7 @@ pub(super) fn lists(recorded: &Recorded) -> Vec<List> {
     let mut found: BTreeMap<(String, String), Votes> = BTreeMap::new();
     for layout in &recorded.screens {
         let widgets = layout.widgets();
-        for (row, _) in rows(layout).into_iter().enumerate().filter(|(_, is_row)| *is_row) {
+        for row in (0..layout.widgets().len()).filter(|&idx| layout.screen().is_row(idx)) {
             let Some(parent) = widgets[row].parent else { continue };
             let votes = found.entry((naming::path(layout, parent), naming::part(layout, row))).or_default();
             let is_caption = |&idx: &usize| widgets[idx].flags & (Flags::VISIBLE | Flags::EDITABLE) == Flags::VISIBLE;

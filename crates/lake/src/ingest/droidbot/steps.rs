@@ -132,6 +132,8 @@ pub(super) fn assemble(
             }
         }
         steps.push(Step {
+            url: None,
+            after_url: None,
             event: entry.recorded.event.clone(),
             before: before.map(|index| saved[index].layout),
             after: after.map(|index| saved[index].layout),

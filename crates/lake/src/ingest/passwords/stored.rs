@@ -17,10 +17,11 @@ use crate::ingest::recording::Subject;
 use crate::storage::{Columns, DataFile, Transaction, apps_of, get};
 
 /// The columns that hold words of an app, in which that app's passwords are concealed.
-const OF_APP: [(&str, &[&str]); 3] = [
+const OF_APP: [(&str, &[&str]); 4] = [
     ("layouts", &["activity"]),
     ("widgets", &["resource_id", "text", "description"]),
-    ("steps", &["text", "detail", "target_resource_id", "target_text"]),
+    ("steps", &["text", "detail", "target_resource_id", "target_text", "url", "after_url"]),
+    ("requests", &["url"]),
 ];
 /// And those that may hold words of any app.
 const OF_ANY_APP: [(&str, &[&str]); 8] = [

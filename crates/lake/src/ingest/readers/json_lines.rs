@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use tracelode_core::Result;
 use tracelode_core::text::thousands;
-use tracelode_core::trace::{Digest, Id};
+use tracelode_core::trace::{Digest, Id, Request};
 use tracelode_formats::json_lines::{self, Event, Header, Line as Parsed, Screen};
 use tracelode_formats::{Diagnostic, Diagnostics, crash};
 
@@ -15,7 +15,7 @@ use super::rerun::OpenRerun;
 use super::timeline::Timeline;
 use crate::ingest::files::{image_of, read_image};
 use crate::ingest::input::{Folder, Input, Line};
-use crate::ingest::recording::{Crash, Image, LogHashes, LogLine, is_package};
+use crate::ingest::recording::{Crash, Image, LogHashes, LogLine, RequestLine, is_package};
 
 /// Steps and log lines are held in memory until the run's id is known.
 const MAX_RUN_LINES: u64 = 1_000_000;
@@ -129,13 +129,23 @@ impl File<'_, '_> {
             }
             Parsed::Crash(mut reported) => {
                 self.reader.secrets.conceal_in(&mut reported.stack);
-                open.timeline.add_part(open.place, Id::of(&reported.stack));
-                let mut found = crash::Crash::of_stack(&reported.stack);
-                found.line = line.number;
-                let time = reported.time.map(|it| it.0);
-                // The harness says that the app crashed, whatever the stack calls the process.
-                open.timeline.logs().crashes.push(Crash { found, seq, in_run: None, package: None, time, file });
+                open.crash(&reported.stack, reported.time.map(|it| it.0), file, line.number);
             }
+            Parsed::Request(request) => {
+                let (time, mut request) = (request.time.map(|it| it.0), Request::from(request));
+                self.reader.secrets.conceal_in(&mut request.url);
+                open.timeline.add_part(open.place, Id::of(&request.url).then(request.status.unwrap_or(0).into()));
+                if let Some(stack) = request.server_error() {
+                    open.crash(&stack, time, file, line.number);
+                }
+                open.timeline.logs().requests.push(RequestLine { seq, request, time });
+            }
+            Parsed::Screenshot(_) if open.timeline.layout().is_none() => diagnostics
+                .add(Diagnostic::skipped("damaged_line", "has a screenshot, and follows no screen with a tree")),
+            Parsed::Screenshot(picture) => match decoded(&picture.base64, &format!("{file}:{}", line.number)) {
+                Ok(picture) => open.timeline.add_picture(open.place, picture),
+                Err(diagnostic) => diagnostics.add(diagnostic),
+            },
         }
         self.open = Some(open);
     }
@@ -156,6 +166,7 @@ impl File<'_, '_> {
         let tree = screen.take_tree(diagnostics).map_err(|it| diagnostics.add(it)).unwrap_or_default();
         let picture = self.picture(&screen, &here).and_then(|picture| picture.map_err(|it| diagnostics.add(it)).ok());
         open.timeline.show(open.place, tree.map(|tree| (tree, here)), picture, screen.time.map(|time| time.0));
+        screen.url.into_iter().for_each(|url| open.timeline.add_url(open.place, url));
     }
 
     fn picture(&self, screen: &Screen, here: &str) -> Option<Result<(Image, String), Diagnostic>> {
@@ -170,11 +181,7 @@ impl File<'_, '_> {
                     .map_err(|it| it.prefixed(format_args!("the screenshot {name:?}"))),
             );
         }
-        // WebDriver servers break base64 into lines.
-        let encoded: String = screen.screenshot_base64.as_ref()?.split_ascii_whitespace().collect();
-        let data = BASE64_STANDARD.decode(encoded);
-        let image = data.map_err(|error| Diagnostic::skipped("damaged_screenshot", format!("is not base64: {error}")));
-        Some(image.and_then(image_of).map(|image| (image, here.to_owned())).map_err(|it| it.prefixed("the screenshot")))
+        Some(decoded(screen.screenshot_base64.as_ref()?, here))
     }
 
     fn close(&mut self, diagnostics: &mut Diagnostics, is_last: bool) -> Result<()> {
@@ -188,6 +195,23 @@ impl File<'_, '_> {
         (self.reader.sink.pieces)(pieces)?;
         self.reader.deliver(run, is_last && self.headers == 1)
     }
+}
+
+impl Open {
+    fn crash(&mut self, stack: &str, time: Option<i64>, file: String, line: u64) {
+        self.timeline.add_part(self.place, Id::of(stack));
+        let (mut found, seq) = (crash::Crash::of_stack(stack), self.timeline.last_step());
+        found.line = line;
+        // The harness says that the app crashed, whatever the stack calls the process.
+        self.timeline.logs().crashes.push(Crash { found, seq, in_run: None, package: None, time, file });
+    }
+}
+
+fn decoded(base64: &str, here: &str) -> Result<(Image, String), Diagnostic> {
+    // WebDriver servers break base64 into lines.
+    let data = BASE64_STANDARD.decode(base64.split_ascii_whitespace().collect::<String>());
+    let image = data.map_err(|error| Diagnostic::skipped("damaged_screenshot", format!("is not base64: {error}")));
+    image.and_then(image_of).map(|image| (image, here.to_owned())).map_err(|it| it.prefixed("the screenshot"))
 }
 
 fn send(event: Event, open: &mut Open, file: String, diagnostics: &mut Diagnostics) {

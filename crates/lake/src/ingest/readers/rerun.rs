@@ -2,7 +2,7 @@
 
 use tracelode_core::Result;
 use tracelode_core::text::path_text;
-use tracelode_core::trace::{Digest, Ending, Id, Judge, Reproduced, Rerun};
+use tracelode_core::trace::{Digest, Ending, Id, Judge, Reproduced, Request, Rerun};
 use tracelode_formats::crash::stack_id;
 use tracelode_formats::json_lines::Line;
 use tracelode_formats::{Diagnostic, Diagnostics};
@@ -48,8 +48,13 @@ impl OpenRerun {
                 self.judge.event();
             }
             Line::Crash(crash) => self.judge.crash(stack_id(&crash.stack).hex().as_str()),
+            Line::Request(request) => {
+                if let Some(stack) = Request::from(request).server_error() {
+                    self.judge.crash(stack_id(&stack).hex().as_str());
+                }
+            }
             Line::RerunEnd(ending) => self.ending = Some(ending),
-            Line::Header(_) | Line::Log(_) => {}
+            Line::Header(_) | Line::Log(_) | Line::Screenshot(_) => {}
         }
         Some(self)
     }

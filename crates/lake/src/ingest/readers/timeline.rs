@@ -22,6 +22,11 @@ pub(super) struct Timeline {
     run: Run,
     /// The screen that the next event goes to.
     current: Option<(Id, Layout)>,
+    /// Its address, and what must not be seen in a picture of it.
+    url: Option<String>,
+    blackout: Blackout,
+    /// The step that it is the outcome of.
+    outcome_of: Option<usize>,
     /// Whether the next screen is the outcome of the last step.
     awaits_outcome: bool,
     gap: Option<Gap>,
@@ -66,11 +71,11 @@ impl Timeline {
         picture: Option<(Image, String)>,
         time: Option<i64>,
     ) {
-        let mut blackout = Blackout::default();
+        (self.url, self.blackout) = Default::default();
         self.current = tree.map(|(mut tree, file)| {
             // The next event may name its widget by a text that is a secret.
             let recorded = (!self.run.subject.secrets.is_empty()).then(|| tree.layout.clone());
-            blackout = self.run.subject.secrets.conceal_screen(&mut tree.activity, &mut tree.layout);
+            self.blackout = self.run.subject.secrets.conceal_screen(&mut tree.activity, &mut tree.layout);
             let mut content = Digest::default();
             content.text(tree.package.as_deref()).text(tree.activity.as_deref()).number(tree.layout.content_hash().0);
             self.add_part(place, content.finish());
@@ -81,18 +86,32 @@ impl Timeline {
             self.pieces.push(Piece::Screen(screen));
             (id, recorded.unwrap_or(tree.layout))
         });
+        self.outcome_of = self.last_step().filter(|_| std::mem::take(&mut self.awaits_outcome));
+        if let Some(seq) = self.outcome_of {
+            self.run.steps[seq].after = self.current.as_ref().map(|&(id, _)| id);
+        }
+        picture.into_iter().for_each(|picture| self.add_picture(place, picture));
+    }
+
+    /// For the screen that was just shown.
+    pub fn add_picture(&mut self, place: u64, (image, file): (Image, String)) {
+        let Some(image) = image.blacked_out(&self.blackout) else { return };
+        self.add_part(place, image.id);
+        let step = self.outcome_of.map_or((self.run.steps.len(), "before"), |seq| (seq, "after"));
         let layout = self.current.as_ref().map(|&(id, _)| id);
-        let outcome_of = self.last_step().filter(|_| std::mem::take(&mut self.awaits_outcome));
-        if let Some(seq) = outcome_of {
-            self.run.steps[seq].after = layout;
+        self.run.screenshots.push(Screenshot { file, image: image.id, layout, step: Some(step) });
+        self.unsent_bytes += image.data.len();
+        self.pieces.push(Piece::Image(image));
+    }
+
+    /// For the screen that was just shown.
+    pub fn add_url(&mut self, place: u64, mut url: String) {
+        self.run.subject.secrets.conceal_in(&mut url);
+        self.add_part(place, Id::of(&url));
+        if let Some(seq) = self.outcome_of {
+            self.run.steps[seq].after_url = Some(url.clone());
         }
-        if let Some((image, file)) = picture.and_then(|(image, file)| Some((image.blacked_out(&blackout)?, file))) {
-            self.add_part(place, image.id);
-            let step = outcome_of.map_or((self.run.steps.len(), "before"), |seq| (seq, "after"));
-            self.run.screenshots.push(Screenshot { file, image: image.id, layout, step: Some(step) });
-            self.unsent_bytes += image.data.len();
-            self.pieces.push(Piece::Image(image));
-        }
+        self.url = Some(url);
     }
 
     /// With no `target`, an event that has a point goes to the widget there.
@@ -121,13 +140,23 @@ impl Timeline {
         let last = self.run.steps.last();
         let has_changed = last.and_then(|last| last.after).zip(before).is_some_and(|(after, before)| after != before);
         let gap = self.gap.take().or(has_changed.then_some(Gap::ScreenChanged)).filter(|_| last.is_some());
-        self.run.steps.push(Step { event, before, after: None, target, gap, time, file });
+        self.run.steps.push(Step {
+            event,
+            before,
+            after: None,
+            url: self.url.take(),
+            after_url: None,
+            target,
+            gap,
+            time,
+            file,
+        });
         self.awaits_outcome = true;
     }
 
     /// Something here could not be read, and may have been an event.
     pub fn lose(&mut self) {
-        (self.current, self.awaits_outcome, self.gap) = (None, false, Some(Gap::LostEvent));
+        (self.current, self.url, self.awaits_outcome, self.gap) = (None, None, false, Some(Gap::LostEvent));
     }
 
     /// The pieces to send, once there are enough for it to be worth it.

@@ -32,8 +32,8 @@ class Sighting:
 
 
 def views_of(host: str) -> str:
-    """The statements that define the views which a host's checks may use."""
-    paths = [BENCH_FOLDER / "views" / f"{name}.sql" for name in ("common", host)]
+    """The statements that define the views of a host. Hosts such as `fullcalendar-3` and `-5` share theirs."""
+    paths = [BENCH_FOLDER / "views" / f"{name}.sql" for name in ("common", host.rstrip("-0123456789"))]
     return "\n".join(path.read_text("utf-8") for path in paths if path.exists())
 
 

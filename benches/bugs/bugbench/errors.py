@@ -10,12 +10,10 @@ class BenchError(Exception):
     """A failure whose message is enough for the user, without a traceback."""
 
 
-def run_command(command: Sequence[str], folder: Path) -> str:
+def run_command(command: Sequence[str], folder: Path, stdin: str = "") -> str:
     """Runs a command in a folder and returns its standard output. The error of a failure quotes all its output."""
     try:
-        result = subprocess.run(
-            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
-        )
+        result = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, text=True, check=False)
     except OSError as error:
         raise BenchError(f"cannot run {command[0]}: {error}") from error
     if result.returncode != 0:

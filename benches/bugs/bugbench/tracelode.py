@@ -11,13 +11,13 @@ from .errors import BenchError, run_command
 from .server import Server
 
 
-def tracelode(arguments: list[str], folder: Path) -> str:
+def tracelode(arguments: list[str], folder: Path, stdin: str = "") -> str:
     """Runs a command in a scratch folder, which gets the lake and has no settings file."""
     wanted = os.environ.get("TRACELODE") or str(BENCH_FOLDER.parent.parent / "target" / "release" / "tracelode")
     binary = shutil.which(wanted)
     if binary is None:
         raise BenchError(f"there is no program {wanted}; build it, or set TRACELODE")
-    return run_command([os.path.abspath(binary), *arguments], folder)
+    return run_command([os.path.abspath(binary), *arguments], folder, stdin)
 
 
 def device_flags(host: str, server: Server) -> list[str]:
@@ -28,5 +28,5 @@ def device_flags(host: str, server: Server) -> list[str]:
 
 def query(sql: str, folder: Path) -> list[dict[str, Any]]:
     """The rows of the last statement, which must be the only one that returns any."""
-    rows: list[dict[str, Any]] = json.loads(tracelode(["sql", "--format", "json", "--", sql], folder) or "[]")
+    rows: list[dict[str, Any]] = json.loads(tracelode(["sql", "--format", "json"], folder, sql) or "[]")
     return rows

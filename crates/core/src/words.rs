@@ -49,9 +49,13 @@ pub enum Meaning {
     List,
     Selected,
     Draggable,
+    Disabled,
+    Icon,
+    IconStyle,
     Sideways,
     CssState,
     CssCommand,
+    CssGeneric,
     CssPrefix,
     CssClass,
 }

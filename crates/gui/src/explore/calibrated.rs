@@ -7,6 +7,7 @@ use tracelode_core::words::Meaning;
 use url::Url;
 
 use super::filling::{Forms, form_id};
+use super::focus::{ENOUGH, Focus};
 use super::form::{Form, is_submit};
 use super::knowledge::{Event, Knowledge, Member};
 use super::offers::{Offer, UNDO};
@@ -14,16 +15,11 @@ use super::rng::Rng;
 use super::screen::{Aim, Move, ScreenControls};
 use super::ways::ways;
 
-/// The observations that a verdict needs.
-const ENOUGH: f64 = 12.0;
 /// The worth of a link to an unseen route, and of one that was followed from elsewhere, against an untried button's 1.
 const NEW_ROUTE: f64 = 8.0;
 const KNOWN_LINK: f64 = 0.1;
 /// The worth of a repeat: at first, when the event has nearly enough, and at least.
 const REPEATS: [f64; 3] = [0.05, 0.5, 0.02];
-/// After this share of the budget, an untried control is worth only so much. New routes and forms keep their worth.
-const DISCOVERY_SHARE: f64 = 0.3;
-const LATE_DISCOVERY: f64 = 0.08;
 /// Goals are drawn by this power of their worth for each step of the way.
 const GREED: i32 = 3;
 /// The chance of roaming on after a step, and how much more a control weighs then if it has only just come up.
@@ -41,8 +37,6 @@ pub(super) struct Situation<'a> {
     /// Those that are allowed.
     pub offers: &'a [Offer],
     pub forms: &'a Forms,
-    /// The share of the budget that is spent.
-    pub spent: f64,
     pub may_destroy: bool,
 }
 
@@ -55,6 +49,9 @@ struct Walk {
 #[derive(Default)]
 pub(super) struct Calibration {
     pub knowledge: Knowledge,
+    /// Those of its own, without what it has learnt from others.
+    steps: usize,
+    focus: Focus,
     walk: Option<Walk>,
     /// The last step of this run, its event, and the rows that it added to the page that it led to.
     last: Option<(Move, usize, isize)>,
@@ -66,17 +63,30 @@ pub(super) struct Calibration {
 type Here<'a> = (&'a Offer, usize, Vec<usize>);
 
 impl Calibration {
-    pub fn start_run(&mut self) {
+    /// `spent` is the share of the budget that is over.
+    pub fn start_run(&mut self, spent: f64) {
+        self.focus = Focus::new(&self.knowledge.events, self.steps, spent);
         (self.walk, self.last, self.rows) = Default::default();
     }
 
     /// For a move of this run.
     pub fn made(&mut self, made: &Move) {
         let event = self.knowledge.add(made);
+        self.steps += 1;
         let before =
             made.to.as_ref().and_then(|to| Some((to.rows, self.rows.insert(self.knowledge.atlas.page(to)?, to.rows)?)));
         let growth = before.map_or(0, |(now, before)| now.cast_signed() - before.cast_signed());
         self.last = event.map(|event| (made.clone(), event, growth));
+    }
+
+    /// How welcome each of a screen's offers is, from 0 to 1.
+    pub fn favours(&mut self, screen: &ScreenControls, offers: &[Offer]) -> Vec<f64> {
+        let page = self.knowledge.atlas.page(&screen.spot);
+        let favour = |offer: &Offer| {
+            let number = page.map(|page| self.knowledge.number(page, offer.event));
+            number.map_or(1.0, |number| self.focus.on(&self.knowledge.events[number]))
+        };
+        offers.iter().map(favour).collect()
     }
 
     pub fn choose(&mut self, now: &Situation<'_>, rng: &mut Rng) -> Option<Input> {
@@ -89,7 +99,7 @@ impl Calibration {
                 return self.roam(&here, now, rng);
             }
         }
-        let ways = ways(&self.knowledge.events, &places, self.walk.as_ref().map(|walk| walk.goal));
+        let ways = ways(&self.knowledge.events, &places, self.focus, self.walk.as_ref().map(|walk| walk.goal));
         let mut walk = self.walk.take().or_else(|| {
             let reachable = ways.iter().enumerate().filter_map(|(event, way)| Some((event, way.as_ref()?.cost)));
             let merit = |event: usize, cost: f64| {
@@ -148,7 +158,7 @@ impl Calibration {
     }
 
     /// The worth of a member's first try.
-    fn discovery(&self, event: &Event, member: &Member, spent: f64) -> f64 {
+    fn discovery(&self, event: &Event, member: &Member) -> f64 {
         if member.tries.count > 0 {
             return 0.0;
         }
@@ -159,7 +169,7 @@ impl Calibration {
             let agreeing = f64::from(kin.pages) - kin.outcomes.len() as f64;
             0.3 / (1.0 + agreeing).powi(3)
         });
-        let haste = if spent < DISCOVERY_SHARE { 1.0 } else { LATE_DISCOVERY };
+        let haste = self.focus.on(event);
         let lure = match &member.link {
             Some((_, link)) if self.knowledge.followed.contains(link) => KNOWN_LINK * haste,
             Some((route, _)) if !self.knowledge.atlas.has_route(route) => NEW_ROUTE,
@@ -171,20 +181,18 @@ impl Calibration {
     /// `members` are those on offer, if the event is.
     fn worth(&self, event: &Event, members: Option<&[usize]>, now: &Situation<'_>) -> f64 {
         let discovery = match members {
-            _ if event.members.is_empty() => event.weight.min(1.0),
-            Some(members) => {
-                members.iter().map(|&nth| self.discovery(event, &event.members[nth], now.spent)).fold(0.0, f64::max)
-            }
+            _ if event.members.is_empty() => event.weight.min(1.0) * self.focus.on(event),
+            Some(members) => members.iter().map(|&nth| self.discovery(event, &event.members[nth])).fold(0.0, f64::max),
             None => {
                 let presence = |member: &Member| f64::from(member.sightings + 1) / f64::from(event.sightings + 1);
-                event.members.iter().map(|it| presence(it) * self.discovery(event, it, now.spent)).fold(0.0, f64::max)
+                event.members.iter().map(|it| presence(it) * self.discovery(event, it)).fold(0.0, f64::max)
             }
         };
         // A pool that is nearly full is finished first, since half-full ones give no verdict.
         let ([first, last, least], filled) = (REPEATS, f64::from(event.steps) / ENOUGH);
         let repeat = if filled < 1.0 { first + (last - first) * filled * filled } else { least + first / filled };
         let is_idle = event.effects == 0 && event.tries.count > 1 || event.steps < event.tries.count / 2;
-        let repeat = repeat * event.weight.min(1.0) * if is_idle { 0.15 } else { 1.0 };
+        let repeat = repeat * self.focus.on(event).sqrt() * event.weight.min(1.0) * if is_idle { 0.15 } else { 1.0 };
         let form = event
             .form
             .filter(|_| event.weight > 0.0)
@@ -201,7 +209,10 @@ impl Calibration {
             let known = &self.knowledge.events[undo.1];
             known.effects > 0 || known.steps < 4 && made.from.route == now.screen.spot.route
         };
-        if let Some(undo) = undo.filter(may_work).filter(|_| rng.chance(UNDO_CHANCE)) {
+        if let Some(undo) = undo
+            .filter(may_work)
+            .filter(|it| rng.chance(UNDO_CHANCE * self.focus.on(&self.knowledge.events[it.1]).sqrt()))
+        {
             return Some(undo.0.inputs[0].1.clone());
         }
         let [growing, shrinking, other] = AGAIN_CHANCES;
@@ -232,7 +243,7 @@ impl Calibration {
             let weight = offer.weight.max(1.0)
                 * self.worth(event, Some(members), now)
                 * known.novelty(&history, offer.event).sqrt();
-            (it, weight * keeps_history * if is_just_opened { JUST_OPENED } else { 1.0 })
+            (it, weight * self.focus.on(event).sqrt() * keeps_history * if is_just_opened { JUST_OPENED } else { 1.0 })
         }))?;
         self.input(chosen, None, rng)
     }
@@ -242,7 +253,7 @@ impl Calibration {
         let (event, member) = (&self.knowledge.events[*number], member.filter(|it| members.contains(it)));
         let inputs = offer.inputs.iter().zip(members).filter(|(_, own)| member.is_none_or(|it| it == **own));
         let weighted = inputs.map(|((aim, input), &own)| {
-            let discovery = self.discovery(event, &event.members[own], 0.0);
+            let discovery = self.discovery(event, &event.members[own]);
             (input, (1.0 + 30.0 * discovery) / f64::from(1 + self.knowledge.tries_of_slot(*number, aim.slot)))
         });
         rng.weighted(weighted).cloned()

@@ -49,6 +49,8 @@ struct Record {
     /// Refusals that blamed no slot.
     round: usize,
     has_untried_edges: bool,
+    /// Whether the last attempt was refused with no form left to correct, as when the server fails.
+    is_baffling: bool,
 }
 
 /// What the app has taught about its forms, and the one that is being filled.
@@ -72,6 +74,8 @@ struct Filling {
     /// The slots to fill whatever they hold.
     due: FxHashSet<Place>,
     edge: Option<(Place, Edge)>,
+    /// The fields that hold an ordinary value of ours, each with its kind.
+    typed: FxHashMap<Place, Wanted>,
     old_red: FxHashSet<Id>,
     corrections: u32,
     ignores_enter: bool,
@@ -88,6 +92,8 @@ pub(super) struct Desk<'a> {
     pub screen: &'a ScreenControls,
     /// Those that are allowed.
     pub offers: &'a [Offer],
+    /// For each of them, as in `Calibration::favours`.
+    pub favours: &'a [f64],
     /// The route without its names.
     pub route: &'a str,
     pub texts: &'a Texts,
@@ -104,6 +110,14 @@ pub(super) struct Progress {
 }
 
 impl Desk<'_> {
+    /// That of the most welcome input to a widget or its parts.
+    fn favour(&self, idx: usize) -> f64 {
+        let is_for_it =
+            |(_, input): &(_, Input)| input.target().is_some_and(|at| self.screen.subtree(idx).contains(&at));
+        let offers = self.offers.iter().zip(self.favours).filter(|(offer, _)| offer.inputs.iter().any(is_for_it));
+        offers.fold(0.0, |best, (_, favour)| favour.max(best))
+    }
+
     fn allows(&self, input: &Input) -> bool {
         let is_it = |own: &Input| {
             own.target() == input.target() && own.kind() == input.kind() && own.detail() == input.detail()
@@ -179,6 +193,7 @@ impl Forms {
             done: FxHashSet::default(),
             due: edge.iter().map(|(place, _)| *place).collect(),
             edge,
+            typed: FxHashMap::default(),
             old_red: red_texts(screen),
             corrections: 0,
             ignores_enter: false,
@@ -200,9 +215,12 @@ impl Forms {
         let text = text
             .unwrap_or_else(|| desk.generator.text((desk.screen, field), desk.texts, (lesson, edge), order, desk.rng));
         edge.into_iter().for_each(|edge| lesson.edges |= 1 << edge as u8);
-        if lesson.wanted(wanted(desk.screen, field)) == Wanted::Words && edge.is_none() && !text.is_empty() {
+        let kind = lesson.wanted(wanted(desk.screen, field));
+        if kind == Wanted::Words && edge.is_none() && !text.is_empty() {
             filling.word.get_or_insert_with(|| text.clone());
         }
+        filling.typed.remove(&place);
+        filling.typed.extend((edge.is_none() && !text.is_empty()).then_some((place, kind)));
         let input = Input::SetText(field, text);
         filling.done.insert(place);
         (filling.anchor, filling.chosen) = (place, Some((input.clone(), false)));
@@ -264,10 +282,12 @@ impl Forms {
         let alike = form.slots.iter().filter(|(_, other)| (*other == Slot::Toggle) == (slot == Slot::Toggle)).count();
         let chance = if slot == Slot::Toggle { TOGGLE_CHANCE } else { FILL_CHANCES[usize::from(!is_empty)] };
         let share = if slot == Slot::Toggle { 2.0 * OPTIONAL_SLOTS } else { OPTIONAL_SLOTS } / alike as f64;
+        let wants_all = is_empty && slot != Slot::Toggle && !is_in_table && self.records[&filling.form].is_baffling;
+        let chance = if wants_all { chance } else { chance * share.min(1.0) * desk.favour(idx) };
         filling.due.remove(&place)
             || filling.corrections == 0
                 && !filling.ignores_enter
-                && (is_needed && is_empty && !is_in_table || desk.rng.chance(chance * share.min(1.0)))
+                && (is_needed && is_empty && !is_in_table || desk.rng.chance(chance))
     }
 
     fn submit(&mut self, anchor: usize, button: Option<usize>, form: &Form, desk: &mut Desk<'_>) -> Option<Input> {
@@ -290,8 +310,12 @@ impl Forms {
             Input::Touch(idx) => form.submit_weight(desk.screen, anchor, *idx),
             _ => 0.0,
         };
-        let inputs = desk.offers.iter().flat_map(|offer| &offer.inputs);
-        let input = desk.rng.weighted(inputs.map(|(_, input)| (input, weight(input))))?.clone();
+        let inputs = desk
+            .offers
+            .iter()
+            .zip(desk.favours)
+            .flat_map(|(offer, favour)| offer.inputs.iter().map(move |(_, it)| (it, favour)));
+        let input = desk.rng.weighted(inputs.map(|(input, favour)| (input, favour * weight(input))))?.clone();
         let submits = match input {
             Input::Touch(idx) => is_submit(desk.screen, idx),
             _ => input.detail() == Some("ENTER"),
@@ -335,7 +359,11 @@ impl Forms {
             filling.name.clone().map(|form| Submission { form, refusal: refusal.as_ref().map(|it| it.answer.clone()) });
         let record = self.records.entry(filling.form).or_default();
         (record.attempts, record.accepted) = (record.attempts + 1, record.accepted + u32::from(refusal.is_none()));
-        let Some(refusal) = refusal else { return Progress { submission, saved: filling.word } };
+        record.is_baffling = refusal.is_some() && form.is_none();
+        let Some(refusal) = refusal else {
+            filling.typed.iter().for_each(|(&place, &kind)| self.lesson(filling.route, place).prove(kind));
+            return Progress { submission, saved: filling.word };
+        };
         let has_more_tries = filling.corrections < MAX_CORRECTIONS[usize::from(record.accepted > 0)];
         if let Some(form) = form.filter(|_| has_changed || !requests.is_empty()) {
             self.correct(&mut filling, &form, &refusal, after);
@@ -356,12 +384,18 @@ impl Forms {
             }
             filling.due.insert(place);
         }
-        let is_stuck = filling.corrections % 3 == 2;
+        // A value of a proven kind is refused because of another field's, so all get new ones.
+        let is_proven = |(idx, _): &(usize, _)| {
+            let held = screen.screen().widget(*idx).text.as_ref();
+            held.is_some_and(|it| !it.is_empty()) && self.lesson(filling.route, Place::of(screen, *idx)).is_proven
+        };
+        let is_stuck = filling.corrections % 3 == 2 || edge.is_none() && refusal.blamed.iter().any(is_proven);
         if refusal.blamed.is_empty() && edge.is_none() || is_stuck {
             let is_in_table = |idx: usize| screen.screen().upwards(idx).take(3).any(|at| screen.class(at) == "tr");
             let all = form.slots.iter().filter(|&&(idx, slot)| slot != Slot::Toggle && !is_in_table(idx));
             filling.due.extend(all.map(|(idx, _)| Place::of(screen, *idx)));
-            self.records.entry(filling.form).or_default().round += usize::from(filling.corrections > 0);
+            let record = self.records.entry(filling.form).or_default();
+            record.round += usize::from(filling.corrections > 0 && record.accepted == 0);
         }
         filling.corrections += 1;
         filling.done.clear();

@@ -76,8 +76,10 @@ impl Form {
     pub fn around(controls: &ScreenControls, idx: usize) -> Self {
         let screen = controls.screen();
         let is_search = screen.is_field(idx) && wanted(controls, idx) == Wanted::Search;
-        let is_entry = |at: usize| screen.is_field(at) && wanted(controls, at) != Wanted::Search;
-        let is_partner = |at: usize| if screen.is_field(idx) { is_submit(controls, at) } else { is_entry(at) };
+        let is_free = |at: usize| screen.region_around(at, Region::Form).is_none();
+        let is_entry = |at: usize| screen.is_field(at) && is_free(at) && wanted(controls, at) != Wanted::Search;
+        let is_partner =
+            |at: usize| if screen.is_field(idx) { is_submit(controls, at) && is_free(at) } else { is_entry(at) };
         let marked = screen.region_around(idx, Region::Form);
         let is_whole =
             |&outer: &usize| screen.region(outer) == Some(Region::Dialog) || controls.subtree(outer).any(is_partner);
@@ -86,7 +88,7 @@ impl Form {
         let is_in_row = |at: usize| screen.row_around(at).is_some_and(|row| row > root);
         let belongs = |&(at, slot): &(usize, Slot)| match slot {
             _ if at == idx || marked.is_some() => true,
-            _ if is_search || is_in_row(at) != is_in_row(idx) && screen.is_field(idx) => false,
+            _ if is_search || !is_free(at) || is_in_row(at) != is_in_row(idx) && screen.is_field(idx) => false,
             Slot::Text => is_entry(at),
             _ => !is_in_row(at) && screen.region_around(at, Region::Menu).is_none_or(|menu| menu < root || at == menu),
         };
@@ -101,7 +103,9 @@ impl Form {
 
     /// The form in words, by its first button that submits. `None` if it has none.
     pub fn name(&self, controls: &ScreenControls, route: &str) -> Option<String> {
-        let buttons = || controls.subtree(self.root).filter(|&idx| is_submit(controls, idx));
+        let form = |idx: usize| controls.screen().region_around(idx, Region::Form);
+        let buttons =
+            || controls.subtree(self.root).filter(|&idx| is_submit(controls, idx) && form(idx) == form(self.root));
         let button = buttons().find(|&idx| controls.hint(idx).submits).or_else(|| buttons().next())?;
         let caption = label(controls.layout(), button).or(controls.screen().widget(button).id()).unwrap_or_default();
         Some(format!("{} on {}", quoted(caption), short_class(route)))

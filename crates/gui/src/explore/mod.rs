@@ -12,6 +12,7 @@ mod avoid;
 mod calibrated;
 mod field;
 mod filling;
+mod focus;
 mod form;
 mod knowledge;
 mod offers;
@@ -170,7 +171,7 @@ impl Explorer {
 
     /// Begins a run on the screen that a reset led to.
     pub fn start(&mut self, seed: u64, budget: Budget, shown: Capture) {
-        self.calibration.start_run();
+        self.calibration.start_run(budget.spent);
         self.forms.abandon();
         self.run = Run::new(seed, budget, ScreenControls::new(shown));
     }
@@ -199,16 +200,18 @@ impl Explorer {
             return ways.find(|input| self.run.is_open(input));
         }
         let (offers, may_destroy) = (self.offers(), self.run.may_destroy());
-        let Run { rng, screen, text_generator: generator, task, is_editing, budget, .. } = &mut self.run;
+        let Run { rng, screen, text_generator: generator, task, is_editing, .. } = &mut self.run;
         let route = self.calibration.knowledge.atlas.route(&screen.spot);
-        let mut desk = Desk { screen, offers: &offers, route: &route, texts: &self.texts, generator, rng };
+        let favours = self.calibration.favours(screen, &offers);
+        let mut desk =
+            Desk { screen, offers: &offers, favours: &favours, route: &route, texts: &self.texts, generator, rng };
         if let Some(input) = self.forms.next(&mut desk) {
             return Some(input);
         }
         let of_task = task.as_mut().and_then(|task| task.next(screen, &offers, desk.rng));
         *is_editing = of_task.is_some() && task.as_ref().is_some_and(|task| task.stage == Stage::Edit);
         task.take_if(|_| of_task.is_none());
-        let now = Situation { screen, offers: &offers, forms: &self.forms, spent: budget.spent, may_destroy };
+        let now = Situation { screen, offers: &offers, forms: &self.forms, may_destroy };
         let calibrated = || self.is_calibrated.then(|| self.calibration.choose(&now, desk.rng)).flatten();
         Some(match of_task.or_else(calibrated).or_else(|| at_random(&offers, desk.rng))? {
             Input::SetText(field, text) => {

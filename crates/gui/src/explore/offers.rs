@@ -78,7 +78,9 @@ pub(super) fn offers(shown: &Capture) -> Vec<Offer> {
                 add(&Input::Touch, breadth(screen, &widgets));
                 let is_plain = PLAIN_CONTROLS.contains(&class);
                 if hints.is_desktop && !is_plain && screen.actions(first).all(|it| it != Action::DoubleTouch) {
-                    add(&Input::DoubleTouch, GUESS);
+                    // A click only selects what can be moved about.
+                    let can_move = screen.actions(first).any(|it| it == Action::Drag);
+                    add(&Input::DoubleTouch, if can_move { 1.0 } else { GUESS });
                 }
                 if hints.is_desktop
                     && widgets.len() > 1

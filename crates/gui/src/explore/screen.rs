@@ -112,9 +112,12 @@ impl ScreenControls {
         idx..self.layout().end(idx)
     }
 
-    /// What a control's id and caption mean.
+    /// What a control's id and caption mean, or else the end of its address.
     pub(super) fn says(&self, idx: usize) -> Meanings {
-        meanings(&self.words, names(&self.layout().widgets()[idx]).chain(label(self.layout(), idx)))
+        let (widget, url) = (self.screen().widget(idx), self.hint(idx).url.as_deref());
+        let path = url.filter(|_| widget.text.is_none()).and_then(|url| url.split('?').next());
+        let ending = path.into_iter().flat_map(|path| path.rsplit('/').take(2));
+        meanings(&self.words, names(widget).chain(label(self.layout(), idx)).chain(ending))
     }
 }
 

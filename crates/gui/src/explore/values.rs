@@ -27,6 +27,8 @@ const LONG: usize = 300;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Lesson {
     pub is_needed: bool,
+    /// Whether it has taken this kind of value. An error is then about the value, as when two dates are out of order.
+    pub is_proven: bool,
     /// How many ways to fill it have been refused.
     pub refusals: usize,
     wanted: Option<Wanted>,
@@ -130,7 +132,10 @@ impl Lesson {
                 _ => {}
             }
         }
-        let named = Wanted::meant(says).filter(|it| !matches!(it, Wanted::Password | Wanted::Search) && *it != guess);
+        if self.is_proven {
+            return;
+        }
+        let named = Wanted::meant(says).filter(|it| !matches!(it, Wanted::Password | Wanted::Search) && *it != self.wanted(guess));
         (self.wanted, self.example) = (named.or(self.wanted), example_in(&error, held).or(self.example.take()));
         let has_learnt = before != (self.wanted, self.bounds, self.lengths, self.example.clone());
         self.refusals = if has_learnt && (before.0 != self.wanted || before.3 != self.example) {
@@ -138,6 +143,10 @@ impl Lesson {
         } else {
             self.refusals + usize::from(!has_learnt)
         };
+    }
+
+    pub fn prove(&mut self, kind: Wanted) {
+        (self.is_proven, self.wanted) = (true, Some(kind));
     }
 
     pub fn wanted(&self, guess: Wanted) -> Wanted {

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::focus::Focus;
 use super::knowledge::{Event, Tries};
 
 /// Tries without success that are added to those of each event, since one success proves little.
@@ -15,6 +16,8 @@ const RISK_EXPONENT: f64 = 1.3;
 /// In steps. A restart is often the shortest way home, but it wipes the history that many faults need.
 const RESTART_COST: f64 = 3.0;
 const FORM_COST: f64 = 3.0;
+/// What it is worth to go round an event that will get no verdict.
+const DETOUR: f64 = 2.5;
 const MAX_COST: f64 = 30.0;
 
 #[derive(Clone, Copy)]
@@ -27,7 +30,12 @@ pub(super) struct Way {
 
 /// For each event that can be reached. `here` has those on offer, each with the members that it has now. The search ends
 /// at `goal`.
-pub(super) fn ways(events: &[Event], here: &[(usize, Vec<usize>)], goal: Option<usize>) -> Vec<Option<Way>> {
+pub(super) fn ways(
+    events: &[Event],
+    here: &[(usize, Vec<usize>)],
+    focus: Focus,
+    goal: Option<usize>,
+) -> Vec<Option<Way>> {
     let (mut ways, mut queue) = (vec![None; events.len()], BinaryHeap::new());
     for &(event, _) in here {
         ways[event] = Some(Way { cost: 0.0, first: (event, None) });
@@ -41,6 +49,7 @@ pub(super) fn ways(events: &[Event], here: &[(usize, Vec<usize>)], goal: Option<
         };
         let toll =
             if event.is_restart { RESTART_COST } else { 0.0 } + if event.form.is_some() { FORM_COST } else { 0.0 };
+        let toll = toll + DETOUR * (1.0 - focus.on(event));
         let mut follow = |tries: &Tries, presence: f64, member: Option<usize>| {
             for (&next, &times) in &tries.opens {
                 let share = presence * f64::from(times) / (f64::from(tries.count) + PSEUDO_COUNT);

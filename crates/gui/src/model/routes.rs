@@ -24,6 +24,10 @@ impl DataWords {
 
     /// A click on a row led from one route to another.
     pub fn add_click_on_row(&mut self, from: &str, to: &str) {
+        // The id names the row, and the words say what is done to it.
+        if to.contains(":id") {
+            return;
+        }
         self.0.extend(segments(to).filter(|new| segments(from).all(|old| old != *new)).map(squashed));
     }
 

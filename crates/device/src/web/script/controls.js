@@ -46,6 +46,22 @@ function hasSelectedClass(element) {
   return [...element.classList].some((name) => name !== caption(element) && namesSelected(name));
 }
 
+const namesDisabled = remembered((names) =>
+  names
+    .split(/\s+/)
+    .some((name) => WORDS.disabled.some((word) => name === word || (word.includes("-") && name.endsWith(`-${word}`)))),
+);
+
+/**
+ * A link has no attribute for that, so it or its item gets a class.
+ * @param {Element} element
+ */
+function looksDisabled(element) {
+  if (element.localName !== "a" && element.localName !== "button") return false;
+  const item = element.parentElement?.localName === "li" ? element.parentElement : null;
+  return [element, item].some((it) => namesDisabled(it?.getAttribute("class") ?? ""));
+}
+
 /** @param {Element} element */
 function isField(element) {
   if (element.localName === "input") return !/^(checkbox|radio|button|submit|reset|image)$/.test(loose(element).type);
@@ -73,7 +89,8 @@ function leadsAway(element) {
 function declaredFlags(element, role) {
   const { checked, readOnly, type } = loose(element);
   let flags = FLAG.visible;
-  if (!matches(element, ":disabled, [aria-disabled=true], [aria-disabled=true] *")) flags |= FLAG.enabled;
+  if (!matches(element, ":disabled, [aria-disabled=true], [aria-disabled=true] *") && !looksDisabled(element))
+    flags |= FLAG.enabled;
   if (CHECKABLE.has(role) || isToggle(element)) {
     flags |= FLAG.checkable | FLAG.clickable;
     if (isToggle(element) ? checked : element.getAttribute("aria-checked") === "true") flags |= FLAG.checked;
@@ -148,9 +165,18 @@ function descriptionOf({ element, flags }, text) {
   const name = isNamed ? squeeze(loose(element).computedName?.replace(/\p{Co}/gu, "")) : "";
   const letters = (/** @type {string} */ words) => words.replace(/[\s\p{Co}]/gu, "").toLowerCase();
   if (name && (isField(element) || (name !== text && letters(name) !== letters(text)))) return name;
-  for (const attribute of ["aria-label", "placeholder", "alt", "title"]) {
+  for (const attribute of [
+    "aria-label",
+    "placeholder",
+    "alt",
+    "title",
+    "data-bs-original-title",
+    "data-original-title",
+  ]) {
     const own = squeeze(element.getAttribute(attribute));
     if (own && own !== text) return own;
   }
-  return squeeze(shownLabels(element)[0]?.textContent);
+  if (element === document.body) return squeeze(document.title);
+  const isIcon = !text && matches(element, "i, svg, span:empty");
+  return isIcon ? iconName(element.getAttribute("class") ?? "") : squeeze(shownLabels(element)[0]?.textContent);
 }

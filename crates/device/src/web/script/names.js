@@ -95,7 +95,7 @@ function mentions(name, words) {
  * @param {string} name
  */
 function isGenerated(name) {
-  return /\d|^[:«_]|[{}]|[a-z][A-Z]{2,}[a-z]|([A-Z][a-z]?){3}[A-Z]|(^|[-_])[a-f]{8}/.test(name);
+  return /\d|^[:«]|^_[rR]_|[{}]|[a-z][A-Z]{2,}[a-z]|([A-Z][a-z]?){3}[A-Z]|(^|[-_])[a-f]{8}/.test(name);
 }
 
 /** Of the value of a `class` attribute, the classes that say what an element is. */
@@ -139,7 +139,8 @@ function nameOf(element) {
   if (classes.length < 2 || !matches(element, "button, a, input")) return classes[0] ?? "";
   // In `tool cut` beside `tool paste`, the second class is the name.
   const beside = [element.previousElementSibling, element.nextElementSibling];
-  return firstOf(classes, (name) => !beside.some((other) => other?.classList.contains(name))) ?? classes[0] ?? "";
+  const own = classes.filter((name) => !beside.some((other) => other?.classList.contains(name)));
+  return firstOf(own, (name) => !WORDS.css_generic.includes(wordsOf(name).at(-1) ?? "")) ?? own[0] ?? classes[0] ?? "";
 }
 
 /**
@@ -218,3 +219,10 @@ function destinationOf(link, inMenu) {
 function nameFromCaption(caption) {
   return wordsOf(caption.replace(/\d+/g, " ")).slice(0, 3).join("-");
 }
+
+/** What an icon shows, by the value of its `class` attribute: "trash" for `fa fa-lg fa-trash`. */
+const iconName = remembered((attribute) => {
+  const isName = (/** @type {string[]} */ [first = "", second = ""]) =>
+    WORDS.icon.includes(first) && /^\p{L}/u.test(second) && !WORDS.icon_style.includes(second);
+  return firstOf(attribute.split(/\s+/).map(wordsOf), isName)?.slice(1).join(" ") ?? "";
+});

@@ -24,7 +24,10 @@ function anyHas(widgets, flags) {
 function addGestures(widget, { own, exact }, outer, scope) {
   const { element, children, kind } = widget;
   const holdsControls = anyHas(children, ACTIONS);
-  const isForItself = !LISTS.has(kind) && (scope.inRow || (!holdsControls && !element.querySelector("ul, ol, table")));
+  // The background of a drawing takes clicks beside its shapes.
+  const isForItself =
+    !!loose(element).ownerSVGElement ||
+    (!LISTS.has(kind) && (scope.inRow || (!holdsControls && !element.querySelector("ul, ol, table"))));
   const delegatesClicks = holdsControls && scope.inRow && own.has("dblclick");
   const isClicked =
     exact.has("click") ||
@@ -89,7 +92,7 @@ function nameTwins({ kind, children }) {
     const twins = [...(child.element.parentNode?.childNodes ?? [])].filter(
       (other) => other.nodeName === child.element.nodeName,
     );
-    if (isChoice || twins.length > 1)
+    if (isChoice || twins.length > 1 || matches(child.element, "input[type=submit]"))
       child.name = nameFromCaption(child.flags & FLAG.editable ? child.description : child.text || child.description);
   }
 }

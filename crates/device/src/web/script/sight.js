@@ -76,6 +76,19 @@ function isOutOfSight(box, style, clip, scrolled) {
 }
 
 /**
+ * All that scrolling can show. Nothing before the start of the content, unless that is at the other end.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {DOMRect} box
+ */
+function scrollArea(element, style, box) {
+  const isReversed =
+    style.direction === "rtl" || /reverse/.test(style.flexFlow) || style.writingMode !== "horizontal-tb";
+  if (isReversed || style.transform !== "none" || matches(element, "iframe, body")) return null;
+  return new DOMRect(box.x - element.scrollLeft, box.y - element.scrollTop, Infinity, Infinity);
+}
+
+/**
  * How an element and what is in it are seen, or null if they are not.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
@@ -108,10 +121,10 @@ function look(element, style, outer, hovered) {
   const { overflow } = style;
   const scrolls = /auto|scroll/.test(overflow) || element.localName === "iframe";
   const clips = /^(hidden|clip)$/.test(overflow) && !matches(element, "body") && style.display !== "inline";
-  sight.clip = scrolls ? null : clips ? cut(box, clip) : clip;
+  sight.clip = scrolls ? scrollArea(element, style, box) : clips ? cut(box, clip) : clip;
   sight.scrolled ||= scrolls;
-  const holdsAbsolute = () => position !== "static" || scrolls || style.transform !== "none";
-  if (sight.absoluteClip !== sight.clip && holdsAbsolute()) sight.absoluteClip = sight.clip;
+  if (scrolls) sight.absoluteClip = null;
+  if (sight.absoluteClip !== sight.clip && (position !== "static" || style.transform !== "none")) sight.absoluteClip = sight.clip;
   if (element === element.ownerDocument.body) sight.covers = coversOf(element.ownerDocument);
   return { sight, box };
 }

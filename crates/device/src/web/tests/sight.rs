@@ -64,3 +64,24 @@ fn closed_shadow_roots_and_frames_of_other_origins_take_input() {
     tab.touch("near").touch("far").set("field", "typed");
     assert_eq!(["near", "far", "field"].map(|id| tab.text(id)), ["Near hit", "Far hit", "typed"]);
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn icons_looks_and_the_title_are_read_and_minified_names_and_unreachable_parts_are_not() {
+    let tab = Tab::on(
+        r##"<title>Shop</title><p id=paid><i class="fa fa-lg fa-check" style="padding:9px"></i></p>
+        <a id=next class=disabled href="#">Next</a><button class="ui-kit-uqo ui-kit-rVY">Day</button>
+        <button class="tool-button tool-erase">Erase</button>
+        <div id=box style="overflow:auto;height:99px"><button style="display:block;margin-top:-50px">Twin</button></div>"##,
+    );
+    tab.assert_outline(
+        "
+        body (Shop)
+         p#paid (check)
+         a#next 'Next'
+         button#day 'Day'
+         button#tool-erase 'Erase'
+         div#box",
+    );
+    assert!(!tab.widgets()[tab.find("next")].flags.has(Flags::ENABLED));
+}

@@ -1,0 +1,43 @@
+//! Keeps to the events that can still get a verdict, once the budget is too small to give all of them one.
+
+use super::knowledge::Event;
+
+/// The observations that a verdict needs.
+pub(super) const ENOUGH: f64 = 12.0;
+/// The share of the budget that goes to discovery in any case.
+const DISCOVERY_SHARE: f64 = 0.25;
+/// An event with so many observations is as good as finished.
+const FUNDED: f64 = 8.0;
+const LEAST: f64 = 0.015;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Focus {
+    is_narrow: bool,
+}
+
+impl Focus {
+    /// `steps` have taken the share `spent` of the budget.
+    pub fn new(events: &[Event], steps: usize, spent: f64) -> Self {
+        let begun = events.iter().filter(|event| event.effects > 0);
+        let owed: f64 = begun.map(|event| (ENOUGH - f64::from(event.steps)).max(0.0)).sum();
+        Focus { is_narrow: spent >= DISCOVERY_SHARE && owed * spent > steps as f64 * (1.0 - spent) }
+    }
+
+    /// From 0 to 1.
+    pub fn on(self, event: &Event) -> f64 {
+        if self.is_narrow { (f64::from(event.steps) / FUNDED).powi(3).clamp(LEAST, 1.0) } else { 1.0 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rare_events_are_dropped_only_when_the_budget_cannot_pay_for_them() {
+        let events =
+            Vec::from_iter([1; 50].into_iter().chain([9]).map(|steps| Event { steps, effects: 1, ..Event::default() }));
+        let weights = |steps, spent| [0, 50].map(|nth| Focus::new(&events, steps, spent).on(&events[nth]));
+        assert_eq!([weights(10, 0.1), weights(5000, 0.5), weights(500, 0.5)], [[1.0, 1.0], [1.0, 1.0], [LEAST, 1.0]]);
+    }
+}

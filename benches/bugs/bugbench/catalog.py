@@ -51,8 +51,7 @@ class Bug:
     source: str
     expected: str
     got: str
-    steps: list[str] = field(default_factory=list)
-    events: list[dict[str, str | bool]] = field(default_factory=list)
+    events: list[dict[str, str | bool]]
     check: str | None = None
     unseen: str | None = None
 
@@ -84,6 +83,8 @@ def _read_bug(path: Path, hosts: dict[str, Host]) -> Bug:
         bug = Bug(id=path.stem, **tomllib.loads(path.read_text("utf-8")))
     except (tomllib.TOMLDecodeError, TypeError) as error:
         raise BenchError(f"{path}: {error}") from error
+    if (bug.check is None) == (bug.unseen is None):
+        raise BenchError(f"{path}: a bug must have either `check` or `unseen`")
     for version in (bug.buggy, bug.fixed):
         if bug.host not in hosts or version not in hosts[bug.host].releases:
             raise BenchError(f"{path}: hosts.toml does not list {bug.host} {version}")

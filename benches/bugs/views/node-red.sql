@@ -22,15 +22,12 @@ CREATE VIEW canvases AS
 SELECT layout_id, string_agg(concat_ws(' ', text, x1, y1), ', ' ORDER BY x1, y1) AS nodes
 FROM widgets WHERE resource_id IN ('red-ui-flow-node', 'red-ui-flow-node-label-text') GROUP BY layout_id;
 
--- What the editor of a subflow's template shows: its `variables`, or the `colour` in the open colour picker.
-CREATE VIEW template_settings AS
-SELECT t.layout_id, t.text AS template,
-    CASE WHEN w.text ~ '^#[0-9A-Fa-f]{6}$' THEN 'colour' ELSE 'variables' END AS setting,
-    string_agg(upper(w.text), ', ' ORDER BY w.idx) AS value
+-- The names and values of the variables in the editor of a subflow's template, as one text.
+CREATE VIEW template_variables AS
+SELECT t.layout_id, t.text AS template, string_agg(w.text, ', ' ORDER BY w.idx) AS variables
 FROM widgets t JOIN widgets w ON w.layout_id = t.layout_id
-WHERE t.text LIKE 'Edit subflow template: %' AND w.editable
-    AND (w.text ~ '^#[0-9A-Fa-f]{6}$' OR w.resource_id IN ('node-input-env-name', 'red-ui-typedInput-input'))
-GROUP BY 1, 2, 3;
+WHERE t.text LIKE 'Edit subflow template: %' AND w.resource_id IN ('node-input-env-name', 'red-ui-typedInput-input')
+GROUP BY t.layout_id, t.text;
 
 -- The steps, with a number `dialog` that rises with each step that starts outside an editor.
 CREATE VIEW dialog_steps AS
@@ -39,28 +36,9 @@ FROM actions a
 LEFT JOIN (SELECT DISTINCT layout_id FROM widgets WHERE resource_id = 'red-ui-editor-shade') shade
     ON shade.layout_id = a.before_layout;
 
--- The first and the last value of a setting in each opening of a template's editor.
+-- The first and the last variables in each opening of a template's editor.
 CREATE VIEW template_edits AS
-SELECT d.run_id, d.visit, d.dialog, t.template, t.setting, min(d.seq) AS seq,
-    first_value(t.value ORDER BY d.seq) AS old_value, last_value(t.value ORDER BY d.seq) AS new_value
-FROM dialog_steps d JOIN template_settings t ON t.layout_id = d.after_layout
-GROUP BY d.run_id, d.visit, d.dialog, t.template, t.setting;
-
--- The steps at which a template's editor shows a setting that was changed and at once undone, with its changed value.
-CREATE VIEW failed_undos AS
-WITH undone AS (
-    SELECT run_id, dialog, next_seq AS seq
-    FROM (
-        SELECT *, lead(action) OVER w AS next_action, lead(seq) OVER w AS next_seq
-        FROM dialog_steps WHERE action <> 'harmless' WINDOW w AS (PARTITION BY run_id ORDER BY seq)
-    )
-    WHERE action = 'done' AND next_action = 'undo'
-)
-SELECT later.run_id, later.seq, later.setting
-FROM template_edits e
-JOIN undone u ON u.run_id = e.run_id AND u.dialog = e.dialog
-JOIN template_edits later
-    ON later.run_id = e.run_id AND later.visit = e.visit AND later.template = e.template AND later.setting = e.setting
-        AND later.seq > u.seq AND later.old_value = e.new_value
-LEFT ANTI JOIN actions a ON a.run_id = e.run_id AND a.action IN ('done', 'redo') AND a.seq BETWEEN u.seq AND later.seq
-WHERE e.old_value <> e.new_value;
+SELECT d.run_id, d.visit, d.dialog, t.template, min(d.seq) AS seq,
+    first_value(t.variables ORDER BY d.seq) AS old_value, last_value(t.variables ORDER BY d.seq) AS new_value
+FROM dialog_steps d JOIN template_variables t ON t.layout_id = d.after_layout
+GROUP BY d.run_id, d.visit, d.dialog, t.template;

@@ -7,7 +7,8 @@ SELECT l.run_id, l.seq, l.after_layout AS layout_id, w.writes,
 FROM loads l JOIN (
     SELECT s.run_id, s.seq, count(r.seq) OVER (PARTITION BY s.run_id ORDER BY s.seq) AS writes
     FROM steps s
-    LEFT JOIN (SELECT DISTINCT run_id, seq FROM requests WHERE method <> 'GET') r ON r.run_id = s.run_id AND r.seq = s.seq
+    LEFT JOIN (SELECT DISTINCT run_id, seq FROM requests WHERE method <> 'GET') r
+        ON r.run_id = s.run_id AND r.seq = s.seq
 ) w ON w.run_id = l.run_id AND w.seq = l.seq;
 
 -- The cells of a list, with the id of their record.
@@ -36,14 +37,15 @@ LEFT JOIN (SELECT layout_id, count(*) AS row_count FROM list_rows GROUP BY layou
 CREATE VIEW form_fields AS
 SELECT layout_id, resource_id AS field, CASE WHEN checkable THEN cast(checked AS text) ELSE text END AS value
 FROM widgets
-WHERE (editable OR checkable) AND resource_id IN ('name', 'visits', 'age', 'newsletter', 'vaccinated')
+WHERE (editable OR checkable OR class = 'select')
+    AND resource_id IN ('name', 'visits', 'age', 'newsletter', 'vaccinated')
 UNION ALL
 SELECT s.layout_id, 'pets', cast(count(*) FILTER (WHERE o.selected) AS text)
 FROM widgets s JOIN widgets o ON o.layout_id = s.layout_id AND o.parent = s.idx
 WHERE s.class = 'select' AND s.resource_id = 'pets' GROUP BY s.layout_id;
 
--- What each page shows of a record, in a list, in its details or in its form. A cell with a link has no value, but
--- children.
+-- What each page shows of a record, in a list, in its details or in its form. A cell with a link or an icon has no
+-- value, but children.
 CREATE VIEW shown_fields AS
 SELECT p.run_id, p.seq, p.writes, p.entity, coalesce(f.id, p.id) AS id, f.field, f.value, f.children,
     max(f.value) FILTER (WHERE f.field = 'name') OVER (PARTITION BY p.run_id, p.seq, f.id) AS name

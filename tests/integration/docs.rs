@@ -49,6 +49,7 @@ fn the_references_are_what_the_prompt_shows() {
 #[test]
 fn every_recipe_and_example_pipeline_runs_on_the_sample() {
     let sandbox = Sandbox::with_sample();
+    sandbox.ok(&["run", "calibrate"]);
     let recipes = blocks("docs/guides/sql.md", "sql");
     assert!(recipes.len() >= 10);
     for recipe in recipes {

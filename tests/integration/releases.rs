@@ -70,7 +70,8 @@ fn every_fixture_opens_with_each_value_of_each_row() {
 #[test]
 fn one_fixture_has_rows_in_every_recorded_table() {
     let info = Sandbox::with_fixture("every-table-v1", "").ok(&["lake", "info"]).out;
-    let recorded: Vec<&str> = info.lines().filter(|line| line.ends_with("recorded")).collect();
+    let is_of_version_1 = |line: &&str| line.ends_with("recorded") && !line.starts_with("requests ");
+    let recorded: Vec<&str> = info.lines().filter(is_of_version_1).collect();
     assert!(recorded.len() >= 29 && recorded.iter().all(|line| line.split_whitespace().nth(1) != Some("0")), "{info}");
 }
 

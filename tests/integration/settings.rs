@@ -121,3 +121,18 @@ fn the_schema_takes_what_the_program_takes() {
         );
     }
 }
+
+#[test]
+fn a_change_to_the_words_has_the_screens_read_again() {
+    let sandbox = Sandbox::with_sample();
+    let is_redone = |sandbox: &Sandbox| {
+        let ran = sandbox.ok(&["run", "effects"]);
+        (ran.out + &ran.err).contains("Ran ")
+    };
+    sandbox.ok(&["run", "effects"]);
+    sandbox.write("tracelode.toml", "words = 'words.toml'");
+    sandbox.write("words.toml", "toast = ['ilmoitus']");
+    assert_eq!([is_redone(&sandbox), is_redone(&sandbox)], [true, false]);
+    sandbox.write("words.toml", "tost = ['ilmoitus']");
+    sandbox.fails(&["run", "effects"], 2, "words.toml: line 1");
+}

@@ -97,9 +97,9 @@ impl Screens {
             let mut known = FxHashMap::default();
             let compare = |&(before, after, navigates): &Pair| match (&self.trees[&before], &self.trees[&after]) {
                 (before, after) if navigates => {
-                    behaviour(&before.without_list_contents(), &after.without_list_contents(), &mut known)
+                    behaviour(&before.without_list_contents(), &after.without_list_contents(), true, &mut known)
                 }
-                (before, after) => behaviour(before, after, &mut known),
+                (before, after) => behaviour(before, after, false, &mut known),
             };
             chunk.iter().map(compare).collect::<Vec<_>>()
         };
@@ -107,23 +107,27 @@ impl Screens {
     }
 }
 
-fn behaviour(before: &Tree, after: &Tree, known: &mut FxHashMap<(Id, Id), u64>) -> Behaviour {
+fn behaviour(before: &Tree, after: &Tree, navigates: bool, known: &mut FxHashMap<(Id, Id, bool), u64>) -> Behaviour {
     let plain = diff(&before.forest(), &after.forest());
     let mut hashes = [0; 1 + Rules::SETS];
-    hashes[0] = fingerprint(before, after, &plain, true);
-    hashes[1] = fingerprint(before, after, &plain, false);
+    hashes[0] = fingerprint(before, after, &plain, true, navigates);
+    hashes[1] = fingerprint(before, after, &plain, false, navigates);
     for rules in 1..Rules::SETS {
         let (before, after) = (before.abstracted(Rules(rules)), after.abstracted(Rules(rules)));
-        let compute = || fingerprint(&before, &after, &diff(&before.forest(), &after.forest()), false);
-        hashes[1 + rules] = *known.entry((before.hash(), after.hash())).or_insert_with(compute);
+        let compute = || fingerprint(&before, &after, &diff(&before.forest(), &after.forest()), false, navigates);
+        hashes[1 + rules] = *known.entry((before.hash(), after.hash(), navigates)).or_insert_with(compute);
     }
     Behaviour { fingerprints: Fingerprints(hashes), distance: plain.distance, exact: plain.exact }
 }
 
 /// Hashes the edits as a multiset: which widgets went and which came, wherever they stand. Equally
 /// cheap edits often differ only in which of them they call relabelled, and that does not show here.
-fn fingerprint(before: &Tree, after: &Tree, diff: &Diff, literal: bool) -> u64 {
-    let edit = |side: u64, node: &Node| Id(side).then(Node::label(&if literal { *node } else { node.wordless() })).0;
+fn fingerprint(before: &Tree, after: &Tree, diff: &Diff, literal: bool, navigates: bool) -> u64 {
+    let edit = |side: u64, node: &Node| match side {
+        // A page that is left goes with whatever it showed.
+        0 if navigates => 0,
+        _ => Id(side).then(Node::label(&if literal { *node } else { node.wordless() })).0,
+    };
     let all = |side: u64, tree: &Tree| tree.0.iter().map(|node| edit(side, node)).fold(0, u64::wrapping_add);
     let kept = diff.pairs.iter().filter(|&&(x, y)| before.0[x].label() == after.0[y].label());
     kept.fold(all(0, before).wrapping_add(all(1, after)), |sum, &(x, y)| {

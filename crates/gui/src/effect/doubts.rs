@@ -9,7 +9,7 @@ use super::names::Name;
 use super::repeats::Repeats;
 use super::scene::Scene;
 use super::timeline::PriorFinding;
-use super::view::Item;
+use super::view::{Item, View};
 use super::{Options, Suspicion, Verdict};
 
 /// A device is taken to lose events if this many events, and a third of the well-tried ones, sometimes do nothing.
@@ -36,7 +36,14 @@ pub(super) fn discount_lost_events(app: &App<'_>, suspicions: &mut [Suspicion]) 
     let rate = counts.iter().map(|count| count.0).sum::<usize>() as f64
         / counts.iter().map(|count| count.1).sum::<usize>() as f64;
     for suspicion in suspicions.iter_mut().filter(|it| it.verdict == Verdict::Odd) {
-        let is_inert = |&at: &usize| app.scene(at).is_some_and(|scene| scene.is_inert);
+        // A clock may tick on a screen that an event should have left.
+        let leaves = suspicion.usual_example.and_then(|at| app.scene(at)).is_some_and(|usual| !usual.stays());
+        let lasting = |view: &View| {
+            Vec::from_iter(view.everything().filter(|item| !app.noise.is_fleeting(item)).map(|item| item.selector))
+        };
+        let is_inert = |&at: &usize| {
+            app.scene(at).is_some_and(|it| it.is_inert || leaves && it.stays() && lasting(it.before) == lasting(it.after))
+        };
         let is_unanswered = suspicion.claim == Claim::TakesText || suspicion.odd.iter().all(is_inert);
         let expected = rate * (suspicion.odd.len() + suspicion.usual) as f64;
         if is_unanswered && poisson_tail(suspicion.odd.len(), expected) > MAX_CHANCE {

@@ -202,8 +202,12 @@ impl Scene<'_> {
     fn of_edits(&self, add: &mut Add<'_>) {
         let last = self.past().map_while(|at| self.app.scene(at)).find(|scene| !scene.is_inert);
         last.filter(|scene| scene.step.kind == Kind::Type).inspect(|_| add(Condition::JustTyped));
-        self.entries().iter().for_each(|field| add(Condition::Edited(field.selector)));
         let opened = self.app.route[self.at].opener.and_then(|opener| self.app.scene(opener as usize));
+        // A form may come up with what was typed on an earlier visit.
+        let is_new = |field: &&&Item| {
+            opened.as_ref().and_then(|it| it.after.item(field.selector)).is_none_or(|old| old.text != field.text)
+        };
+        self.entries().iter().filter(is_new).for_each(|field| add(Condition::Edited(field.selector)));
         let Some(first) = opened.map(|scene| scene.after) else { return };
         let rows = |list: &List| list.rows.iter().map(|row| row.content).collect::<Vec<_>>();
         let items = self.before.items.iter().filter(|item| item.is_control || !self.app.noise.is_fleeting(item));

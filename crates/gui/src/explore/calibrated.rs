@@ -142,7 +142,7 @@ impl Calibration {
                 (event.destroys, event.is_restart) =
                     (button.is_some() && offer.inputs.iter().all(destroys), *first == Input::Launch);
             }
-            (event.weight, event.sightings) = (offer.weight, event.sightings + 1);
+            (event.weight, event.sort, event.sightings) = (offer.weight, offer.inputs[0].0.sort, event.sightings + 1);
             let member_of = |(aim, input): &(Aim, Input)| {
                 let nth = event.member(aim.label);
                 let member = &mut event.members[nth];
@@ -197,7 +197,7 @@ impl Calibration {
             .form
             .filter(|_| event.weight > 0.0)
             .map_or(0.0, |form| now.forms.lure(form) / f64::from(1 + event.tries.count / 8));
-        (discovery + repeat + form) * if event.destroys && !now.may_destroy { EARLY_DESTRUCTION } else { 1.0 }
+        ((discovery + repeat) * self.knowledge.promise(event) + form) * if event.destroys && !now.may_destroy { EARLY_DESTRUCTION } else { 1.0 }
     }
 
     /// Undoes the last step, or sets out to repeat it, so that lists grow long and become empty.

@@ -6,6 +6,7 @@
 //!          └── the blamed slots ◄── refused: learn from the errors
 //! ```
 
+use tracelode_core::words::Meaning;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::{Flags, Id, Input, Request};
 
@@ -294,7 +295,9 @@ impl Forms {
         let filling = self.filling.as_mut()?;
         let is_sure = button.is_some() || filling.corrections > 0 || filling.edge.is_some();
         // On the web a search is mostly a form like any other.
-        let is_live = form.is_search && desk.screen.class(form.root) != "form";
+        let is_button = |idx: usize| desk.screen.class(idx) == "button" && desk.screen.says(idx).has(Meaning::Search);
+        let field_group = desk.screen.screen().widget(anchor).parent.unwrap_or(anchor);
+        let is_live = form.is_search && desk.screen.class(form.root) != "form" && !desk.screen.subtree(field_group).any(is_button);
         if !is_sure && !desk.rng.chance(if is_live { SEARCH_CHANCE } else { FINISH_CHANCE }) {
             return None;
         }

@@ -24,6 +24,8 @@ pub(super) struct Tries {
 #[derive(Default)]
 pub(super) struct Event {
     pub name: Id,
+    /// As in `Aim`.
+    pub sort: Id,
     /// As offered when it was last seen; zero if it is avoided.
     pub weight: f64,
     pub tries: Tries,
@@ -69,6 +71,8 @@ pub(super) struct Knowledge {
     pub kin: FxHashMap<(Id, Id), Kin>,
     /// The links that were followed, as in [`Member::link`].
     pub followed: FxHashSet<Id>,
+    /// For each sort of event: how many were tried, and how many of those have had an effect.
+    sorts: FxHashMap<Id, (u32, u32)>,
     /// Tries by event and slot.
     slots: FxHashMap<(usize, usize), u32>,
     /// How often an event was sent soon after another.
@@ -117,7 +121,11 @@ impl Knowledge {
         *self.slots.entry((number, aim.slot)).or_default() += 1;
         let event = &mut self.events[number];
         event.steps += u32::from(to.is_some());
-        event.effects += u32::from(to.as_ref().is_some_and(|to| to.layout != from.layout));
+        let has_effect = to.as_ref().is_some_and(|to| to.layout != from.layout);
+        let (tried, working) = self.sorts.entry(aim.sort).or_default();
+        *tried += u32::from(event.tries.count == 0);
+        *working += u32::from(has_effect && event.effects == 0);
+        event.effects += u32::from(has_effect);
         event.exits += u32::from(to.as_ref().is_some_and(|to| !to.in_app));
         let member = event.member(aim.label);
         let member = &mut event.members[member];
@@ -137,6 +145,12 @@ impl Knowledge {
             }
         }
         Some(number)
+    }
+
+    /// From 0 to 1. Where no double click on a cell has done anything, the next is unlikely to.
+    pub fn promise(&self, event: &Event) -> f64 {
+        let (tried, working) = self.sorts.get(&event.sort).filter(|_| event.effects == 0).copied().unwrap_or_default();
+        (f64::from(2 + 2 * working) / f64::from(2 + tried)).min(1.0).powi(2)
     }
 
     pub fn tries_of_slot(&self, event: usize, slot: usize) -> u32 {

@@ -1,6 +1,6 @@
 //! What to type.
 
-use tracelode_core::trace::Flags;
+use tracelode_core::trace::{Flags, Region};
 
 use super::field::{Wanted, field_names, wanted};
 use super::rng::Rng;
@@ -9,6 +9,9 @@ use super::values::{Edge, Lesson, Material};
 use super::words::contains_loosely;
 
 const REPEAT_CHANCE: f64 = 0.02;
+/// Of searching for all of a short text.
+const WHOLE_TEXT_CHANCE: f64 = 0.25;
+const MAX_QUERY: usize = 32;
 /// None is part of another or likely in an app's own wording, so each can be followed from screen to screen.
 const WORDS: &str = "Acorn Alpaca Anvil Apricot Badger Bamboo Banjo Basil Beetle Bison Bonsai Cactus Canoe Cashew Cello \
     Cobalt Comet Condor Cumin Dahlia Dingo Dolphin Dune Egret Falcon Fennel Ferret Fjord Gazelle Gecko Geyser Ginger \
@@ -93,9 +96,17 @@ impl TextGenerator {
     fn query(&self, screen: &ScreenControls, rng: &mut Rng) -> Option<String> {
         let widgets = screen.layout().widgets().iter().enumerate();
         let shown = widgets.filter(|(_, it)| it.flags.has(Flags::VISIBLE) && !it.flags.has(Flags::EDITABLE));
-        let shown = shown.filter_map(|(idx, it)| {
-            Some((it.text.as_deref()?, if screen.screen().row_around(idx).is_some() { 1.0 } else { 0.05 }))
-        });
+        let is_data = |idx: usize| {
+            let is_label = matches!(screen.class(idx), "option" | "th" | "label" | "button");
+            !is_label && screen.screen().row_around(idx).is_some() && screen.screen().region_around(idx, Region::Menu).is_none()
+        };
+        let shown = shown.filter_map(|(idx, it)| Some((it.text.as_deref()?, if is_data(idx) { 1.0 } else { 0.02 })));
+        if rng.chance(WHOLE_TEXT_CHANCE) {
+            // Marks are what a search is most likely to stumble over.
+            let has_marks = |text: &str| text.contains(|c: char| !c.is_alphanumeric() && !" .,-".contains(c));
+            let brief = shown.filter(|(text, _)| text.len() <= MAX_QUERY);
+            return rng.weighted(brief.map(|(text, weight)| (text, if has_marks(text) { 4.0 * weight } else { weight }))).map(str::to_owned);
+        }
         let texts = shown.chain(self.used.iter().map(|word| (word.as_str(), 0.2)));
         let words =
             texts.flat_map(|(text, weight)| text.split(|c: char| !c.is_alphanumeric()).map(move |it| (it, weight)));

@@ -135,7 +135,8 @@ impl Lesson {
         if self.is_proven {
             return;
         }
-        let named = Wanted::meant(says).filter(|it| !matches!(it, Wanted::Password | Wanted::Search) && *it != self.wanted(guess));
+        let named = Wanted::meant(says)
+            .filter(|it| !matches!(it, Wanted::Password | Wanted::Search) && *it != self.wanted(guess));
         (self.wanted, self.example) = (named.or(self.wanted), example_in(&error, held).or(self.example.take()));
         let has_learnt = before != (self.wanted, self.bounds, self.lengths, self.example.clone());
         self.refusals = if has_learnt && (before.0 != self.wanted || before.3 != self.example) {
@@ -305,6 +306,14 @@ mod tests {
             lesson.learn(&held, error, Wanted::Words, &Words::in_use());
         }
         lesson.value(Wanted::Words, hint, &MATERIAL, &mut rng)
+    }
+
+    #[test]
+    fn a_field_keeps_the_kind_that_it_once_took() {
+        let mut lesson = Lesson::default();
+        lesson.prove(Wanted::Date);
+        lesson.learn("2030-01-01", "It must be after the start.", Wanted::Words, &Words::in_use());
+        assert!(lesson.value(Wanted::Words, &Hint::default(), &MATERIAL, &mut Rng::new(1)).starts_with("2030-01-"));
     }
 
     #[test]

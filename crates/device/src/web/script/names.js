@@ -140,7 +140,11 @@ function nameOf(element) {
   // In `tool cut` beside `tool paste`, the second class is the name.
   const beside = [element.previousElementSibling, element.nextElementSibling];
   const own = classes.filter((name) => !beside.some((other) => other?.classList.contains(name)));
-  return firstOf(own, (name) => !WORDS.css_generic.includes(wordsOf(name).at(-1) ?? "")) ?? own[0] ?? classes[0] ?? "";
+  const isGeneric = (/** @type {string} */ name) => {
+    const [stem, last = "", more] = wordsOf(name);
+    return !more && WORDS.css_generic.includes(last) && own.some((other) => other !== name && wordsOf(other)[0] === stem);
+  };
+  return firstOf(own, (name) => !isGeneric(name)) ?? classes[0] ?? "";
 }
 
 /**

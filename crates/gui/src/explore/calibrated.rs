@@ -23,13 +23,13 @@ const REPEATS: [f64; 3] = [0.05, 0.5, 0.02];
 /// Goals are drawn by this power of their worth for each step of the way.
 const GREED: i32 = 3;
 /// The chance of roaming on after a step, and how much more a control weighs then if it has only just come up.
-const ROAM_CHANCE: f64 = 0.6;
+const ROAM_CHANCE: f64 = 0.85;
 const JUST_OPENED: f64 = 4.0;
 /// The chance of doing again what added rows, removed some, or had another effect.
 const AGAIN_CHANCES: [f64; 3] = [0.5, 0.3, 0.08];
 const UNDO_CHANCE: f64 = 0.12;
 /// What deletes is worth only so much until the run has made data.
-const EARLY_DESTRUCTION: f64 = 0.15;
+const EARLY_DESTRUCTION: f64 = 0.5;
 
 /// What is known of the moment.
 pub(super) struct Situation<'a> {
@@ -242,7 +242,7 @@ impl Calibration {
                 if event.is_restart { 0.3 } else { 1.0 - 0.9 * f64::from(event.exits) / f64::from(event.steps.max(1)) };
             let weight = offer.weight.max(1.0)
                 * self.worth(event, Some(members), now)
-                * known.novelty(&history, offer.event).sqrt();
+                * known.novelty(&history, offer.event);
             (it, weight * self.focus.on(event).sqrt() * keeps_history * if is_just_opened { JUST_OPENED } else { 1.0 })
         }))?;
         self.input(chosen, None, rng)

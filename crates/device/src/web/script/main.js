@@ -89,7 +89,8 @@ function install(origins, isWatched = false) {
      */
     async observe(limitMs, known) {
       const call = ++observations;
-      const restless = await settle(limitMs, known);
+      // A sandboxed frame may run no timers, so nothing can be waited for in it.
+      const restless = matchMedia("(scripting: none)").matches ? known : await settle(limitMs, known);
       // A dialog cut this call short, and its answer is no longer awaited.
       if (call !== observations) return null;
       const read = readTree();

@@ -85,3 +85,11 @@ fn icons_looks_and_the_title_are_read_and_minified_names_and_unreachable_parts_a
     );
     assert!(!tab.widgets()[tab.find("next")].flags.has(Flags::ENABLED));
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn frames_that_run_no_scripts_are_read() {
+    let frame = |allowed: &str| format!("<iframe sandbox='{allowed}' srcdoc='<p>Inside'></iframe>");
+    let tab = Tab::on(&[frame(""), frame("allow-same-origin"), frame("allow-scripts")].concat());
+    assert_eq!(tab.outline().matches("Inside").count(), 3, "{}", tab.outline());
+}

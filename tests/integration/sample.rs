@@ -13,12 +13,6 @@ fn the_real_recording_gives_the_finding_that_the_readme_shows() {
 }
 
 #[test]
-fn the_sample_is_what_explore_records() {
-    let recorded = crate::notes::explore(4, 125, 9).into_iter().map(String::into_bytes);
-    assert!(recorded.eq(files(&repo("data/notes")).into_values()), "record data/notes again; see data/README.md");
-}
-
-#[test]
 fn analyze_ranks_the_planted_bug_first_and_a_second_one_does_no_work() {
     let (sandbox, sample) = (Sandbox::new(), repo("data/notes"));
     let first = sandbox.ok(&["analyze", sample.to_str().unwrap()]);

@@ -42,7 +42,8 @@ pub(super) fn discount_lost_events(app: &App<'_>, suspicions: &mut [Suspicion]) 
             Vec::from_iter(view.everything().filter(|item| !app.noise.is_fleeting(item)).map(|item| item.selector))
         };
         let is_inert = |&at: &usize| {
-            app.scene(at).is_some_and(|it| it.is_inert || leaves && it.stays() && lasting(it.before) == lasting(it.after))
+            app.scene(at)
+                .is_some_and(|it| it.is_inert || leaves && it.stays() && lasting(it.before) == lasting(it.after))
         };
         let is_unanswered = suspicion.claim == Claim::TakesText || suspicion.odd.iter().all(is_inert);
         let expected = rate * (suspicion.odd.len() + suspicion.usual) as f64;

@@ -197,7 +197,8 @@ impl Calibration {
             .form
             .filter(|_| event.weight > 0.0)
             .map_or(0.0, |form| now.forms.lure(form) / f64::from(1 + event.tries.count / 8));
-        ((discovery + repeat) * self.knowledge.promise(event) + form) * if event.destroys && !now.may_destroy { EARLY_DESTRUCTION } else { 1.0 }
+        ((discovery + repeat) * self.knowledge.promise(event) + form)
+            * if event.destroys && !now.may_destroy { EARLY_DESTRUCTION } else { 1.0 }
     }
 
     /// Undoes the last step, or sets out to repeat it, so that lists grow long and become empty.
@@ -240,9 +241,8 @@ impl Calibration {
             // A restart, and so leaving the app, ends the history that many faults need.
             let keeps_history =
                 if event.is_restart { 0.3 } else { 1.0 - 0.9 * f64::from(event.exits) / f64::from(event.steps.max(1)) };
-            let weight = offer.weight.max(1.0)
-                * self.worth(event, Some(members), now)
-                * known.novelty(&history, offer.event);
+            let weight =
+                offer.weight.max(1.0) * self.worth(event, Some(members), now) * known.novelty(&history, offer.event);
             (it, weight * self.focus.on(event).sqrt() * keeps_history * if is_just_opened { JUST_OPENED } else { 1.0 })
         }))?;
         self.input(chosen, None, rng)

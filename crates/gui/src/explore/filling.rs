@@ -6,9 +6,9 @@
 //!          └── the blamed slots ◄── refused: learn from the errors
 //! ```
 
-use tracelode_core::words::Meaning;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::{Flags, Id, Input, Request};
+use tracelode_core::words::Meaning;
 
 use super::field::{Wanted, wanted};
 use super::form::{Form, Place, Slot, is_submit, slot};
@@ -297,7 +297,9 @@ impl Forms {
         // On the web a search is mostly a form like any other.
         let is_button = |idx: usize| desk.screen.class(idx) == "button" && desk.screen.says(idx).has(Meaning::Search);
         let field_group = desk.screen.screen().widget(anchor).parent.unwrap_or(anchor);
-        let is_live = form.is_search && desk.screen.class(form.root) != "form" && !desk.screen.subtree(field_group).any(is_button);
+        let is_live = form.is_search
+            && desk.screen.class(form.root) != "form"
+            && !desk.screen.subtree(field_group).any(is_button);
         if !is_sure && !desk.rng.chance(if is_live { SEARCH_CHANCE } else { FINISH_CHANCE }) {
             return None;
         }

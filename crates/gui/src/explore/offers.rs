@@ -79,7 +79,8 @@ pub(super) fn offers(shown: &Capture) -> Vec<Offer> {
                 let is_plain = PLAIN_CONTROLS.contains(&class);
                 if hints.is_desktop && !is_plain && screen.actions(first).all(|it| it != Action::DoubleTouch) {
                     // A click only selects what can be moved about.
-                    let can_move = screen.upwards(first).take(2).any(|at| screen.actions(at).any(|it| it == Action::Drag));
+                    let can_move =
+                        screen.upwards(first).take(2).any(|at| screen.actions(at).any(|it| it == Action::Drag));
                     add(&Input::DoubleTouch, if can_move { 1.0 } else { GUESS });
                 }
                 if hints.is_desktop

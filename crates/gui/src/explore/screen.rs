@@ -127,7 +127,8 @@ impl ScreenControls {
 pub(super) fn aim(screen: Screen<'_>, input: &Input, nth: usize) -> Aim {
     let (selector, caption) =
         input.target().map(|idx| (&*screen.selectors()[idx], label(screen.layout, idx))).unwrap_or_default();
-    let (event, class) = (event_id(input.kind(), selector), input.target().and_then(|idx| screen.widget(idx).class.as_deref()));
+    let (event, class) =
+        (event_id(input.kind(), selector), input.target().and_then(|idx| screen.widget(idx).class.as_deref()));
     Aim {
         event: input.detail().map_or(event, |detail| event.then(Id::of(detail).0)),
         sort: event_id(input.kind(), class.unwrap_or_default()).then(Id::of(input.detail().unwrap_or_default()).0),

@@ -98,14 +98,18 @@ impl TextGenerator {
         let shown = widgets.filter(|(_, it)| it.flags.has(Flags::VISIBLE) && !it.flags.has(Flags::EDITABLE));
         let is_data = |idx: usize| {
             let is_label = matches!(screen.class(idx), "option" | "th" | "label" | "button");
-            !is_label && screen.screen().row_around(idx).is_some() && screen.screen().region_around(idx, Region::Menu).is_none()
+            !is_label
+                && screen.screen().row_around(idx).is_some()
+                && screen.screen().region_around(idx, Region::Menu).is_none()
         };
         let shown = shown.filter_map(|(idx, it)| Some((it.text.as_deref()?, if is_data(idx) { 1.0 } else { 0.02 })));
         if rng.chance(WHOLE_TEXT_CHANCE) {
             // Marks are what a search is most likely to stumble over.
             let has_marks = |text: &str| text.contains(|c: char| !c.is_alphanumeric() && !" .,-".contains(c));
             let brief = shown.filter(|(text, _)| text.len() <= MAX_QUERY);
-            return rng.weighted(brief.map(|(text, weight)| (text, if has_marks(text) { 4.0 * weight } else { weight }))).map(str::to_owned);
+            return rng
+                .weighted(brief.map(|(text, weight)| (text, if has_marks(text) { 4.0 * weight } else { weight })))
+                .map(str::to_owned);
         }
         let texts = shown.chain(self.used.iter().map(|word| (word.as_str(), 0.2)));
         let words =

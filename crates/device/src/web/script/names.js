@@ -142,7 +142,9 @@ function nameOf(element) {
   const own = classes.filter((name) => !beside.some((other) => other?.classList.contains(name)));
   const isGeneric = (/** @type {string} */ name) => {
     const [stem, last = "", more] = wordsOf(name);
-    return !more && WORDS.css_generic.includes(last) && own.some((other) => other !== name && wordsOf(other)[0] === stem);
+    return (
+      !more && WORDS.css_generic.includes(last) && own.some((other) => other !== name && wordsOf(other)[0] === stem)
+    );
   };
   return firstOf(own, (name) => !isGeneric(name)) ?? classes[0] ?? "";
 }

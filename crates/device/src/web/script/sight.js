@@ -124,7 +124,8 @@ function look(element, style, outer, hovered) {
   sight.clip = scrolls ? scrollArea(element, style, box) : clips ? cut(box, clip) : clip;
   sight.scrolled ||= scrolls;
   if (scrolls) sight.absoluteClip = null;
-  if (sight.absoluteClip !== sight.clip && (position !== "static" || style.transform !== "none")) sight.absoluteClip = sight.clip;
+  if (sight.absoluteClip !== sight.clip && (position !== "static" || style.transform !== "none"))
+    sight.absoluteClip = sight.clip;
   if (element === element.ownerDocument.body) sight.covers = coversOf(element.ownerDocument);
   return { sight, box };
 }

@@ -21,6 +21,7 @@ pub struct Hint {
     pub submits: bool,
     /// Whether a script waits for the mouse to come over it.
     pub hears_hover: bool,
+    /// For a text that is red, or has the class of an error.
     pub is_red: bool,
     pub is_required: bool,
     /// For a select that takes several options.

@@ -66,7 +66,7 @@ impl Console {
         let message = if url.is_empty() { said.to_owned() } else { format!("{url} - {said}") };
         if said.contains(BLOCKED) {
             self.log('W', source, &message.replace(BLOCKED, "its origin is not allowed"));
-        } else if !url.ends_with("/favicon.ico") && source != "recommendation" {
+        } else if !message.contains("/favicon.ico") && source != "recommendation" {
             self.log(level_of(text(&entry["level"])), source, &message);
         }
     }

@@ -23,7 +23,7 @@ const REPEATS: [f64; 3] = [0.05, 0.5, 0.02];
 /// Goals are drawn by this power of their worth for each step of the way.
 const GREED: i32 = 3;
 /// The chance of roaming on after a step, and how much more a control weighs then if it has only just come up.
-const ROAM_CHANCE: f64 = 0.85;
+const ROAM_CHANCE: f64 = 0.6;
 const JUST_OPENED: f64 = 4.0;
 /// The chance of doing again what added rows, removed some, or had another effect.
 const AGAIN_CHANCES: [f64; 3] = [0.5, 0.3, 0.08];

@@ -171,6 +171,7 @@ impl Forms {
         for &(field, _) in form.slots.iter().filter(|(_, slot)| *slot == Slot::Text) {
             let (place, guess) = (Place::of(screen, field), wanted(screen, field));
             let lesson = self.lesson(route, place);
+            lesson.see(screen.screen().widget(field).text.as_deref().unwrap_or_default());
             edges.extend(
                 Edge::all_for(lesson.wanted(guess))
                     .iter()

@@ -77,7 +77,9 @@ impl TextGenerator {
             _ => TextGenerator::default().word(&[], rng) + &rng.below(1000).to_string(),
         };
         let usual = lesson.value(guess, screen.hint(field), &Material { word: &word, place, round }, rng);
-        edge.map_or_else(|| usual.clone(), |edge| edge.value(&usual, earlier.as_deref()))
+        let Some(edge) = edge else { return usual };
+        let others = Vec::from_iter(lesson.seen.iter().filter(|seen| held.as_ref() != Some(seen)).cloned());
+        edge.value(&usual, rng.pick(&others).or(earlier.as_ref()).map(String::as_str))
     }
 
     /// One that this run has not typed yet: of those given while they last, then of ours, then with a number.

@@ -22,6 +22,7 @@ const GUESSES: [Wanted; 8] = [
 ];
 const DATE_FORMATS: [&str; 4] = ["YYYY-MM-DD", "MM/DD/YYYY", "DD.MM.YYYY", "YYYY-MM-DD HH:mm:ss"];
 const LONG: usize = 300;
+const MAX_SEEN: usize = 6;
 
 /// What the app has taught about one field.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +37,8 @@ pub(super) struct Lesson {
     lengths: [Option<usize>; 2],
     /// A format such as `DD.MM.YYYY`, or a value that the app gave as an example.
     example: Option<String>,
+    /// The first few values that it came up with, which other records have.
+    pub seen: Vec<String>,
     /// A bit for each [`Edge`] that it has been given.
     pub edges: u16,
 }
@@ -144,6 +147,11 @@ impl Lesson {
         } else {
             self.refusals + usize::from(!has_learnt)
         };
+    }
+
+    pub fn see(&mut self, held: &str) {
+        let is_new = (1..LONG).contains(&held.trim().len()) && self.seen.iter().all(|known| known != held);
+        self.seen.extend((is_new && self.seen.len() < MAX_SEEN).then(|| held.to_owned()));
     }
 
     pub fn prove(&mut self, kind: Wanted) {

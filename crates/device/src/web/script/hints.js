@@ -6,6 +6,17 @@ const isRed = remembered((colour) => {
   return red > 120 && red > 1.8 * green && red > 1.6 * blue;
 });
 
+const namesError = remembered((names) => mentions(names, WORDS.error));
+
+/**
+ * Such a class tells a state, so it is not in the widget's name.
+ * @param {Element} element
+ */
+function hasErrorClass(element) {
+  const holder = element.parentElement?.childElementCount === 1 ? element.parentElement : null;
+  return [element, holder].some((it) => namesError(it?.getAttribute("class") ?? ""));
+}
+
 /** @param {Element} element */
 function constraintsOf(element) {
   const { type, placeholder, pattern, accept, min, max, step, minLength, maxLength, multiple } = loose(element);
@@ -32,7 +43,11 @@ function hintOf({ element, kind, flags, text }, style, hearsHover) {
   if (flags & FLAG.editable || kind === "select") return constraintsOf(element);
   if (element.localName === "option") return loose(element).value === "" ? { is_blank: true } : null;
   if (!(flags & FLAG.clickable))
-    return hearsHover ? { hears_hover: true } : text && isRed(style.color) ? { is_red: true } : null;
+    return hearsHover
+      ? { hears_hover: true }
+      : text && (isRed(style.color) || hasErrorClass(element))
+        ? { is_red: true }
+        : null;
   const { form, type } = loose(element);
   const submits = (type === "submit" || type === "image") && form?.nodeType === Node.ELEMENT_NODE;
   const address = submits

@@ -6,7 +6,7 @@ use super::*;
 #[ignore = "needs Chromium"]
 fn keys_and_clicks_carry_their_modifiers() {
     let mut tab = Tab::on(
-        r#"<p id=out></p><p id=row>Row</p><input id=field><script>
+        r#"<p id=row>Row</p><input id=field><p id=out></p><script>
         const held = (e) => ['ctrl', 'shift', 'alt'].filter((name) => e[name + 'Key']).join('+');
         row.onclick = (e) => out.innerText = `click ${held(e)}`;
         row.addEventListener('contextmenu', (e) => { e.preventDefault(); out.innerText = `menu ${e.button}` });

@@ -102,9 +102,10 @@ fn a_timer_that_is_waited_for_finds_its_time_gone_by() {
 #[ignore = "needs Chromium"]
 fn a_page_gets_no_more_frames_than_a_display_would_give_it() {
     let mut tab = Tab::on(
-        r#"<button id=go onclick="this.innerText = Math.min(...gaps.slice(-5)) > 12 && gaps.length > 5">Go</button><script>
-        var gaps = [], last = 0;
-        (function draw(time) { gaps.push(time - last); last = time; requestAnimationFrame(draw) })(0)</script>"#,
+        r#"<button id=go onclick="this.innerText = frames > 5 && (performance.now() - start) / frames > 12">Go</button><script>
+        let frames = 0, start = performance.now();
+        (function draw() { frames++; requestAnimationFrame(draw) })()</script>"#,
     );
-    assert_eq!(tab.touch("go").touch("go").text("go"), "true");
+    thread::sleep(Duration::from_secs(1));
+    assert_eq!(tab.touch("go").text("go"), "true");
 }

@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
                 event.into_event(None);
             }
             Line::Crash(crash) => drop(Crash::of_stack(&crash.stack)),
-            Line::Header(_) | Line::Log(_) | Line::RerunEnd(_) => {}
+            Line::Header(_) | Line::Log(_) | Line::Request(_) | Line::Screenshot(_) | Line::RerunEnd(_) => {}
         }
     }
 });

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use super::screen::{Cache, Screen};
+use super::reading::Cache;
 
 /// The yes-or-no properties of a widget.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -129,7 +129,7 @@ pub struct Layout {
     /// One past the last descendant of each widget.
     ends: Vec<usize>,
     depths: Vec<usize>,
-    reading: Cache,
+    pub(super) reading: Cache,
 }
 
 impl Layout {
@@ -140,10 +140,6 @@ impl Layout {
     pub fn new(widgets: Vec<Widget>) -> Result<Self, LayoutError> {
         let (ends, depths) = nesting(widgets.iter().map(|widget| widget.parent))?;
         Ok(Layout { widgets, ends, depths, reading: Cache::default() })
-    }
-
-    pub fn screen(&self) -> Screen<'_> {
-        Screen::new(self, &self.reading)
     }
 
     /// The widgets in pre-order.

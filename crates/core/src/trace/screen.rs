@@ -1,8 +1,9 @@
 //! The one reading of a layout: its regions, lists, rows, fields, controls and messages. It is the same for Android, iOS
 //! and the web, and every analysis and driver starts from it. Each part is worked out once, when it is first asked for.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+use super::reading::{Notice, Reading, Sense};
 use super::selector::{is_list_class, rows, selectors};
 use super::{Action, Flags, Id, Layout, Widget, short_class, short_id};
 use crate::words::{Meaning, Meanings, Words};
@@ -17,15 +18,6 @@ pub struct Screen<'a> {
     reading: &'a Reading,
 }
 
-/// A widget that is about the app's own doings, and holds no data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Notice {
-    /// Says that something is still loading.
-    Loading,
-    /// Made to go away by itself.
-    Toast,
-}
-
 /// A part of a screen whose widgets belong together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Region {
@@ -35,46 +27,13 @@ pub enum Region {
     Menu,
 }
 
-#[derive(Default)]
-struct Reading {
-    /// The innermost row that each widget is or is in.
-    rows: OnceLock<Vec<Option<u32>>>,
-    selectors: OnceLock<Vec<String>>,
-    senses: OnceLock<Vec<Sense>>,
-}
-
-/// What a widget's class and id say.
-#[derive(Clone, Copy)]
-struct Sense {
-    meanings: Meanings,
-    own: Option<Notice>,
-    /// Its own, or that of what it is in.
-    notice: Option<Notice>,
-}
-
-/// Where a layout keeps its reading. It is no part of the layout's value.
-#[derive(Clone, Default)]
-pub(super) struct Cache(OnceLock<Arc<Reading>>);
-
-impl PartialEq for Cache {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl Eq for Cache {}
-
-impl std::fmt::Debug for Cache {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("..")
+impl Layout {
+    pub fn screen(&self) -> Screen<'_> {
+        Screen { layout: self, reading: self.reading.0.get_or_init(Arc::default) }
     }
 }
 
 impl<'a> Screen<'a> {
-    pub(super) fn new(layout: &'a Layout, cache: &'a Cache) -> Self {
-        Screen { layout, reading: cache.0.get_or_init(Arc::default) }
-    }
-
     pub fn widget(self, idx: usize) -> &'a Widget {
         &self.layout.widgets()[idx]
     }

@@ -6,13 +6,14 @@ use tracelode_core::trace::{Id, Input, route};
 use tracelode_core::words::Meaning;
 use url::Url;
 
+use super::aim::Aim;
 use super::filling::{Forms, form_id};
 use super::focus::{ENOUGH, Focus};
 use super::form::{Form, is_submit};
 use super::knowledge::{Event, Knowledge, Member};
 use super::offers::{Offer, UNDO};
 use super::rng::Rng;
-use super::screen::{Aim, Move, ScreenControls};
+use super::screen::{Move, ScreenControls};
 use super::ways::ways;
 
 /// The worth of a link to an unseen route, and of one that was followed from elsewhere, against an untried button's 1.

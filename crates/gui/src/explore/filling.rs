@@ -21,6 +21,8 @@ use super::values::{Edge, Lesson};
 
 /// Of going on to submit. The rest are drafts that get cancelled or left behind.
 const FINISH_CHANCE: f64 = 0.85;
+/// Of turning to something else after each slot of a form that is known to work. Faults hide between the fields too.
+const DISTRACTION_CHANCE: f64 = 0.3;
 /// Many searches show their results as the query is typed, and those are worth using.
 const SEARCH_CHANCE: f64 = 0.4;
 /// The chance that a slot is filled if it is empty, and changed if it is not.
@@ -237,6 +239,10 @@ impl Forms {
         if let Some(input) = desk.rng.pick(&follow_ups) {
             filling.chosen = Some((input.clone(), false));
             return Some(input.clone());
+        }
+        let is_routine = self.records[&filling.form].accepted > 1 && filling.corrections == 0 && filling.edge.is_none();
+        if is_routine && desk.rng.chance(DISTRACTION_CHANCE) {
+            return None;
         }
         let (anchor, button) = (filling.anchor.find(desk.screen)?, filling.button.and_then(|it| it.find(desk.screen)));
         let form = Form::around(desk.screen, button.unwrap_or(anchor));

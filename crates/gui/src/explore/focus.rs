@@ -5,10 +5,10 @@ use super::knowledge::Event;
 /// The observations that a verdict needs.
 pub(super) const ENOUGH: f64 = 12.0;
 /// The share of the budget that goes to discovery in any case.
-const DISCOVERY_SHARE: f64 = 0.25;
+const DISCOVERY_SHARE: f64 = 0.16;
 /// An event with so many observations is as good as finished.
 const FUNDED: f64 = 8.0;
-const LEAST: f64 = 0.015;
+const LEAST: f64 = 0.006;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Focus {

@@ -7,6 +7,7 @@
 //! ```
 
 mod account;
+mod aim;
 mod atlas;
 mod avoid;
 mod calibrated;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use tracelode_core::trace::{Action, Capture, Direction, Id, Input, Modifier, Region, Screen};
 use tracelode_core::words::Meaning;
 
-use super::screen::{Aim, aim};
+use super::aim::{Aim, aim};
 
 // Weights, against a button's 1.
 const BACK: f64 = 0.6;

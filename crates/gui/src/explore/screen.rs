@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use tracelode_core::trace::{Capture, Digest, Hint, Id, Input, Layout, Screen, event_id, label};
+use tracelode_core::trace::{Capture, Digest, Hint, Id, Input, Layout, Screen, label};
 use tracelode_core::words::{Meanings, Words};
 
+use super::aim::{Aim, aim};
 use super::offers::{Offer, offers};
 use super::words::{meanings, names};
 
@@ -19,9 +20,6 @@ pub struct Move {
     pub is_first: bool,
 }
 
-/// Rows from this one on share a slot.
-const LAST_SLOT: usize = 15;
-
 /// What is remembered of a screen.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Spot {
@@ -35,19 +33,6 @@ pub struct Spot {
     /// The number of rows in its longest list.
     pub(super) rows: usize,
     pub(super) in_app: bool,
-}
-
-/// An event, and which of the widgets that share its name it went to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Aim {
-    pub(super) event: Id,
-    /// Its gesture and its widget's class.
-    pub(super) sort: Id,
-    /// Tells the entries of a menu apart.
-    pub(super) label: Id,
-    /// Tells the first row of a list from the last.
-    pub(super) slot: usize,
-    pub(super) is_in_row: bool,
 }
 
 pub struct ScreenControls {
@@ -120,21 +105,6 @@ impl ScreenControls {
         let path = url.filter(|_| widget.text.is_none()).and_then(|url| url.split('?').next());
         let ending = path.into_iter().flat_map(|path| path.rsplit('/').take(2));
         meanings(&self.words, names(widget).chain(label(self.layout(), idx)).chain(ending))
-    }
-}
-
-/// For an input to the `nth` of the widgets that share its name.
-pub(super) fn aim(screen: Screen<'_>, input: &Input, nth: usize) -> Aim {
-    let (selector, caption) =
-        input.target().map(|idx| (&*screen.selectors()[idx], label(screen.layout, idx))).unwrap_or_default();
-    let (event, class) =
-        (event_id(input.kind(), selector), input.target().and_then(|idx| screen.widget(idx).class.as_deref()));
-    Aim {
-        event: input.detail().map_or(event, |detail| event.then(Id::of(detail).0)),
-        sort: event_id(input.kind(), class.unwrap_or_default()).then(Id::of(input.detail().unwrap_or_default()).0),
-        label: Id::of(caption.unwrap_or_default()),
-        slot: nth.min(LAST_SLOT),
-        is_in_row: input.target().is_some_and(|idx| screen.row_around(idx).is_some()),
     }
 }
 

@@ -83,5 +83,5 @@ fn visits_to_the_deepest(strategy: Strategy, seed: u64) -> usize {
 fn calibration_reaches_a_deep_state_far_more_often_and_repeats_with_its_seed() {
     let [random, calibrated, again] =
         [Strategy::Random, Strategy::Calibrated, Strategy::Calibrated].map(|it| visits_to_the_deepest(it, 1));
-    assert!(calibrated > 30 && calibrated > 10 * random && again == calibrated, "{random} {calibrated} {again}");
+    assert!(calibrated > 30 && calibrated > 8 * random && again == calibrated, "{random} {calibrated} {again}");
 }

@@ -17,7 +17,7 @@ const RISK_EXPONENT: f64 = 1.3;
 const RESTART_COST: f64 = 3.0;
 const FORM_COST: f64 = 3.0;
 /// What it is worth to go round an event that will get no verdict.
-const DETOUR: f64 = 2.5;
+const DETOUR: f64 = 4.0;
 const MAX_COST: f64 = 30.0;
 
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::Id;
 
-use super::routes::{DataWords, generalise};
+use super::routes::{DataWords, common, generalise};
 
 /// Screens of one page have so many controls in common for each that the smaller has alone.
 const COMMON_FOR_EACH_OWN: usize = 3;
@@ -80,11 +80,6 @@ pub fn pages(variants: &[Variant], data: &DataWords) -> Vec<(String, usize)> {
         placed[at] = firsts[page];
     }
     routes.into_iter().zip(placed).collect()
-}
-
-/// What two sorted lists both have.
-pub(super) fn common<'a>(a: &'a [Id], b: &'a [Id]) -> impl Iterator<Item = Id> {
-    a.iter().copied().filter(|event| b.binary_search(event).is_ok())
 }
 
 #[cfg(test)]

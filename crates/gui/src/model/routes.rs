@@ -5,8 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 use tracelode_core::trace::Id;
 
-use super::pages::common;
-
 const NAME: &str = ":name";
 /// So many words in one place that lead to the very same pages are names, whatever led there.
 const MANY_SIBLINGS: usize = 4;
@@ -101,6 +99,11 @@ fn are_alike(one: &Below<'_>, other: &Below<'_>, is_data: bool) -> bool {
     };
     let mut pairs = one.iter().filter_map(|(rest, own)| Some((own, other.get(rest)?))).peekable();
     pairs.peek().is_some() && pairs.all(|(own, others)| own.iter().any(|a| others.iter().any(|b| is_near(a, b))))
+}
+
+/// What two sorted lists both have.
+pub(super) fn common<'a>(a: &'a [Id], b: &'a [Id]) -> impl Iterator<Item = Id> {
+    a.iter().copied().filter(|event| b.binary_search(event).is_ok())
 }
 
 #[cfg(test)]

@@ -48,8 +48,7 @@ function snapshotOf({ tree, hearsKeys }, restless) {
  * @param {boolean} isWatched Whether a person uses the page.
  */
 function install(origins, isWatched = false) {
-  // A pop-up keeps its window when its first page replaces the blank one.
-  if (HANDLE in window) return loose(window)[HANDLE].adopt();
+  if (HANDLE in window) return;
   /** @type {Widget[]} */
   let observed = [];
   let observations = 0;
@@ -58,7 +57,6 @@ function install(origins, isWatched = false) {
   const calls = {
     shared,
     expectFrame,
-    adopt: () => watchChanges(document),
     testify: (/** @type {boolean} */ isLast) => stringify(testify?.(isLast)),
     place: () => stringify(placeOf(window)),
     element: (/** @type {number} */ position) => observed[position]?.element,

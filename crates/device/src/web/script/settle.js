@@ -67,6 +67,8 @@ function indicatorsIn(root) {
  * @param {number} leftMs
  */
 function currentWork(leftMs) {
+  // A pop-up keeps its window, and so this script, when its first page replaces the blank one.
+  if (!shared.roots.has(document)) watchChanges(document);
   const keys = new Set(liveRoots().flatMap((root) => [...shownWork(root, leftMs)]));
   const routed = shared.active.get("route") ?? 0;
   for (const task of shared.tasks) {

@@ -30,7 +30,8 @@ def reference(url: str, page: App) -> Any:
 def tree(url: str) -> list[Widget]:
     with tempfile.TemporaryDirectory(prefix="explorer-") as name:
         folder = Path(name)
-        command = tracelode.explore(url, folder, "--events", "1", "--screenshots", "none")
+        # Links that leave the first page's folder would be out of scope, and so not clickable.
+        command = tracelode.explore(url, folder, "--events", "1", "--screenshots", "none", "--include-url", "/")
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         screen = next(tracelode.recorded(folder, "screen"), None)
         if screen is None:

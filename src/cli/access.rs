@@ -71,16 +71,22 @@ impl<'a> Given<'a> {
             headers.retain(|(other, _)| !other.eq_ignore_ascii_case(name.trim()));
             headers.push((name.trim(), value.trim()));
         }
-        for (nth, (name, given)) in (1..).zip(headers) {
+        let mut keys = 0;
+        for (name, given) in headers {
             let value = secrets.reveal(given)?;
             if ureq::http::HeaderName::try_from(name).is_err() || ureq::http::HeaderValue::try_from(&value).is_err() {
                 return Err(Error::Usage(format!(
                     "the header `{name}` has a character that HTTP does not allow there"
                 )));
             }
-            // The key follows its scheme, as in `Bearer KEY`.
-            let key = value.rsplit(' ').next().filter(|key| key.len() >= MIN_KEY_LENGTH && !has_token(given));
-            key.into_iter().for_each(|key| secrets.add(&format!("HEADER_{nth}"), key));
+            // A key may follow its scheme, as in `Bearer KEY`, or be one of several cookies.
+            let parts = value
+                .split([' ', ';'])
+                .map(|part| part.split_once('=').filter(|(_, key)| key.len() > 1).map_or(part, |it| it.1));
+            for key in parts.filter(|key| key.len() >= MIN_KEY_LENGTH && !has_token(given)) {
+                keys += 1;
+                secrets.add(&format!("HEADER_{keys}"), key);
+            }
             options.headers.push((name.to_owned(), value));
         }
         Ok(())
@@ -102,13 +108,20 @@ impl<'a> Given<'a> {
     }
 
     /// Starts the app's server, if there is a command for that, and waits until it answers.
-    pub fn serve(&self, urls: &[String], options: &Options, progress: &dyn Progress) -> Result<Option<Server>> {
+    pub fn serve(
+        &self,
+        urls: &[String],
+        options: &Options,
+        secrets: &Secrets,
+        progress: &dyn Progress,
+    ) -> Result<Option<Server>> {
         let Some((command, folder)) = self.command(&self.flags.server, |app| &app.server) else { return Ok(None) };
         let address = urls.iter().find_map(|url| url.strip_prefix("web:"));
         let address = address
             .ok_or_else(|| Error::Usage("a server needs a web address as the device, to be waited for".into()))?;
         progress.status("starting the server");
-        let server = Server::start(command, folder, address, options.timeout)?;
+        let server = Server::start(command, folder, address, options.timeout);
+        let server = server.map_err(|error| Error::Failed(secrets.conceal(&error.to_string()).into_owned()))?;
         if server.is_none() {
             progress.note("The app answers already, so its server was not started.");
         }

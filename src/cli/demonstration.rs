@@ -26,8 +26,12 @@ pub(super) fn run(project: &Project, args: &Record) -> Result<Exit> {
     let secrets = project.all_secrets()?;
     let stop = interrupt::catch()?;
     // A person records the login itself, so of the app's settings only its server counts.
-    let _server =
-        Given { flags: &Access::default(), app, settings: &project.settings }.serve(&urls, &options, &Status::new())?;
+    let _server = Given { flags: &Access::default(), app, settings: &project.settings }.serve(
+        &urls,
+        &options,
+        &secrets,
+        &Status::new(),
+    )?;
     let events = drive::record(Watcher::open(&urls[0], &options)?, secrets, &args.out, stop, &Status::new())?;
     let file = shell_word(&args.out.to_string_lossy());
     print(&format!(

@@ -1,5 +1,6 @@
 //! From the flags and the settings about devices to what `drive` takes.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
@@ -9,7 +10,7 @@ use serde_json::{Map, Value};
 use tracelode_core::secrets::Secrets;
 use tracelode_core::text::{printable, suggestion};
 use tracelode_core::{Error, Progress, Result};
-use tracelode_device::{Options, remote_host};
+use tracelode_device::{Options, Reset, remote_host};
 use tracelode_drive::explore::{offer_texts, read_texts};
 use tracelode_drive::{Devices, Session};
 use tracelode_gui::explore::Texts;
@@ -19,6 +20,7 @@ use tracelode_lake::{Folder, Notes};
 use super::access::{Given, ResetAdvice};
 use super::args;
 use super::project::Project;
+use super::terminal::warn;
 
 /// Devices that may be opened.
 pub(super) struct Setup<'a> {
@@ -42,6 +44,15 @@ pub(super) struct Opened {
     pub advice: ResetAdvice,
 }
 
+/// A page below a web app's address is that app's too.
+fn is_of(app: &App, url: &str) -> bool {
+    let is_below = |device: &str| {
+        let rest = url.strip_prefix(device.trim_end_matches('/')).filter(|_| url.starts_with("web:"));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']))
+    };
+    app.device.as_deref().is_some_and(|device| device == url || is_below(device))
+}
+
 /// The app that `--app` names, or else the one with these devices, or else the only one with any.
 fn chosen_app<'a>(
     settings: &'a Settings,
@@ -61,7 +72,10 @@ fn chosen_app<'a>(
                 )));
             }
         },
-        (None, urls) => with_device.find(|(_, app)| urls.iter().all(|url| Some(url) == app.device.as_ref())),
+        (None, urls) => {
+            let fitting = with_device.filter(|(_, app)| urls.iter().all(|url| is_of(app, url)));
+            fitting.min_by_key(|(_, app)| Reverse(app.device.as_ref().map(String::len)))
+        }
     };
     if urls.is_empty() && chosen.is_none_or(|(_, app)| app.device.is_none()) {
         let hint = name.filter(|_| chosen.is_none()).map(|name| suggestion(name, names())).unwrap_or_default();
@@ -105,6 +119,18 @@ impl<'a> Setup<'a> {
             (Given { flags: &args.access, app, settings: &project.settings }, project.settings.secrets());
         access.complete(&mut options, &mut secrets)?;
         let preparation = access.preparation(&options)?;
+        if let Some(Reset::Url(url)) = &preparation.reset {
+            check_hosts(project, &[format!("web:{url}")], &hosts)?;
+        }
+        let has_scope = |app: &App| !app.include_urls.is_empty() || !app.exclude_urls.is_empty();
+        if app.is_none()
+            && urls.iter().any(|url| url.starts_with("web:"))
+            && let Some((name, _)) = project.settings.apps.iter().find(|(_, app)| has_scope(app))
+        {
+            warn(&format!(
+                "the scope, login and reset of the app {name} do not apply here; for them, give --app {name}"
+            ));
+        }
         let devices =
             Devices { urls, copies: args.jobs.into(), options, build, screenshots: args.screenshots, preparation };
         Ok(Setup { project, devices, app, access, secrets, texts, hosts })
@@ -112,8 +138,8 @@ impl<'a> Setup<'a> {
 
     /// Opens them, and tells what they cannot do.
     pub fn open(mut self, progress: &dyn Progress) -> Result<Opened> {
-        self.devices.preparation.server =
-            self.access.serve(&self.devices.urls, &self.devices.options, progress)?.map(Arc::new);
+        let server = self.access.serve(&self.devices.urls, &self.devices.options, &self.secrets, progress)?;
+        self.devices.preparation.server = server.map(Arc::new);
         progress.status("opening the device");
         let settings = &self.project.settings;
         let mut sessions = Session::open_all(&self.devices, &self.project.lake)?;

@@ -146,3 +146,18 @@ fn a_server_or_a_reset_that_fails_is_quoted() {
     sandbox.ok(&["explore", &device, "--reset", "echo x >> resets", "--events", "30", "--run-length", "10"]);
     assert_eq!(sandbox.read("resets"), "x\nx\nx\n");
 }
+
+#[test]
+fn no_secret_is_printed_and_no_other_host_is_reset() {
+    let sandbox = Sandbox::new().with_variables(vec![("KEY", PASSWORD.into()), ("CHROMIUM", "/no/chromium".into())]);
+    let address = format!("http://{}/", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    let settings = format!(
+        "secrets.KEY.env = 'KEY'\n[apps.shop]\ndevice = '{address}shop/'\nserver = 'echo $KEY; false'\nexclude_urls = ['/pay']"
+    );
+    sandbox.write("tracelode.toml", settings);
+    sandbox.fails(&["explore", &format!("{address}shop")], 3, "{{secret:KEY}}");
+    sandbox.fails(&["explore", &format!("{address}shopping")], 3, "give --app shop");
+    sandbox.fails(&["explore", "--reset", "http://shop.invalid/reset"], 2, "--allow-host shop.invalid");
+    let ran = sandbox.run(&["explore", &address.replace("//", "//ann:hidden@")]);
+    assert!(ran.code == 2 && ran.err.contains("--header") && !ran.err.contains("hidden"), "{}", ran.err);
+}

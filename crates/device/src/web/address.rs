@@ -62,6 +62,9 @@ fn web_url(address: &str) -> Result<Url> {
     // Hosts go into the browser's lists of rules, where other characters have meanings.
     let is_plain = |host: &str| host.chars().all(|c| c.is_ascii_alphanumeric() || ".-_[]:".contains(c));
     match Url::parse(address) {
+        Ok(url) if url.password().is_some() => Err(Error::Usage(
+            "a password in the address would be recorded; give --header 'Authorization: Basic {{secret:NAME}}'".into(),
+        )),
         Ok(url) if ["http", "https"].contains(&url.scheme()) && url.host_str().is_some_and(is_plain) => Ok(url),
         _ => Err(Error::Usage(format!("`{address}` is no web address; give one such as http://localhost:8080/"))),
     }

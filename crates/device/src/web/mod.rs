@@ -121,10 +121,9 @@ impl Browser {
         let first_page = self.tabs.prepare_data(data, &self.site.origins, self.options.storage_state.as_deref())?;
         self.first_page.set(&mut self.tabs, first_page)?;
         self.last = self.place(&self.site.start, None);
-        // The first page is in scope, whatever the patterns say.
-        let keeps_in_scope = take(&mut self.tabs.keeps_in_scope);
+        self.tabs.is_starting = true;
         let loaded = self.tabs.load(&self.site.start);
-        self.tabs.keeps_in_scope = keeps_in_scope;
+        self.tabs.is_starting = false;
         match loaded {
             Ok(()) | Err(Halt::Dialog | Halt::Refused(_)) => Ok(self.first_page.set(&mut self.tabs, None)?),
             Err(halt) => Err(halt.into()),

@@ -64,11 +64,12 @@ impl Scope {
         !self.excludes(url) && (self.included.is_empty() || self.included.iter().any(|pattern| pattern.matches(url)))
     }
 
-    /// A server may always send the browser on to a page, and the app may always ask for a login. Otherwise nobody
-    /// would notice that the session has ended.
+    /// A server may always send the browser on to a page that is not excluded, and the app may always ask for
+    /// a login. Otherwise nobody would notice that the session has ended.
     pub(super) fn allows_request(&self, url: &Url, method: &str, is_page: bool, is_redirect: bool) -> bool {
-        let is_harmless =
-            is_page && method == "GET" && (is_redirect || Words::in_use().within(url.path()).has(Meaning::LogIn));
+        let last = url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let is_login = Words::in_use().within(last).has(Meaning::LogIn);
+        let is_harmless = is_page && method == "GET" && (is_login || is_redirect && !self.excludes(url));
         // An address has no fragment on the network, so patterns for fragments cannot tell here.
         let has_fragments = self.included.iter().any(|pattern| pattern.regex.as_str().contains('#'));
         is_harmless || if is_page && !has_fragments { self.has_page(url) } else { !self.excludes(url) }
@@ -128,6 +129,7 @@ mod tests {
             |path, method, is_page, is_redirect| scope.allows_request(&url(path), method, is_page, is_redirect);
         assert!(allows("/api/notes", "POST", false, false) && allows("/users/login", "GET", true, false));
         assert!(!allows("/other", "GET", true, false) && allows("/other", "GET", true, true));
+        assert!(!allows("/users/7", "GET", true, true) && !allows("/users/login-as/7", "GET", true, false));
         assert!(!allows("/users/7", "DELETE", false, false) && !allows("/users/7", "POST", true, true));
     }
 

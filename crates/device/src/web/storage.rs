@@ -54,8 +54,11 @@ impl StorageState {
     /// The values that look like a session's token, and so must not be recorded.
     pub fn tokens(&self) -> impl Iterator<Item = &str> {
         let stored = self.origins.iter().flat_map(|origin| &origin.local_storage).map(|item| item.value.as_str());
+        // Apps also keep a token in some JSON, whose keys are words.
+        let is_word = |part: &&str| part.chars().all(|c| c == '_' || c.is_ascii_lowercase());
+        let parts = stored.flat_map(|value| value.split('"')).filter(move |part| !is_word(part));
         let is_token = |value: &&str| value.len() >= MIN_TOKEN_LENGTH && !value.contains([' ', '{', '[']);
-        self.cookies.iter().map(|cookie| cookie.value.as_str()).chain(stored).filter(is_token)
+        self.cookies.iter().map(|cookie| cookie.value.as_str()).chain(parts).filter(is_token)
     }
 
     pub(super) fn cookies(&self) -> Vec<CookieParam> {

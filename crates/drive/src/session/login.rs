@@ -18,7 +18,7 @@ pub(super) struct Login {
     screen: Option<Landmarks>,
     /// What was typed just before the password.
     pub user: Option<String>,
-    has_played: bool,
+    pub has_played: bool,
 }
 
 /// An error ends the session, and a fault only loses the device.
@@ -54,14 +54,14 @@ impl Session {
 
     pub(super) fn log_in_again(&mut self) -> Outcome<Observation> {
         unless_lost!(self.device().and_then(|device| device.restore_login()));
-        self.log_in()
+        self.log_in(true)
     }
 
     /// For an app that has just started. Gives the screen that the run goes on from.
-    pub(super) fn log_in(&mut self) -> Outcome<Observation> {
+    pub(super) fn log_in(&mut self, has_kept_data: bool) -> Outcome<Observation> {
         if let Some(setup) = self.source.preparation.setup.clone() {
             unless_lost!(self.device()).keep_in_scope(false);
-            unless_lost!(self.play_setup(&setup)?);
+            unless_lost!(self.play_setup(&setup, has_kept_data || self.source.preparation.has_storage_state)?);
             unless_lost!(self.device()).keep_in_scope(true);
         }
         let seen = unless_lost!(self.observe());
@@ -85,11 +85,11 @@ impl Session {
         }
     }
 
-    fn play_setup(&mut self, setup: &Script) -> Outcome<()> {
-        let mut typed = None;
+    fn play_setup(&mut self, setup: &Script, may_be_in: bool) -> Outcome<()> {
+        let (mut typed, first) = (None, setup.steps.iter().position(|step| !step.is_optional));
         for (nth, step) in setup.steps.iter().enumerate() {
             // An app that kept its session does not ask again.
-            let may_be_in = nth == 0 && (self.login.has_played || self.source.preparation.has_storage_state);
+            let may_be_in = may_be_in && Some(nth) == first;
             let (input, shown) = match unless_lost!(self.wait_for(step, step.is_optional || may_be_in)) {
                 (Ok(input), shown) => (input, shown),
                 (Err(_), _) if step.is_optional => continue,

@@ -134,7 +134,10 @@ impl Session {
             }
         }
         self.ordered = None;
-        self.device().and_then(|device| device.reset(seed)).map_or_else(|fault| Ok(Err(fault)), |()| self.log_in())
+        // Only a browser is sure to have forgotten its login.
+        let has_kept_data = self.login.has_played && !self.source.url.starts_with("web:");
+        let reset = self.device().and_then(|device| device.reset(seed));
+        reset.map_or_else(|fault| Ok(Err(fault)), |()| self.log_in(has_kept_data))
     }
 
     fn capture(&self, Observation { package, activity, layout, hints, .. }: &Observation) -> Capture {

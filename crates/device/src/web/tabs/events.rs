@@ -109,6 +109,8 @@ impl Tabs {
         })?;
         if self.options.scope.is_given() || !self.options.headers.is_empty() {
             self.tell(&fetch::EnableParams::default())?;
+            // A service worker would send the requests itself, unseen.
+            self.tell(&network::SetBypassServiceWorkerParams::new(true))?;
         }
         let script = page::AddScriptToEvaluateOnNewDocumentParams::new(&self.script);
         self.tell(&page::AddScriptToEvaluateOnNewDocumentParams { run_immediately: Some(true), ..script })?;
@@ -126,7 +128,8 @@ impl Tabs {
         let (url, method) = (Url::parse(text(&request["url"])).ok(), text(&request["method"]));
         let is_page = event["resourceType"] == "Document" && self.open.iter().any(|tab| event["frameId"] == tab.id);
         let is_allowed = |url: &&Url| {
-            self.options.scope.allows_request(url, method, is_page, event["redirectedRequestId"].is_string())
+            self.is_starting && is_page && method == "GET"
+                || self.options.scope.allows_request(url, method, is_page, event["redirectedRequestId"].is_string())
         };
         if let Some(url) = url.as_ref().filter(|url| self.keeps_in_scope && !is_allowed(url)) {
             self.console.log('W', "network", &format!("{method} {url} is out of scope, and was not sent"));

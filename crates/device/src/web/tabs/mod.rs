@@ -75,6 +75,8 @@ pub(super) struct Tabs {
     /// Windows that a page has asked for, and that have not opened yet.
     pub promised: usize,
     pub keeps_in_scope: bool,
+    /// The first page is in scope, whatever the patterns say.
+    pub is_starting: bool,
     pub dialog: Option<Dialog>,
     pub console: Console,
     pub traffic: Traffic,
@@ -94,6 +96,7 @@ impl Tabs {
             open: Vec::new(),
             promised: 0,
             keeps_in_scope: false,
+            is_starting: false,
             dialog: None,
             console,
             traffic: Traffic::default(),

@@ -27,7 +27,7 @@ fn a_step_has_its_address_and_its_requests() {
 #[ignore = "needs Chromium"]
 fn what_is_out_of_scope_is_neither_offered_nor_requested() {
     let page = r#"<a id=users href=/users/1>a</a><a id=books href=/books>b</a><button id=jump onclick="location = '/users/2'">c</button>
-        <button id=post onclick="fetch('/users/3', {method: 'DELETE'}).catch(() => 0)">d</button>"#;
+        <button id=post onclick="fetch('/users/3', {method: 'DELETE'}).catch(() => 0)">d</button><img src=/users/4>"#;
     let scope = Scope::new(&[], &["/users/*".into()]).unwrap();
     let mut tab = Tab::with(&[("/", page), ("/books", "<p>Books")], &Options { scope, ..Options::default() });
     assert_eq!(tab.offers(), ["touch a#books", "touch button#jump", "touch button#post"]);

@@ -77,6 +77,11 @@ fn of_others(list: &Compared<'_>, say: &mut impl FnMut(RowRule, bool)) {
     let all = list.old.iter().zip(list.matching.fates.iter().copied()).enumerate();
     let others: Vec<(&Row, Fate)> =
         all.filter(|&(at, (row, _))| Some(at) != list.subject && !row.has_field()).map(|(_, it)| it).collect();
+    let kept: Vec<usize> = others.iter().filter_map(|(_, fate)| fate.position()).collect();
+    // A row that seems to have moved up in a feed is a new one with the same words.
+    if list.is_feed && !kept.is_sorted() {
+        return;
+    }
     let mut say_of_all = |rule, applies: &dyn Fn(&Row) -> bool, test: &dyn Fn(&Row, Fate) -> bool| {
         let mut rows = others.iter().filter(|(row, fate)| applies(row) && *fate != Fate::OutOfSight).peekable();
         if rows.peek().is_some() {
@@ -95,7 +100,6 @@ fn of_others(list: &Compared<'_>, say: &mut impl FnMut(RowRule, bool)) {
     say_of_all(RowRule::KeepsUnchecked, &|row| row.is_checkable() && !row.is_checked(), &|_, fate| {
         fate != Fate::Removed
     });
-    let kept: Vec<usize> = others.iter().filter_map(|(_, fate)| fate.position()).collect();
     if kept.len() > 1 {
         say(RowRule::KeepsOrder, kept.is_sorted());
     }

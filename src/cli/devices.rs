@@ -127,7 +127,7 @@ impl<'a> Setup<'a> {
             && urls.iter().any(|url| url.starts_with("web:"))
             && let Some((name, _)) = project.settings.apps.iter().find(|(_, app)| has_scope(app))
         {
-            warn(&format!(
+            warn(format!(
                 "the scope, login and reset of the app {name} do not apply here; for them, give --app {name}"
             ));
         }

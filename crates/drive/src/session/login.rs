@@ -120,11 +120,7 @@ impl Session {
             let seen = self.observe()?;
             let shown = self.capture(&seen);
             let aimed = step.aim(&shown);
-            if aimed.is_ok()
-                || is_brief
-                || self.source.is_repeatable
-                || start.elapsed() > self.source.preparation.patience
-            {
+            if aimed.is_ok() || is_brief || !self.may_wait(start) {
                 return Ok((aimed, shown));
             }
             self.pause(PAUSE_BEFORE_SECOND_LOOK);

@@ -9,7 +9,7 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 use serde_json::Value;
@@ -203,6 +203,11 @@ impl Session {
 
     fn device(&mut self) -> Result<&mut Box<dyn Device>, Fault> {
         self.device.as_mut().ok_or_else(|| Fault::Lost("the device is closed".into()))
+    }
+
+    /// Whether a widget that has been missing since then may still come.
+    fn may_wait(&self, since: Instant) -> bool {
+        !self.source.is_repeatable && since.elapsed() < self.source.preparation.patience
     }
 
     fn pause(&self, length: Duration) {

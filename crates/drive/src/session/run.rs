@@ -94,9 +94,8 @@ impl<'a> Run<'a> {
         (has_one && !source.preparation.allows_own_account).then(|| Account { user: login.user.clone() })
     }
 
-    /// Whether a widget that has been missing since then may still come.
     pub fn may_wait(&self, since: Instant) -> bool {
-        !self.session.source.is_repeatable && since.elapsed() < self.session.source.preparation.patience
+        self.session.may_wait(since)
     }
 
     pub fn is_in_app(&self) -> bool {

@@ -285,8 +285,7 @@ impl Forms {
         };
         let is_needed = screen.hint(idx).is_required
             || self.lessons.get(&filling.route.then(place.selector.0)).is_some_and(|it| it.is_needed);
-        // What a row of a table needs depends on whether the row is used at all.
-        let is_in_table = screen.screen().upwards(idx).take(3).any(|at| screen.class(at) == "tr");
+        let is_in_table = is_in_table(screen, idx);
         let alike = form.slots.iter().filter(|(_, other)| (*other == Slot::Toggle) == (slot == Slot::Toggle)).count();
         let chance = if slot == Slot::Toggle { TOGGLE_CHANCE } else { FILL_CHANCES[usize::from(!is_empty)] };
         let share = if slot == Slot::Toggle { 2.0 * OPTIONAL_SLOTS } else { OPTIONAL_SLOTS } / alike as f64;
@@ -403,8 +402,7 @@ impl Forms {
         };
         let is_stuck = filling.corrections % 3 == 2 || edge.is_none() && refusal.blamed.iter().any(is_proven);
         if refusal.blamed.is_empty() && edge.is_none() || is_stuck {
-            let is_in_table = |idx: usize| screen.screen().upwards(idx).take(3).any(|at| screen.class(at) == "tr");
-            let all = form.slots.iter().filter(|&&(idx, slot)| slot != Slot::Toggle && !is_in_table(idx));
+            let all = form.slots.iter().filter(|&&(idx, slot)| slot != Slot::Toggle && !is_in_table(screen, idx));
             filling.due.extend(all.map(|(idx, _)| Place::of(screen, *idx)));
             let record = self.records.entry(filling.form).or_default();
             record.round += usize::from(filling.corrections > 0 && record.accepted == 0);
@@ -412,6 +410,11 @@ impl Forms {
         filling.corrections += 1;
         filling.done.clear();
     }
+}
+
+/// What a row of a table needs depends on whether the row is used at all.
+fn is_in_table(screen: &ScreenControls, idx: usize) -> bool {
+    screen.screen().upwards(idx).take(3).any(|at| screen.class(at) == "tr")
 }
 
 /// One that is not chosen yet. The blank one is a value too, where the select can do without.

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use tracelode_core::secrets::{Secrets, has_token};
 use tracelode_core::{Error, Progress, Result};
-use tracelode_device::{Options, Reset, Scope, Server, StorageState};
+use tracelode_device::{Options, Reset, Scope, Server, StorageState, web_address};
 use tracelode_drive::{Preparation, Script};
 use tracelode_lake::settings::{App, Settings};
 
@@ -116,7 +116,7 @@ impl<'a> Given<'a> {
         progress: &dyn Progress,
     ) -> Result<Option<Server>> {
         let Some((command, folder)) = self.command(&self.flags.server, |app| &app.server) else { return Ok(None) };
-        let address = urls.iter().find_map(|url| url.strip_prefix("web:"));
+        let address = urls.iter().find_map(|url| web_address(url));
         let address = address
             .ok_or_else(|| Error::Usage("a server needs a web address as the device, to be waited for".into()))?;
         progress.status("starting the server");

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use tracelode_core::secrets::Secrets;
 use tracelode_core::text::{printable, suggestion};
 use tracelode_core::{Error, Progress, Result};
-use tracelode_device::{Options, Reset, remote_host};
+use tracelode_device::{Options, Reset, remote_host, web_address};
 use tracelode_drive::explore::{offer_texts, read_texts};
 use tracelode_drive::{Devices, Session};
 use tracelode_gui::explore::Texts;
@@ -47,7 +47,7 @@ pub(super) struct Opened {
 /// A page below a web app's address is that app's too.
 fn is_of(app: &App, url: &str) -> bool {
     let is_below = |device: &str| {
-        let rest = url.strip_prefix(device.trim_end_matches('/')).filter(|_| url.starts_with("web:"));
+        let rest = url.strip_prefix(device.trim_end_matches('/')).filter(|_| web_address(url).is_some());
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']))
     };
     app.device.as_deref().is_some_and(|device| device == url || is_below(device))
@@ -124,7 +124,7 @@ impl<'a> Setup<'a> {
         }
         let has_scope = |app: &App| !app.include_urls.is_empty() || !app.exclude_urls.is_empty();
         if app.is_none()
-            && urls.iter().any(|url| url.starts_with("web:"))
+            && urls.iter().any(|url| web_address(url).is_some())
             && let Some((name, _)) = project.settings.apps.iter().find(|(_, app)| has_scope(app))
         {
             warn(format!(
@@ -166,7 +166,7 @@ fn host_name(given: &str) -> String {
 
 /// The explorer prefers buttons such as send and publish.
 fn check_hosts(project: &Project, urls: &[String], flagged: &[String]) -> Result<()> {
-    for address in urls.iter().filter_map(|url| url.strip_prefix("web:")) {
+    for address in urls.iter().filter_map(|url| web_address(url)) {
         let Some(host) = remote_host(address)? else { continue };
         let is_named = flagged.contains(&host) || project.settings.safe_hosts.iter().any(|it| host_name(it) == host);
         if !is_named && !Notes::SafeHosts.read(&Folder::at(&project.lake)?)?.contains(&host) {

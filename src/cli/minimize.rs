@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use tracelode_core::text::{count, printable, shell_word, thousands};
 use tracelode_core::{Error, Progress, Result};
+use tracelode_device::web_address;
 use tracelode_drive::Screenshots;
 use tracelode_drive::minimize::{Aim, Case, Lines, ReplayOptions, Request, Shrunk, shrink_lines, shrink_run};
 use tracelode_gui::minimize::{Method, PARTS, Policy, RATE, Rules, TOLERANCE};
@@ -41,7 +42,7 @@ pub(super) fn run(project: &Project, args: &Minimize) -> Result<Exit> {
     let case = block_on(async { case(&project.view(&lake, build.as_deref()).await?, &options, args).await })?;
     let mut setup = Setup::new(project, &args.devices, Some(&case.app))?;
     setup.devices.screenshots = setup.devices.screenshots.filter(|_| args.out.is_some()).or(Some(Screenshots::None));
-    let format = if setup.devices.urls.iter().any(|url| url.starts_with("web:")) { "selenium" } else { "adb" };
+    let format = if setup.devices.urls.iter().any(|url| web_address(url).is_some()) { "selenium" } else { "adb" };
     if case.unplayable > 0 {
         status.note(&format!(
             "warning: left out {} of a kind that no device can be sent",

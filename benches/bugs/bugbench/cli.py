@@ -67,8 +67,11 @@ def confirm_bugs(arguments: argparse.Namespace) -> None:
 
 
 def explore_hosts(arguments: argparse.Namespace) -> None:
-    hosts = [find_host(name).name for name in arguments.hosts or load_hosts()]
-    releases = {(bug.host, bug.fixed if arguments.fixed else bug.buggy) for bug in load_bugs() if bug.host in hosts}
+    known = {(bug.host, bug.fixed if arguments.fixed else bug.buggy) for bug in load_bugs()}
+    releases: set[tuple[str, str]] = set()
+    for name in arguments.hosts or load_hosts():
+        host, _, version = name.partition("@")
+        releases |= {(host, version)} if version else {it for it in known if it[0] == find_host(host).name}
     folder = arguments.out.resolve()
 
     def explore_release(release: tuple[str, str]) -> bool:
@@ -140,7 +143,7 @@ def build_parser() -> argparse.ArgumentParser:
     command.set_defaults(run=confirm_bugs)
 
     command = commands.add_parser("explore", help="explore the buggy releases, and keep the recordings")
-    command.add_argument("hosts", nargs="*", metavar="HOST", help="default: all hosts")
+    command.add_argument("hosts", nargs="*", metavar="HOST[@VERSION]", help="default: all hosts")
     command.add_argument("--time", default="5m", help="the budget for each release; default: %(default)s")
     command.add_argument("--fixed", action="store_true", help="explore the fixed releases instead")
     command.add_argument("--jobs", type=positive, default=1, metavar="N", help="explore this many releases at once")

@@ -206,6 +206,11 @@ impl Default for Options {
     }
 }
 
+/// The start page, if `url` names a browser.
+pub fn web_address(url: &str) -> Option<&str> {
+    url.strip_prefix("web:")
+}
+
 /// Connects to the device that `url` names.
 pub fn open(url: &str, options: &Options) -> Result<Box<dyn Device>> {
     match url.split_once(':') {

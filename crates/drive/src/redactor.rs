@@ -34,11 +34,6 @@ impl Redactor {
         logged.chain(&mut screen.crashes).chain(urls).for_each(|text| _ = self.secrets.conceal_in(text));
     }
 
-    /// Of the last screen. `None` if it shows a secret and cannot be decoded.
-    pub fn conceal_picture(&self, png: Vec<u8>) -> Option<Vec<u8>> {
-        blacked_out(png, &self.blackout)
-    }
-
     pub fn blackout(&self) -> &Blackout {
         &self.blackout
     }
@@ -77,6 +72,7 @@ impl Redactor {
     }
 }
 
+/// `None` if it shows a secret and cannot be decoded.
 pub(crate) fn blacked_out(picture: Vec<u8>, blackout: &Blackout) -> Option<Vec<u8>> {
     if blackout.is_empty() { Some(picture) } else { tracelode_formats::blackout::apply(blackout, &picture).ok() }
 }

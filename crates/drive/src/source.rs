@@ -73,6 +73,10 @@ impl Source {
         self.url.starts_with("replay:")
     }
 
+    pub fn is_web(&self) -> bool {
+        device::web_address(&self.url).is_some()
+    }
+
     pub fn note_loss(&self, cause: &str, progress: &dyn Progress) {
         progress.note(&printable(&format!("{} was lost, and is opened again: {cause}", self.url)));
     }

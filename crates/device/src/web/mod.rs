@@ -148,6 +148,7 @@ impl Browser {
         if snapshot.origin == origin_of(&self.site.start) && !url.scheme().starts_with("http") {
             (seen.package, seen.activity) = (self.app.package.clone(), Some(format!("{}:", url.scheme())));
         }
+        seen.url = self.tabs.front()?.unreachable.clone().or(seen.url);
         let leads_out = |to: &Url| !self.options.scope.has_link(&self.site.start, &url, to);
         let links = hints.widgets.iter().filter_map(|(&idx, hint)| Some((idx, Url::parse(hint.url.as_ref()?).ok()?)));
         let closed = Vec::from_iter(
@@ -255,6 +256,7 @@ impl Browser {
             Halt::TimedOut => "TabHang: the page stopped answering",
             other => return Err(other.into()),
         };
+        self.tabs.ordered = None;
         self.broken = Some(self.tabs.is_well().then_some(crash).ok_or(halt)?);
         Ok(())
     }

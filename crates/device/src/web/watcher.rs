@@ -37,7 +37,7 @@ impl Watcher {
     pub fn open(url: &str, options: &Options) -> Result<Self> {
         let usage = || Error::Usage(format!("`{url}` is no web address; only a browser can record a person"));
         let options = Options { has_window: true, ..options.clone() };
-        let mut browser = Browser::open(url.strip_prefix("web:").ok_or_else(usage)?, &options)?;
+        let mut browser = Browser::open(crate::web_address(url).ok_or_else(usage)?, &options)?;
         browser.tabs.keeps_in_scope = false;
         Ok(Watcher { browser, screen: None })
     }

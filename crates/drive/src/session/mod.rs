@@ -135,7 +135,7 @@ impl Session {
         }
         self.ordered = None;
         // Only a browser is sure to have forgotten its login.
-        let has_kept_data = self.login.has_played && !self.source.url.starts_with("web:");
+        let has_kept_data = self.login.has_played && !self.source.is_web();
         let reset = self.device().and_then(|device| device.reset(seed));
         reset.map_or_else(|fault| Ok(Err(fault)), |()| self.log_in(has_kept_data))
     }
@@ -162,7 +162,7 @@ impl Session {
     }
 
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>, Fault> {
-        Ok(self.device()?.screenshot()?.and_then(|png| self.redactor.conceal_picture(png)))
+        Ok(self.device()?.screenshot()?.and_then(|png| blacked_out(png, self.redactor.blackout())))
     }
 
     /// A device's message may quote what it was sent.
@@ -185,10 +185,11 @@ impl Session {
 
     /// It must be in the recording before the next event or screen is.
     fn collect_picture(&mut self, recorder: &mut Recorder) -> Result<()> {
-        let Some((id, blackout)) = self.ordered.take() else { return Ok(()) };
+        let Some((id, mut blackout)) = self.ordered.take() else { return Ok(()) };
         let picture = self.device.as_mut().and_then(|device| device.collect_picture());
         // The screen may have moved on by itself, so the secrets of the next one are hidden too.
-        match picture.and_then(|it| blacked_out(it, &blackout)).and_then(|it| self.redactor.conceal_picture(it)) {
+        blackout.areas.extend(&self.redactor.blackout().areas);
+        match picture.and_then(|it| blacked_out(it, &blackout)) {
             Some(picture) => recorder.picture(&picture),
             None => {
                 self.pictured.remove(&id);

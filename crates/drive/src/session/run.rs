@@ -90,7 +90,7 @@ impl<'a> Run<'a> {
     /// What the explorer must leave alone. A phone has one only where it was logged in.
     pub fn account(&self) -> Option<Account> {
         let Session { source, login, .. } = &*self.session;
-        let has_one = source.url.starts_with("web:") || source.preparation.setup.is_some();
+        let has_one = source.is_web() || source.preparation.setup.is_some();
         (has_one && !source.preparation.allows_own_account).then(|| Account { user: login.user.clone() })
     }
 

@@ -1,7 +1,6 @@
 //! Spends the budget: on new pages and forms first, then on untried controls, and then on the repeats that a verdict
 //! needs. Each event has a worth. The explorer walks to one that is worth its way, sends it, and roams a little.
 
-use rustc_hash::FxHashMap;
 use tracelode_core::trace::{Id, Input, route};
 use tracelode_core::words::Meaning;
 use url::Url;
@@ -10,10 +9,11 @@ use super::aim::Aim;
 use super::filling::{Forms, form_id};
 use super::focus::{ENOUGH, Focus};
 use super::form::{Form, is_submit};
-use super::knowledge::{Event, Knowledge, Member};
-use super::offers::{Offer, UNDO};
+use super::knowledge::{Event, Here, Knowledge, Member};
+use super::offers::Offer;
 use super::rng::Rng;
 use super::screen::{Move, ScreenControls};
+use super::sequels::{Sequels, Walk};
 use super::ways::ways;
 
 /// The worth of a link to an unseen route, and of one that was followed from elsewhere, against an untried button's 1.
@@ -26,9 +26,6 @@ const GREED: i32 = 3;
 /// The chance of roaming on after a step, and how much more a control weighs then if it has only just come up.
 const ROAM_CHANCE: f64 = 0.6;
 const JUST_OPENED: f64 = 4.0;
-/// The chance of doing again what added rows, removed some, or had another effect.
-const AGAIN_CHANCES: [f64; 3] = [0.5, 0.3, 0.08];
-const UNDO_CHANCE: f64 = 0.12;
 /// What deletes is worth only so much until the run has made data.
 const EARLY_DESTRUCTION: f64 = 0.5;
 
@@ -41,12 +38,6 @@ pub(super) struct Situation<'a> {
     pub may_destroy: bool,
 }
 
-struct Walk {
-    goal: usize,
-    member: Option<usize>,
-    steps_left: u32,
-}
-
 #[derive(Default)]
 pub(super) struct Calibration {
     pub knowledge: Knowledge,
@@ -54,30 +45,26 @@ pub(super) struct Calibration {
     steps: usize,
     focus: Focus,
     walk: Option<Walk>,
-    /// The last step of this run, its event, and the rows that it added to the page that it led to.
-    last: Option<(Move, usize, isize)>,
-    /// How many rows each page had when this run last saw it.
-    rows: FxHashMap<usize, usize>,
+    sequels: Sequels,
 }
-
-/// An offer of this screen, its event, and the member of each of its inputs.
-type Here<'a> = (&'a Offer, usize, Vec<usize>);
 
 impl Calibration {
     /// `spent` is the share of the budget that is over.
     pub fn start_run(&mut self, spent: f64) {
         self.focus = Focus::new(&self.knowledge.events, self.steps, spent);
-        (self.walk, self.last, self.rows) = Default::default();
+        (self.walk, self.sequels) = Default::default();
     }
 
     /// For a move of this run.
     pub fn made(&mut self, made: &Move) {
         let event = self.knowledge.add(made);
         self.steps += 1;
-        let before =
-            made.to.as_ref().and_then(|to| Some((to.rows, self.rows.insert(self.knowledge.atlas.page(to)?, to.rows)?)));
-        let growth = before.map_or(0, |(now, before)| now.cast_signed() - before.cast_signed());
-        self.last = event.map(|event| (made.clone(), event, growth));
+        self.sequels.made(made, event, &mut self.knowledge);
+    }
+
+    /// The last move submitted a form, and the app took it.
+    pub fn saved(&mut self) {
+        self.sequels.last.iter_mut().for_each(|step| step.has_saved = true);
     }
 
     /// How welcome each of a screen's offers is, from 0 to 1.
@@ -92,24 +79,22 @@ impl Calibration {
 
     pub fn choose(&mut self, now: &Situation<'_>, rng: &mut Rng) -> Option<Input> {
         let here = self.sight(now)?;
-        let places = Vec::from_iter(here.iter().map(|(_, event, members)| (*event, members.clone())));
         if self.walk.is_none() {
-            if let Some(input) = self.sequel(&here, now, rng) {
-                return Some(input);
-            } else if self.walk.is_none() && rng.chance(ROAM_CHANCE) {
-                return self.roam(&here, now, rng);
-            }
+            self.walk = self.sequels.next(&here, (&self.knowledge, self.focus), now.may_destroy, rng);
         }
-        let ways = ways(&self.knowledge.events, &places, self.focus, self.walk.as_ref().map(|walk| walk.goal));
+        if self.walk.is_none() && rng.chance(ROAM_CHANCE) {
+            return self.roam(&here, now, rng);
+        }
+        let ways = ways(&self.knowledge.events, &here, self.focus, self.walk.map(|walk| walk.goal));
         let mut walk = self.walk.take().or_else(|| {
             let reachable = ways.iter().enumerate().filter_map(|(event, way)| Some((event, way.as_ref()?.cost)));
             let merit = |event: usize, cost: f64| {
                 let known = &self.knowledge.events[event];
-                let members = here.iter().find(|it| cost == 0.0 && it.1 == event).map(|it| &it.2[..]);
+                let members = here.iter().find(|it| cost == 0.0 && it.event == event).map(|it| &it.members[..]);
                 (self.worth(known, members, now) / (2.0 + cost) / f64::from(1 + known.misses)).powi(GREED)
             };
             let (goal, cost) = rng.weighted(reachable.map(|(event, cost)| ((event, cost), merit(event, cost))))?;
-            Some(Walk { goal, member: None, steps_left: 2 + (1.3 * cost) as u32 })
+            Some(Walk::to(goal, 2 + (1.3 * cost) as u32))
         })?;
         let Some(way) = ways[walk.goal].filter(|_| walk.steps_left > 0) else {
             self.knowledge.events[walk.goal].misses += 1;
@@ -121,7 +106,7 @@ impl Calibration {
         if self.walk.is_none() {
             self.knowledge.events[event].misses = self.knowledge.events[event].misses.saturating_sub(1);
         }
-        self.input(here.iter().find(|it| it.1 == event)?, member, rng)
+        self.input(here.iter().find(|it| it.event == event)?, member, walk.slot.filter(|_| way.cost == 0.0), rng)
     }
 
     /// Takes note of what the screen offers.
@@ -153,7 +138,7 @@ impl Calibration {
                 member.sightings = event.sightings.min(member.sightings + 1);
                 nth
             };
-            (offer, number, offer.inputs.iter().map(member_of).collect())
+            Here { offer, event: number, members: offer.inputs.iter().map(member_of).collect() }
         };
         Some(offers.iter().map(note).collect())
     }
@@ -202,41 +187,12 @@ impl Calibration {
             * if event.destroys && !now.may_destroy { EARLY_DESTRUCTION } else { 1.0 }
     }
 
-    /// Undoes the last step, or sets out to repeat it, so that lists grow long and become empty.
-    fn sequel(&mut self, here: &[Here<'_>], now: &Situation<'_>, rng: &mut Rng) -> Option<Input> {
-        let (made, event, growth) =
-            self.last.as_ref().filter(|(made, ..)| made.to.as_ref().is_some_and(|to| to.layout != made.from.layout))?;
-        let undo = here.iter().find(|(offer, ..)| offer.inputs[0].1.detail() == Some(UNDO));
-        let may_work = |undo: &&Here<'_>| {
-            let known = &self.knowledge.events[undo.1];
-            known.effects > 0 || known.steps < 4 && made.from.route == now.screen.spot.route
-        };
-        if let Some(undo) = undo
-            .filter(may_work)
-            .filter(|it| rng.chance(UNDO_CHANCE * self.focus.on(&self.knowledge.events[it.1]).sqrt()))
-        {
-            return Some(undo.0.inputs[0].1.clone());
-        }
-        let [growing, shrinking, other] = AGAIN_CHANCES;
-        // Rows also come and go as a page or a filter changes.
-        let known = &mut self.knowledge.events[*event];
-        let chance = match growth {
-            1 => growing,
-            -1 if now.may_destroy => shrinking,
-            _ => other,
-        };
-        if rng.chance(chance) && !known.is_restart {
-            let member = (*growth == 0).then(|| known.member(made.aim.label));
-            self.walk = Some(Walk { goal: *event, member, steps_left: 5 });
-        }
-        None
-    }
-
     /// Favours the events that are worth most, those that seldom followed the last ones, and those that have just come up.
     fn roam(&self, here: &[Here<'_>], now: &Situation<'_>, rng: &mut Rng) -> Option<Input> {
         let (known, history) = (&self.knowledge, self.knowledge.history());
-        let before = self.last.as_ref().map(|(made, ..)| &made.from).filter(|from| from.route == now.screen.spot.route);
-        let chosen = rng.weighted(here.iter().map(|it @ (offer, number, members)| {
+        let before =
+            self.sequels.last.as_ref().map(|step| &step.made.from).filter(|from| from.route == now.screen.spot.route);
+        let chosen = rng.weighted(here.iter().map(|it @ Here { offer, event: number, members }| {
             let event = &known.events[*number];
             let is_just_opened = before.is_some_and(|before| before.offered.binary_search(&offer.event).is_err());
             // A restart, and so leaving the app, ends the history that many faults need.
@@ -246,17 +202,20 @@ impl Calibration {
                 offer.weight.max(1.0) * self.worth(event, Some(members), now) * known.novelty(&history, offer.event);
             (it, weight * self.focus.on(event).sqrt() * keeps_history * if is_just_opened { JUST_OPENED } else { 1.0 })
         }))?;
-        self.input(chosen, None, rng)
+        self.input(chosen, None, None, rng)
     }
 
-    /// To that member if it is there, and else rather to one that is untried, in a slot that is seldom tried.
-    fn input(&self, (offer, number, members): &Here<'_>, member: Option<usize>, rng: &mut Rng) -> Option<Input> {
+    /// To that member and slot if they are there, and else rather to one that is untried, in a slot that is seldom tried.
+    fn input(&self, here: &Here<'_>, member: Option<usize>, slot: Option<usize>, rng: &mut Rng) -> Option<Input> {
+        let Here { offer, event: number, members } = here;
         let (event, member) = (&self.knowledge.events[*number], member.filter(|it| members.contains(it)));
         let inputs = offer.inputs.iter().zip(members).filter(|(_, own)| member.is_none_or(|it| it == **own));
-        let weighted = inputs.map(|((aim, input), &own)| {
-            let discovery = self.discovery(event, &event.members[own]);
-            (input, (1.0 + 30.0 * discovery) / f64::from(1 + self.knowledge.tries_of_slot(*number, aim.slot)))
-        });
+        let slot = slot.filter(|&slot| inputs.clone().any(|((aim, _), _)| aim.slot == slot));
+        let weighted =
+            inputs.filter(|((aim, _), _)| slot.is_none_or(|slot| aim.slot == slot)).map(|((aim, input), &own)| {
+                let discovery = self.discovery(event, &event.members[own]);
+                (input, (1.0 + 30.0 * discovery) / f64::from(1 + self.knowledge.tries_of_slot(*number, aim.slot)))
+            });
         rng.weighted(weighted).cloned()
     }
 }

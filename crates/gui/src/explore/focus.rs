@@ -6,6 +6,9 @@ use super::knowledge::Event;
 pub(super) const ENOUGH: f64 = 12.0;
 /// The share of the budget that goes to discovery in any case.
 const DISCOVERY_SHARE: f64 = 0.16;
+/// The most steps that are set aside for repeats. They are enough for the events that are used most, and the rest of a
+/// larger budget finds more in the parts of a large app that have not been tried.
+const MAX_RESERVE: f64 = 1000.0;
 /// An event with so many observations is as good as finished.
 const FUNDED: f64 = 8.0;
 const LEAST: f64 = 0.006;
@@ -20,7 +23,7 @@ impl Focus {
     pub fn new(events: &[Event], steps: usize, spent: f64) -> Self {
         let begun = events.iter().filter(|event| event.effects > 0);
         let owed: f64 = begun.map(|event| (ENOUGH - f64::from(event.steps)).max(0.0)).sum();
-        Focus { is_narrow: spent >= DISCOVERY_SHARE && owed * spent > steps as f64 * (1.0 - spent) }
+        Focus { is_narrow: spent >= DISCOVERY_SHARE && owed.min(MAX_RESERVE) * spent > steps as f64 * (1.0 - spent) }
     }
 
     /// From 0 to 1.

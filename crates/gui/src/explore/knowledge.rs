@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::Id;
 
 use super::atlas::Atlas;
+use super::offers::Offer;
 use super::screen::Move;
 
 /// So many events count as the history of the next.
@@ -53,6 +54,13 @@ pub(super) struct Member {
     pub sightings: u32,
     /// For a link: its route, and that together with the names in its query.
     pub link: Option<(String, Id)>,
+}
+
+/// An offer of the current screen, the number of its event, and the member of each of its inputs.
+pub(super) struct Here<'a> {
+    pub offer: &'a Offer,
+    pub event: usize,
+    pub members: Vec<usize>,
 }
 
 /// An event and a label on whatever page. A link in a header does the same on all of them, unlike a Save button.

@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! screen ──► offers ──► avoid ──► a form that is begun ──► a task that is begun ──► calibrated, or random
-//!                                 (filling, values, refusal)                         (knowledge, ways)
+//!                                 (filling, values, refusal)                         (knowledge, sequels, ways)
 //! ```
 
 mod account;
@@ -21,6 +21,7 @@ mod outside;
 mod refusal;
 mod rng;
 mod screen;
+mod sequels;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -244,6 +245,9 @@ impl Explorer {
             self.forms.abandon();
         }
         let progress = self.forms.sent(&run.screen, &after, requests, &mut run.rng);
+        if progress.is_accepted {
+            self.calibration.saved();
+        }
         if let Some(word) = progress.saved.filter(|_| self.is_calibrated) {
             run.records += 1;
             let stage = if run.is_editing { Stage::Delete } else { Stage::Find };

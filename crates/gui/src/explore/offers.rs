@@ -20,10 +20,11 @@ const MAX_LIST: f64 = 2.0;
 const MAX_MENU: f64 = 12.0;
 
 pub(super) const UNDO: &str = "CTRL+Z";
+pub(super) const REDO: &str = "CTRL+Y";
 /// For an app that listens for keys.
 const SHORTCUTS: [(&str, f64); 7] = [
     (UNDO, 0.4),
-    ("CTRL+Y", 0.2),
+    (REDO, 0.2),
     ("FORWARD_DEL", 0.1),
     ("CTRL+A", 0.04),
     ("CTRL+C", 0.04),

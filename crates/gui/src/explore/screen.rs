@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tracelode_core::trace::{Capture, Digest, Hint, Id, Input, Layout, Screen, label};
+use tracelode_core::trace::{Capture, Digest, Flags, Hint, Id, Input, Layout, Screen, label};
 use tracelode_core::words::{Meanings, Words};
 
 use super::aim::{Aim, aim};
@@ -30,6 +30,8 @@ pub struct Spot {
     pub(super) events: Arc<[Id]>,
     /// The names of its offers, which include keys and directions. Sorted.
     pub(super) offered: Arc<[Id]>,
+    /// The names that a tap on each of its disabled controls would have.
+    pub(super) disabled: Arc<[Id]>,
     /// The number of rows in its longest list.
     pub(super) rows: usize,
     pub(super) in_app: bool,
@@ -54,11 +56,15 @@ impl ScreenControls {
         place.text(shown.package.as_str()).text(shown.activity.as_deref());
         let mut offered = Vec::from_iter(offers.iter().map(|offer| offer.event).filter(|_| shown.in_app));
         offered.sort_unstable();
+        let screen = shown.layout.screen();
+        let is_disabled = |&idx: &usize| screen.is_control(idx) && !screen.widget(idx).flags.has(Flags::ENABLED);
+        let disabled = (0..shown.layout.widgets().len()).filter(is_disabled);
         let spot = Spot {
             layout: place.finish().then(shown.layout.content_hash().0),
             route: if shown.in_app { shown.activity.as_deref().unwrap_or_default() } else { &shown.package }.into(),
-            events: if shown.in_app { shown.layout.screen().events() } else { Vec::new() }.into(),
+            events: if shown.in_app { screen.events() } else { Vec::new() }.into(),
             offered: offered.into(),
+            disabled: disabled.map(|idx| aim(screen, &Input::Touch(idx), 0).event).collect(),
             rows: offers.iter().map(|offer| offer.inputs.len()).max().unwrap_or(0),
             in_app: shown.in_app,
         };

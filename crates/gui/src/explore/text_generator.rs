@@ -1,5 +1,6 @@
 //! What to type.
 
+use rustc_hash::FxHashMap;
 use tracelode_core::trace::{Flags, Region};
 
 use super::field::{Wanted, field_names, wanted};
@@ -33,6 +34,8 @@ pub struct Texts {
 #[derive(Default)]
 pub(super) struct TextGenerator {
     used: Vec<String>,
+    /// The last ordinary value of each field, by its selector.
+    last: FxHashMap<String, String>,
 }
 
 impl Texts {
@@ -77,8 +80,13 @@ impl TextGenerator {
             _ => TextGenerator::default().word(&[], rng) + &rng.below(1000).to_string(),
         };
         let usual = lesson.value(guess, screen.hint(field), &Material { word: &word, place, round }, rng);
-        let Some(edge) = edge else { return usual };
-        let others = Vec::from_iter(lesson.seen.iter().filter(|seen| held.as_ref() != Some(seen)).cloned());
+        let selector = &screen.screen().selectors()[field];
+        let Some(edge) = edge else {
+            self.last.insert(selector.clone(), usual.clone());
+            return usual;
+        };
+        let others = lesson.seen.iter().chain(self.last.get(selector));
+        let others = Vec::from_iter(others.filter(|&seen| held.as_ref() != Some(seen)).cloned());
         edge.value(&usual, rng.pick(&others).or(earlier.as_ref()).map(String::as_str))
     }
 

@@ -87,7 +87,8 @@ impl Edge {
             Edge::Zero => "0".into(),
             Edge::Negative => "-1".into(),
             Edge::Spaces => "  ".into(),
-            Edge::Padded => format!("{usual} "),
+            // An app that does not trim takes it for another value than the one that it has.
+            Edge::Padded => format!("{} ", earlier.unwrap_or(usual)),
             Edge::Duplicate => earlier.unwrap_or(usual).into(),
             Edge::Long if usual.parse::<f64>().is_ok() => "9".repeat(20),
             Edge::Long => usual.chars().take(1).cycle().take(LONG).chain(usual.chars()).collect(),

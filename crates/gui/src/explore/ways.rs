@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::focus::Focus;
-use super::knowledge::{Event, Tries};
+use super::knowledge::{Event, Here, Tries};
 
 /// Tries without success that are added to those of each event, since one success proves little.
 const PSEUDO_COUNT: f64 = 0.3;
@@ -28,16 +28,10 @@ pub(super) struct Way {
     pub first: (usize, Option<usize>),
 }
 
-/// For each event that can be reached. `here` has those on offer, each with the members that it has now. The search ends
-/// at `goal`.
-pub(super) fn ways(
-    events: &[Event],
-    here: &[(usize, Vec<usize>)],
-    focus: Focus,
-    goal: Option<usize>,
-) -> Vec<Option<Way>> {
+/// For each event that can be reached. The search ends at `goal`.
+pub(super) fn ways(events: &[Event], here: &[Here<'_>], focus: Focus, goal: Option<usize>) -> Vec<Option<Way>> {
     let (mut ways, mut queue) = (vec![None; events.len()], BinaryHeap::new());
-    for &(event, _) in here {
+    for &Here { event, .. } in here {
         ways[event] = Some(Way { cost: 0.0, first: (event, None) });
         queue.push(Reverse((0, event)));
     }
@@ -61,7 +55,7 @@ pub(super) fn ways(
             }
         };
         follow(&event.tries, 1.0, None);
-        let present = here.iter().find(|(own, _)| bits == 0 && *own == number).map(|(_, members)| members);
+        let present = here.iter().find(|it| bits == 0 && it.event == number).map(|it| &it.members);
         for (nth, member) in event.members.iter().enumerate().filter(|_| event.outcomes.len() > 1) {
             let usually = (f64::from(member.sightings + 1) / f64::from(event.sightings + 1)).min(1.0);
             let presence = present.map_or(usually, |members| f64::from(members.contains(&nth)));

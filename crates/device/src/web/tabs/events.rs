@@ -66,7 +66,10 @@ impl Tabs {
             page::EventFrameRequestedNavigation::IDENTIFIER if is_main => {
                 tab.is_leaving |= event["disposition"] == "currentTab"
             }
-            page::EventFrameNavigated::IDENTIFIER if event["frame"]["id"] == tab.id => tab.is_leaving = false,
+            page::EventFrameNavigated::IDENTIFIER if event["frame"]["id"] == tab.id => {
+                (tab.is_leaving, tab.unreachable) =
+                    (false, event["frame"]["unreachableUrl"].as_str().map(str::to_owned))
+            }
             page::EventNavigatedWithinDocument::IDENTIFIER if is_main => tab.is_leaving = false,
             // The page that was asked for was a download, had no content, or is out of scope.
             page::EventFrameStoppedLoading::IDENTIFIER if is_main && std::mem::take(&mut tab.is_leaving) => {

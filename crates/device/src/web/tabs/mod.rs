@@ -61,6 +61,8 @@ pub(super) struct Tab {
     pub frames: Vec<i64>,
     /// Whether it has asked for a page that has not come yet.
     pub is_leaving: bool,
+    /// The address that the browser's own error page stands in for.
+    pub unreachable: Option<String>,
     has_crashed: bool,
 }
 
@@ -203,8 +205,8 @@ impl Tabs {
     /// Whether the browser's main process answers, whatever has become of the page.
     pub fn is_well(&mut self) -> bool {
         let Ok(id) = self.tell_browser(&browser::GetVersionParams::default()) else { return false };
-        self.ordered = Some((id, None));
-        self.wait_until(CHECK, |tabs| matches!(tabs.ordered, Some((_, Some(_))))).is_ok()
+        let deadline = Instant::now() + CHECK;
+        std::iter::from_fn(|| self.next(deadline).ok()).flatten().any(|reply| reply.id == Some(id))
     }
 
     /// Takes in one message, and gives it if it is an answer.

@@ -75,6 +75,15 @@ fn an_address_without_an_app_is_an_error() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn the_browsers_error_page_has_the_address_that_failed() {
+    let mut tab = Tab::on("<a id=on href=/loop>On</a>");
+    let origin = tab.server.origin.clone();
+    assert_eq!(tab.touch("on").seen.url, Some(format!("{origin}/loop")));
+    assert_eq!(tab.send(Input::Launch).seen.url, Some(format!("{origin}/")));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_tab_that_hangs_or_dies_is_a_crash_and_then_the_device_is_lost() {
     let pages = [("/", "<button id=spin onclick='for (;;);'>a</button>")];
     let mut hung = Tab::with(&pages, &impatient());

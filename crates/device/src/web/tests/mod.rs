@@ -22,8 +22,8 @@ use tracelode_core::trace::{Flags, Input, Widget};
 use super::Browser;
 use crate::{Device, Fault, Observation, Options};
 
-/// Serves pages by path. `/slow` answers after 700 ms, `/never` does not, `/to?URL` redirects, `/broken` fails,
-/// and `/echo?NAME` gives that header of the request.
+/// Serves pages by path. `/slow` answers after 700 ms, `/never` does not, `/to?URL` redirects, `/loop` does so
+/// for ever, `/broken` fails, and `/echo?NAME` gives that header of the request.
 struct Server {
     origin: String,
     requests: Arc<Mutex<Vec<String>>>,
@@ -53,6 +53,7 @@ impl Server {
                         continue;
                     }
                     ("/to", _) => reply(302, "", "Location", query),
+                    ("/loop", _) => reply(302, "", "Location", path),
                     ("/broken", _) => reply(500, "<h1>Sorry", "Content-Type", kind),
                     ("/echo", _) => {
                         let header =

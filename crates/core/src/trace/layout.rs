@@ -220,6 +220,7 @@ impl Layout {
                     ("+", "checked") => widget.flags = widget.flags | Flags::CHECKED,
                     ("+", "edit") => widget.flags = widget.flags | Flags::EDITABLE,
                     ("+", "hidden") => widget.flags = widget.flags & Flags(!Flags::VISIBLE.0),
+                    ("+", "disabled") => widget.flags = widget.flags & Flags(!Flags::ENABLED.0),
                     _ => widget.class = Some(format!("android.widget.{word}")),
                 }
             }

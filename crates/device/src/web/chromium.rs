@@ -29,10 +29,12 @@ const BROWSERS: [&str; 5] = [
     "google-chrome-stable",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 ];
-const WITHOUT_WINDOW: [&str; 4] = [
+const WITHOUT_WINDOW: [&str; 5] = [
     "--headless",
     // Even a headless browser draws its toolbar and loads the pages of its address bar, which doubles its start.
     "--kiosk",
+    // Of the browser's own controls, which would be drawn many times for each page that loads.
+    "--animation-duration-scale=0",
     // A step waits for three frames or so. The script keeps the page's own loops at a display's pace.
     "--disable-frame-rate-limit",
     "--disable-gpu-vsync",

@@ -11,6 +11,8 @@ pub struct Aim {
     pub(super) event: Id,
     /// Its gesture and its widget's class.
     pub(super) sort: Id,
+    /// Its gesture and its widget's id, which controls in many places may share.
+    pub(super) id: Option<Id>,
     /// Tells the entries of a menu apart.
     pub(super) label: Id,
     /// Tells the first row of a list from the last.
@@ -27,6 +29,7 @@ pub(super) fn aim(screen: Screen<'_>, input: &Input, nth: usize) -> Aim {
     Aim {
         event: input.detail().map_or(event, |detail| event.then(Id::of(detail).0)),
         sort: event_id(input.kind(), class.unwrap_or_default()).then(Id::of(input.detail().unwrap_or_default()).0),
+        id: input.target().and_then(|idx| screen.widget(idx).id()).map(|id| event_id(input.kind(), id)),
         label: Id::of(caption.unwrap_or_default()),
         slot: nth.min(LAST_SLOT),
         is_in_row: input.target().is_some_and(|idx| screen.row_around(idx).is_some()),

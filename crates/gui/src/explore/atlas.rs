@@ -28,6 +28,10 @@ impl Atlas {
         self.pages.count()
     }
 
+    pub(super) fn routes(&self) -> usize {
+        self.routes.len()
+    }
+
     pub(super) fn has_route(&self, route: &str) -> bool {
         self.routes.contains_key(route)
     }

@@ -6,10 +6,12 @@ use tracelode_core::words::Meaning;
 use url::Url;
 
 use super::aim::Aim;
+use super::field::{Wanted, wanted};
 use super::filling::{Forms, form_id};
 use super::focus::{ENOUGH, Focus};
 use super::form::{Form, is_submit};
 use super::knowledge::{Event, Here, Knowledge, Member};
+use super::nearness::Nearness;
 use super::offers::Offer;
 use super::rng::Rng;
 use super::screen::{Move, ScreenControls};
@@ -23,15 +25,18 @@ const KNOWN_LINK: f64 = 0.1;
 const REPEATS: [f64; 3] = [0.05, 0.5, 0.02];
 /// Goals are drawn by this power of their worth for each step of the way.
 const GREED: i32 = 3;
-/// The chance of roaming on after a step, and how much more a control weighs then if it has only just come up.
-const ROAM_CHANCE: f64 = 0.6;
+/// The chance of roaming on after a step, and after one that brought up controls. Those then weigh more.
+const ROAM_CHANCES: [f64; 2] = [0.6, 0.85];
 const JUST_OPENED: f64 = 4.0;
+/// After so many first tries of an event's members, or of controls with one id, the next is worth half.
+const SATIETY: f64 = 12.0;
 /// What deletes is worth only so much until the run has made data.
 const EARLY_DESTRUCTION: f64 = 0.5;
 
 /// What is known of the moment.
 pub(super) struct Situation<'a> {
     pub screen: &'a ScreenControls,
+    pub nearness: Nearness,
     /// Those that are allowed.
     pub offers: &'a [Offer],
     pub forms: &'a Forms,
@@ -82,7 +87,8 @@ impl Calibration {
         if self.walk.is_none() {
             self.walk = self.sequels.next(&here, (&self.knowledge, self.focus), now.may_destroy, rng);
         }
-        if self.walk.is_none() && rng.chance(ROAM_CHANCE) {
+        let has_opened = here.iter().any(|it| self.sequels.has_just_opened(it.offer.event));
+        if self.walk.is_none() && rng.chance(ROAM_CHANCES[usize::from(has_opened)]) {
             return self.roam(&here, now, rng);
         }
         let ways = ways(&self.knowledge.events, &here, self.focus, self.walk.map(|walk| walk.goal));
@@ -106,7 +112,8 @@ impl Calibration {
         if self.walk.is_none() {
             self.knowledge.events[event].misses = self.knowledge.events[event].misses.saturating_sub(1);
         }
-        self.input(here.iter().find(|it| it.event == event)?, member, walk.slot.filter(|_| way.cost == 0.0), rng)
+        let slot = walk.slot.filter(|_| way.cost == 0.0);
+        self.input(here.iter().find(|it| it.event == event)?, member, slot, now, rng)
     }
 
     /// Takes note of what the screen offers.
@@ -121,12 +128,18 @@ impl Calibration {
             let (event, first) = (&mut self.knowledge.events[number], &offer.inputs[0].1);
             if event.sightings == 0 || event.form.is_none() && event.sightings.is_power_of_two() {
                 let button = if let Input::Touch(idx) = *first { Some(idx) } else { None };
-                let form = button.filter(|&idx| is_submit(screen, idx)).map(|idx| Form::around(screen, idx));
+                let submit = button.filter(|&idx| is_submit(screen, idx));
+                let search =
+                    first.target().filter(|&idx| first.text().is_some() && wanted(screen, idx) == Wanted::Search);
+                let form = submit.or(search).map(|idx| Form::around(screen, idx));
                 event.form = form.filter(Form::has_entries).and_then(|form| form_id(screen, &form, &own_route));
                 let destroys =
                     |(_, input): &(_, Input)| input.target().is_some_and(|idx| screen.says(idx).has(Meaning::Destroy));
                 (event.destroys, event.is_restart) =
                     (button.is_some() && offer.inputs.iter().all(destroys), *first == Input::Launch);
+                event.confirms =
+                    offer.inputs.len() == 1 && event.form.is_none() && (event.destroys || submit.is_some());
+                event.id = offer.inputs[0].0.id;
             }
             (event.weight, event.sort, event.sightings) = (offer.weight, offer.inputs[0].0.sort, event.sightings + 1);
             let member_of = |(aim, input): &(Aim, Input)| {
@@ -158,10 +171,13 @@ impl Calibration {
         let haste = self.focus.on(event);
         let lure = match &member.link {
             Some((_, link)) if self.knowledge.followed.contains(link) => KNOWN_LINK * haste,
-            Some((route, _)) if !self.knowledge.atlas.has_route(route) => NEW_ROUTE,
+            Some((route, _)) if !self.knowledge.atlas.has_route(route) => {
+                haste.max(NEW_ROUTE * self.knowledge.trust_in_links().powi(2))
+            }
             _ => haste,
         };
-        event.weight.min(1.0) * variety * elsewhere * lure
+        let appetite = 1.0 / (1.0 + ((tried + 2 * self.knowledge.namesakes(event)) as f64 / SATIETY).powi(2));
+        event.weight.min(1.0) * appetite * variety * elsewhere * lure
     }
 
     /// `members` are those on offer, if the event is.
@@ -187,26 +203,32 @@ impl Calibration {
             * if event.destroys && !now.may_destroy { EARLY_DESTRUCTION } else { 1.0 }
     }
 
-    /// Favours the events that are worth most, those that seldom followed the last ones, and those that have just come up.
+    /// Favours the events that are worth most, those that seldom followed the last ones, and those that are near or new.
     fn roam(&self, here: &[Here<'_>], now: &Situation<'_>, rng: &mut Rng) -> Option<Input> {
         let (known, history) = (&self.knowledge, self.knowledge.history());
-        let before =
-            self.sequels.last.as_ref().map(|step| &step.made.from).filter(|from| from.route == now.screen.spot.route);
         let chosen = rng.weighted(here.iter().map(|it @ Here { offer, event: number, members }| {
             let event = &known.events[*number];
-            let is_just_opened = before.is_some_and(|before| before.offered.binary_search(&offer.event).is_err());
+            let nearness = offer.inputs.iter().map(|(_, input)| now.nearness.of(now.screen, input)).fold(1.0, f64::max);
+            let salience = nearness.max(if self.sequels.has_just_opened(offer.event) { JUST_OPENED } else { 1.0 });
             // A restart, and so leaving the app, ends the history that many faults need.
             let keeps_history =
                 if event.is_restart { 0.3 } else { 1.0 - 0.9 * f64::from(event.exits) / f64::from(event.steps.max(1)) };
             let weight =
                 offer.weight.max(1.0) * self.worth(event, Some(members), now) * known.novelty(&history, offer.event);
-            (it, weight * self.focus.on(event).sqrt() * keeps_history * if is_just_opened { JUST_OPENED } else { 1.0 })
+            (it, weight * self.focus.on(event).sqrt() * keeps_history * salience)
         }))?;
-        self.input(chosen, None, None, rng)
+        self.input(chosen, None, None, now, rng)
     }
 
     /// To that member and slot if they are there, and else rather to one that is untried, in a slot that is seldom tried.
-    fn input(&self, here: &Here<'_>, member: Option<usize>, slot: Option<usize>, rng: &mut Rng) -> Option<Input> {
+    fn input(
+        &self,
+        here: &Here<'_>,
+        member: Option<usize>,
+        slot: Option<usize>,
+        now: &Situation<'_>,
+        rng: &mut Rng,
+    ) -> Option<Input> {
         let Here { offer, event: number, members } = here;
         let (event, member) = (&self.knowledge.events[*number], member.filter(|it| members.contains(it)));
         let inputs = offer.inputs.iter().zip(members).filter(|(_, own)| member.is_none_or(|it| it == **own));
@@ -214,7 +236,8 @@ impl Calibration {
         let weighted =
             inputs.filter(|((aim, _), _)| slot.is_none_or(|slot| aim.slot == slot)).map(|((aim, input), &own)| {
                 let discovery = self.discovery(event, &event.members[own]);
-                (input, (1.0 + 30.0 * discovery) / f64::from(1 + self.knowledge.tries_of_slot(*number, aim.slot)))
+                let tries = self.knowledge.tries_of_slot(*number, aim.slot);
+                (input, (1.0 + 30.0 * discovery) * now.nearness.of(now.screen, input) / f64::from(1 + tries))
             });
         rng.weighted(weighted).cloned()
     }

@@ -27,6 +27,7 @@ pub(super) struct Event {
     pub name: Id,
     /// As in `Aim`.
     pub sort: Id,
+    pub id: Option<Id>,
     /// As offered when it was last seen; zero if it is avoided.
     pub weight: f64,
     pub tries: Tries,
@@ -44,6 +45,8 @@ pub(super) struct Event {
     /// The form that it submits.
     pub form: Option<Id>,
     pub destroys: bool,
+    /// Whether it could be the yes to a question.
+    pub confirms: bool,
     pub is_restart: bool,
 }
 
@@ -81,6 +84,10 @@ pub(super) struct Knowledge {
     pub followed: FxHashSet<Id>,
     /// For each sort of event: how many were tried, and how many of those have had an effect.
     sorts: FxHashMap<Id, (u32, u32)>,
+    /// For each id, the names under which it was tried.
+    namesakes: FxHashMap<Id, FxHashSet<Id>>,
+    /// How many links to unseen routes were followed, and how many of those led to a new page.
+    lures: (u32, u32),
     /// Tries by event and slot.
     slots: FxHashMap<(usize, usize), u32>,
     /// How often an event was sent soon after another.
@@ -117,7 +124,9 @@ impl Knowledge {
         }
         self.recent.push_front(aim.event);
         self.recent.truncate(RECENT_EVENTS);
+        let (pages, routes) = (self.atlas.pages(), self.atlas.routes());
         self.atlas.add(made);
+        aim.id.into_iter().for_each(|id| _ = self.namesakes.entry(id).or_default().insert(aim.event));
         let page = self.atlas.page(from)?;
         let (number, next_page) = (self.number(page, aim.event), to.as_ref().and_then(|to| self.atlas.page(to)));
         let (mut offered, mut outcome) = (Vec::new(), Id(u64::from(next_page == Some(page))));
@@ -139,6 +148,12 @@ impl Knowledge {
         let member = &mut event.members[member];
         if member.tries.count == 0 {
             event.outcomes.insert(outcome);
+            if let Some((route, link)) = &member.link
+                && !self.followed.contains(link)
+                && (self.atlas.routes() > routes || !self.atlas.has_route(route))
+            {
+                self.lures = (self.lures.0 + 1, self.lures.1 + u32::from(self.atlas.pages() > pages));
+            }
             self.followed.extend(member.link.as_ref().map(|(_, link)| *link));
             let kin = self.kin.entry((aim.event, aim.label)).or_default();
             kin.pages += 1;
@@ -159,6 +174,19 @@ impl Knowledge {
     pub fn promise(&self, event: &Event) -> f64 {
         let (tried, working) = self.sorts.get(&event.sort).filter(|_| event.effects == 0).copied().unwrap_or_default();
         (f64::from(2 + 2 * working) / f64::from(2 + tried)).min(1.0).powi(2)
+    }
+
+    /// The share of links to unseen routes that lead to new pages. In a wiki, each has its own address and none does.
+    pub fn trust_in_links(&self) -> f64 {
+        f64::from(2 + self.lures.1) / f64::from(2 + self.lures.0)
+    }
+
+    /// How many controls with its id have been tried in other places.
+    pub fn namesakes(&self, event: &Event) -> usize {
+        event
+            .id
+            .and_then(|id| self.namesakes.get(&id))
+            .map_or(0, |names| names.len() - usize::from(names.contains(&event.name)))
     }
 
     pub fn tries_of_slot(&self, event: usize, slot: usize) -> u32 {

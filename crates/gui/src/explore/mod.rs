@@ -16,6 +16,7 @@ mod filling;
 mod focus;
 mod form;
 mod knowledge;
+mod nearness;
 mod offers;
 mod outside;
 mod refusal;
@@ -42,6 +43,7 @@ use self::calibrated::{Calibration, Situation};
 pub use self::filling::Submission;
 use self::filling::{Desk, Forms};
 use self::form::is_submit;
+use self::nearness::Nearness;
 use self::offers::{Offer, keys_in};
 use self::outside::ways_back;
 pub use self::rng::Rng;
@@ -114,6 +116,7 @@ struct Run {
     rng: Rng,
     budget: Budget,
     screen: ScreenControls,
+    nearness: Nearness,
     text_generator: TextGenerator,
     task: Option<Task>,
     /// Whether the form that is being filled edits the task's record.
@@ -133,6 +136,7 @@ impl Run {
             rng: Rng::new(seed),
             budget,
             screen,
+            nearness: Nearness::default(),
             text_generator,
             task,
             is_editing,
@@ -202,7 +206,7 @@ impl Explorer {
             return ways.find(|input| self.run.is_open(input));
         }
         let (offers, may_destroy) = (self.offers(), self.run.may_destroy());
-        let Run { rng, screen, text_generator: generator, task, is_editing, .. } = &mut self.run;
+        let Run { rng, screen, nearness, text_generator: generator, task, is_editing, .. } = &mut self.run;
         let route = self.calibration.knowledge.atlas.route(&screen.spot);
         let favours = self.calibration.favours(screen, &offers);
         let mut desk =
@@ -213,7 +217,7 @@ impl Explorer {
         let of_task = task.as_mut().and_then(|task| task.next(screen, &offers, desk.rng));
         *is_editing = of_task.is_some() && task.as_ref().is_some_and(|task| task.stage == Stage::Edit);
         task.take_if(|_| of_task.is_none());
-        let now = Situation { screen, offers: &offers, forms: &self.forms, may_destroy };
+        let now = Situation { screen, nearness: *nearness, offers: &offers, forms: &self.forms, may_destroy };
         let calibrated = || self.is_calibrated.then(|| self.calibration.choose(&now, desk.rng)).flatten();
         Some(match of_task.or_else(calibrated).or_else(|| at_random(&offers, desk.rng))? {
             Input::SetText(field, text) => {
@@ -258,6 +262,7 @@ impl Explorer {
         run.steps_outside = if after.spot.in_app && !after.spot.events.is_empty() { 0 } else { run.steps_outside + 1 };
         run.back_may_help = !has_crashed && input.detail() != Some("BACK");
         run.refused.clear();
+        run.nearness = Nearness::after(input, &run.screen, &after);
         run.screen = after;
         progress.submission
     }
@@ -267,7 +272,7 @@ impl Explorer {
         self.remember(input, None);
         self.run.refused.extend(self.run.screen.aim(input).map(|aim| (aim.event, input.target())));
         if let Some(shown) = shown {
-            self.run.screen = ScreenControls::new(shown);
+            (self.run.screen, self.run.nearness) = (ScreenControls::new(shown), Nearness::default());
             self.run.refused.clear();
         }
     }
@@ -298,9 +303,11 @@ fn drop_point(controls: &ScreenControls, dragged: usize, rng: &mut Rng) -> Point
     let (screen, widgets) = (controls.screen(), controls.layout().widgets());
     let ((x, y), [.., width, height]) = (widgets[dragged].centre(), widgets[0].bounds);
     let is_near = |idx: usize| widgets[idx].centre().1.abs_diff(y) < height.unsigned_abs() / 2;
+    let is_alike = |idx: usize| screen.selectors()[idx] == screen.selectors()[dragged];
     let weight = |idx: usize| match widgets[idx].bounds {
         _ if idx == dragged || !is_near(idx) => 0.0,
-        _ if screen.selectors()[idx] == screen.selectors()[dragged] => 0.1,
+        _ if is_alike(idx) && screen.is_row(idx) => 0.5,
+        _ if is_alike(idx) => 0.1,
         [x1, y1, x2, y2] if screen.actions(idx).next().is_some() || screen.is_row(idx) => {
             f64::from(x1.abs_diff(x2)) * f64::from(y1.abs_diff(y2)) / (f64::from(width) * f64::from(height)).max(1.0)
         }

@@ -16,6 +16,7 @@ const TYPING: f64 = 1.5;
 const FOCUSING: f64 = 0.05;
 /// A gesture that nothing says the widget takes.
 const GUESS: f64 = 0.12;
+const SWEEP: f64 = 0.4;
 const MAX_LIST: f64 = 2.0;
 const MAX_MENU: f64 = 12.0;
 
@@ -86,7 +87,7 @@ pub(super) fn offers(shown: &Capture) -> Vec<Offer> {
                 }
                 if hints.is_desktop
                     && widgets.len() > 1
-                    && !matches!(class, "a" | "option" | "radio" | "tab" | "menuitem")
+                    && !matches!(class, "a" | "button" | "option" | "radio" | "tab" | "menuitem")
                 {
                     add(&|idx| Input::ModifiedTouch(idx, Modifier::Shift), GUESS);
                     (!is_plain).then(|| add(&|idx| Input::ModifiedTouch(idx, Modifier::Ctrl), GUESS / 2.0));
@@ -111,6 +112,13 @@ pub(super) fn offers(shown: &Capture) -> Vec<Offer> {
                     .for_each(|(way, weight)| add(&|idx| Input::Scroll(idx, way), share * weight));
             }
         }
+    }
+    // A sweep over the rows of a grid selects them.
+    let is_in_grid =
+        |&idx: &usize| hints.is_desktop && screen.is_row(idx) && screen.widget(idx).class.as_deref() == Some("tr");
+    let rows = (0..selectors.len()).filter(is_in_grid).filter(|&idx| screen.actions(idx).all(|it| it != Action::Drag));
+    for (_, rows) in grouped(rows.map(|idx| (&*selectors[idx], idx))).into_iter().filter(|(_, rows)| rows.len() > 2) {
+        offers.push(offer(screen, rows.into_iter().map(|idx| Input::Drag(idx, (0, 0))), SWEEP));
     }
     let hovered = hints.widgets.iter().filter(|(_, hint)| hint.hears_hover).map(|(&idx, _)| (&*selectors[idx], idx));
     offers.extend(

@@ -19,6 +19,8 @@ const UNDO_CHANCES: [f64; 2] = [0.12, 0.4];
 const REDO_CHANCE: f64 = 0.5;
 /// Of opening a form again that closed when it was saved.
 const REOPEN_CHANCE: f64 = 0.35;
+/// Of saying yes when the app asks whether to delete.
+const CONFIRM_CHANCE: f64 = 0.5;
 const ENABLED_CHANCE: f64 = 0.4;
 /// The most steps that are spent on getting back to a control.
 const MAX_RETURN: u32 = 5;
@@ -77,6 +79,11 @@ impl Sequels {
         });
     }
 
+    /// Whether the last step brought up the event of this name.
+    pub fn has_just_opened(&self, name: Id) -> bool {
+        self.last.as_ref().is_some_and(|step| step.made.from.offered.binary_search(&name).is_err())
+    }
+
     pub fn next(
         &mut self,
         here: &[Here<'_>],
@@ -93,7 +100,8 @@ impl Sequels {
         if self.agenda.is_empty() {
             let may_work = |&key: &usize| {
                 let known = &knowledge.events[key];
-                key != again.goal && (known.effects > 0 || known.steps < KEY_TRIES && has_stayed)
+                let is_unknown = known.steps < KEY_TRIES && knowledge.promise(known) > 0.2;
+                key != again.goal && (known.effects > 0 || is_unknown && has_stayed)
             };
             let undo_chance = UNDO_CHANCES[usize::from(*has_saved)];
             let undo = key(UNDO).filter(may_work).filter(|&undo| rng.chance(undo_chance * favour(undo)));
@@ -115,6 +123,14 @@ impl Sequels {
             if self.agenda.is_empty() && !knowledge.events[again.goal].is_restart && rng.chance(chance) {
                 self.agenda.push_back(repeat);
             }
+        }
+        let confirms = |it: &&Here<'_>| knowledge.events[it.event].confirms && self.has_just_opened(it.offer.event);
+        let answers = Vec::from_iter(here.iter().filter(|_| knowledge.events[again.goal].destroys).filter(confirms));
+        if let [answer] = answers[..]
+            && may_destroy
+            && rng.chance(CONFIRM_CHANCE * favour(answer.event))
+        {
+            return Some(Walk::to(answer.event, 1));
         }
         let is_enabled = |it: &&Here<'_>| has_stayed && made.from.disabled.contains(&it.offer.event);
         let enabled = Vec::from_iter(here.iter().filter(is_enabled).map(|it| it.event));

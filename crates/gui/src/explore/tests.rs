@@ -1,6 +1,6 @@
-use tracelode_core::trace::Layout;
+use tracelode_core::trace::{Hints, Layout};
 
-use super::offers::key;
+use super::offers::{REDO, UNDO, key};
 use super::*;
 
 fn shown(package: &str, outline: &str) -> Capture {
@@ -84,4 +84,50 @@ fn calibration_reaches_a_deep_state_far_more_often_and_repeats_with_its_seed() {
     let [random, calibrated, again] =
         [Strategy::Random, Strategy::Calibrated, Strategy::Calibrated].map(|it| visits_to_the_deepest(it, 1));
     assert!(calibrated > 30 && calibrated > 8 * random && again == calibrated, "{random} {calibrated} {again}");
+}
+
+/// For each of many seeds, the input that came after the first `cause`, in an app whose screens follow from `next`.
+fn sequels_of(cause: &Input, first: &Capture, next: impl Fn(&Input, usize) -> Capture) -> Vec<Input> {
+    let mut sequels = Vec::new();
+    for seed in 0..100 {
+        let mut explorer = started(Strategy::Calibrated, seed, first.clone());
+        explorer.run.records = ENOUGH_RECORDS;
+        let mut last = None;
+        for step in 0..40 {
+            let input = explorer.choose().unwrap();
+            if last.as_ref() == Some(cause) {
+                sequels.push(input.clone());
+                break;
+            }
+            explorer.sent(&input, next(&input, step), false, &[]);
+            last = Some(input);
+        }
+    }
+    sequels
+}
+
+fn share_of(wanted: &Input, inputs: &[Input]) -> f64 {
+    inputs.iter().filter(|it| *it == wanted).count() as f64 / inputs.len() as f64
+}
+
+fn buttons(count: usize) -> String {
+    String::from_iter((0..count).map(|nth| format!(" Button #b{nth} +click\n")))
+}
+
+#[test]
+fn a_button_that_a_step_enabled_is_often_pressed_next() {
+    let page = |flags: &str| shown("app", &format!("Frame\n Button #publish +click{flags}\n{}", buttons(20)));
+    let next = |input: &Input, _| page(if *input == Input::Touch(2) { "" } else { " +disabled" });
+    let share = share_of(&Input::Touch(1), &sequels_of(&Input::Touch(2), &page(" +disabled"), next));
+    assert!(share > 0.35, "{share}");
+}
+
+#[test]
+fn an_undo_that_had_an_effect_is_often_redone() {
+    let page = |step: usize| Capture {
+        hints: Hints { is_desktop: true, hears_keys: true, ..Hints::default() },
+        ..shown("app", &format!("Frame\n Text \"{step}\"\n{}", buttons(20)))
+    };
+    let share = share_of(&key(REDO, None), &sequels_of(&key(UNDO, None), &page(99), |_, step| page(step)));
+    assert!(share > 0.3, "{share}");
 }

@@ -26,7 +26,9 @@ const namesIndicator = remembered((names) =>
  */
 function isIndicator(element) {
   const names = `${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`;
-  return namesIndicator(names) || matches(element, DECLARED_INDICATORS);
+  // A field with buttons that count up and down is called a spinner too.
+  const isStepper = () => element.querySelector("input") || /^[\s+-]*\d[\d\s.,+-]*$/.test(element.textContent ?? "");
+  return (namesIndicator(names) && !isStepper()) || matches(element, DECLARED_INDICATORS);
 }
 
 /**

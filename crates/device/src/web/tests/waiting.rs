@@ -45,6 +45,14 @@ fn work_that_never_ends_is_waited_for_once() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_stepper_is_no_sign_of_loading() {
+    let tab = Tab::on("<p class=spinner id=count><b>-</b> 3 <b>+</b></p><p class=spinner id=size><input></p>");
+    assert!(tab.widgets().iter().all(|widget| widget.class.as_deref() != Some("progressbar")));
+    assert_eq!(tab.browser.restless, Vec::<String>::new());
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_scheduler_that_was_busy_for_long_is_waited_for_again_once_it_has_rested() {
     let mut tab = Tab::on(
         r#"<p id=out></p><button id=stop onclick="end = 0">Stop</button>

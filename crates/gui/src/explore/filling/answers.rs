@@ -1,6 +1,6 @@
 //! What follows from the app's answer to an input of a form.
 
-use tracelode_core::trace::{Input, Request};
+use tracelode_core::trace::{Flags, Input, Request};
 
 use super::{Filling, Forms, is_in_table};
 use crate::explore::field::wanted;
@@ -108,7 +108,7 @@ impl Forms {
     }
 }
 
-/// The suggestions or options that came up, or the button that moves what was chosen into a second list.
+/// What came up: suggestions, options, a box to tick, or the button that moves what was chosen into a second list.
 fn follow_ups(slot: Slot, before: &ScreenControls, after: &ScreenControls, rng: &mut Rng) -> Vec<Input> {
     let is_new = |offer: &&Offer| {
         before.spot.route == after.spot.route && before.spot.offered.binary_search(&offer.event).is_err()
@@ -116,9 +116,8 @@ fn follow_ups(slot: Slot, before: &ScreenControls, after: &ScreenControls, rng: 
     let new = after.offers.iter().filter(is_new).flat_map(|offer| &offer.inputs);
     let fits = |idx: usize| match slot {
         Slot::Select => after.class(idx) != "option" && !is_submit(after, idx),
-        Slot::Text | Slot::Combobox => {
-            after.class(idx) == "option" || slot == Slot::Combobox && after.screen().row_around(idx).is_some()
-        }
+        Slot::Text => after.class(idx) == "option" || after.screen().widget(idx).flags.has(Flags::CHECKABLE),
+        Slot::Combobox => after.class(idx) == "option" || after.screen().row_around(idx).is_some(),
         Slot::Toggle => false,
     };
     let wants_one = slot != Slot::Text || rng.chance(0.6);

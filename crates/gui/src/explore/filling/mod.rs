@@ -33,6 +33,7 @@ struct Record {
     /// Refusals that blamed no slot.
     round: usize,
     has_untried_edges: bool,
+    is_search: bool,
     /// Whether the last attempt was refused with no form left to correct, as when the server fails.
     is_baffling: bool,
 }
@@ -82,14 +83,11 @@ impl Forms {
     pub fn lure(&self, form: Id) -> f64 {
         match self.records.get(&form) {
             None => 4.0,
+            // Each query leaves a list in another state.
+            Some(it) if it.is_search => 0.5,
             Some(it) if it.accepted == 0 && it.attempts < MAX_ATTEMPTS => 4.0 / (1.0 + f64::from(it.attempts) / 4.0),
-            Some(it) => {
-                if it.accepted > 0 && it.has_untried_edges {
-                    0.2
-                } else {
-                    0.0
-                }
-            }
+            Some(it) if it.accepted > 0 && it.has_untried_edges => 0.3,
+            Some(_) => 0.0,
         }
     }
 
@@ -123,8 +121,10 @@ impl Forms {
             );
         }
         let record = self.records.entry(id).or_default();
+        record.is_search = form.is_search && form.slots.len() == 1;
         record.has_untried_edges = edges.iter().any(|(.., is_untried)| *is_untried);
-        let tries_edge = record.accepted > 0 && rng.chance(EDGE_CHANCES[usize::from(!record.has_untried_edges)]);
+        let tries_edge = (record.accepted > 0 || record.is_search)
+            && rng.chance(EDGE_CHANCES[usize::from(!record.has_untried_edges)]);
         // Each field's first edges come before any field's last.
         let weight = |edge: Edge, is_untried: bool| if is_untried { 10.0 - f64::from(edge as u8) } else { 0.01 };
         let edge = tries_edge

@@ -26,6 +26,7 @@ pub enum Meaning {
     Destroy,
     LogIn,
     OwnAccount,
+    Language,
     Password,
     Search,
     Email,

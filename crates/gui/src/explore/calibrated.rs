@@ -237,7 +237,7 @@ impl Calibration {
             inputs.filter(|((aim, _), _)| slot.is_none_or(|slot| aim.slot == slot)).map(|((aim, input), &own)| {
                 let discovery = self.discovery(event, &event.members[own]);
                 let tries = self.knowledge.tries_of_slot(*number, aim.slot);
-                (input, (1.0 + 30.0 * discovery) * now.nearness.of(now.screen, input) / f64::from(1 + tries))
+                (input, (1.0 + 30.0 * discovery) * now.nearness.of(now.screen, input).powi(2) / f64::from(1 + tries))
             });
         rng.weighted(weighted).cloned()
     }

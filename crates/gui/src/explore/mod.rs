@@ -16,6 +16,7 @@ mod filling;
 mod focus;
 mod form;
 mod knowledge;
+mod language;
 mod nearness;
 mod offers;
 mod outside;
@@ -123,7 +124,7 @@ struct Run {
     is_editing: bool,
     records: usize,
     moves: Vec<Move>,
-    /// What this screen did not take.
+    /// What this screen did not take, or ignored twice in a row.
     refused: FxHashSet<(Id, Option<usize>)>,
     steps_outside: usize,
     back_may_help: bool,
@@ -261,7 +262,14 @@ impl Explorer {
         }
         run.steps_outside = if after.spot.in_app && !after.spot.events.is_empty() { 0 } else { run.steps_outside + 1 };
         run.back_may_help = !has_crashed && input.detail() != Some("BACK");
-        run.refused.clear();
+        let is_idle = |made: &Move| made.to.as_ref().is_some_and(|to| to.layout == made.from.layout);
+        match &run.moves[..] {
+            _ if after.spot.layout != run.screen.spot.layout => run.refused.clear(),
+            [.., before, last] if is_idle(before) && before.aim == last.aim && run.steps_outside == 0 => {
+                run.refused.insert((last.aim.event, input.target()));
+            }
+            _ => {}
+        }
         run.nearness = Nearness::after(input, &run.screen, &after);
         run.screen = after;
         progress.submission

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 use tracelode_core::trace::{Action, Capture, Direction, Id, Input, Modifier, Region, Screen};
-use tracelode_core::words::Meaning;
+use tracelode_core::words::{Meaning, Words};
 
 use super::aim::{Aim, aim};
+use super::language::switch_language;
 
 // Weights, against a button's 1.
 const BACK: f64 = 0.6;
@@ -64,17 +65,21 @@ fn grouped<K: Copy + Eq + std::hash::Hash>(widgets: impl Iterator<Item = (K, usi
     groups
 }
 
-pub(super) fn offers(shown: &Capture) -> Vec<Offer> {
+pub(super) fn offers(shown: &Capture, words: &Words) -> Vec<Offer> {
     let (screen, hints, mut offers) = (shown.layout.screen(), &shown.hints, Vec::new());
     let selectors = screen.selectors();
     let actions = (0..selectors.len()).flat_map(|idx| screen.actions(idx).map(move |it| ((it, &*selectors[idx]), idx)));
-    for ((action, _), widgets) in grouped(actions) {
+    for ((action, _), widgets) in grouped(actions).into_iter().filter(|(_, it)| !switch_language(shown, it, words)) {
         let mut add = |input: &dyn Fn(usize) -> Input, weight| {
             offers.push(offer(screen, widgets.iter().copied().map(input), weight))
         };
         let (first, class) = (widgets[0], screen.widget(widgets[0]).class.as_deref().unwrap_or_default());
         match action {
-            Action::Touch if screen.is_field(first) || class == "select" => add(&Input::Touch, FOCUSING),
+            Action::Touch if class == "select" => add(&Input::Touch, FOCUSING),
+            // On the web only a combobox is a field that takes clicks, and then shows its options.
+            Action::Touch if screen.is_field(first) => {
+                add(&Input::Touch, if hints.is_desktop { 1.0 } else { FOCUSING })
+            }
             Action::LongTouch if screen.is_field(first) => add(&Input::LongTouch, 2.0 * FOCUSING),
             Action::Touch => {
                 add(&Input::Touch, breadth(screen, &widgets));
@@ -156,7 +161,8 @@ mod tests {
     use super::*;
 
     fn weights(outline: &str, hints: Hints) -> Vec<(&'static str, usize, f64)> {
-        let offers = offers(&Capture { layout: Layout::sketch(outline), hints, ..Capture::default() });
+        let offers =
+            offers(&Capture { layout: Layout::sketch(outline), hints, ..Capture::default() }, &Words::in_use());
         offers.iter().map(|offer| (offer.inputs[0].1.kind(), offer.inputs.len(), offer.weight)).collect()
     }
 
@@ -167,6 +173,12 @@ mod tests {
         let found =
             weights(&format!("Frame\n ListView #notes\n{rows} Linear #tabs\n{tabs} Button +click"), Hints::default());
         assert_eq!(found[..3], [("touch", 50, 2.0), ("touch", 5, 5.0), ("touch", 1, 1.0)]);
+    }
+
+    #[test]
+    fn a_field_that_takes_clicks_is_as_good_as_a_button_only_on_a_desktop() {
+        let weight = |is_desktop| weights("Frame\n Edit +edit +click", Hints { is_desktop, ..Hints::default() })[0];
+        assert_eq!([weight(true), weight(false)], [("touch", 1, 1.0), ("touch", 1, FOCUSING)]);
     }
 
     #[test]

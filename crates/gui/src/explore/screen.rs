@@ -52,7 +52,8 @@ impl Default for ScreenControls {
 
 impl ScreenControls {
     pub fn new(shown: Capture) -> Self {
-        let (mut place, offers) = (Digest::default(), offers(&shown));
+        let words = Words::in_use();
+        let (mut place, offers) = (Digest::default(), offers(&shown, &words));
         place.text(shown.package.as_str()).text(shown.activity.as_deref());
         let mut offered = Vec::from_iter(offers.iter().map(|offer| offer.event).filter(|_| shown.in_app));
         offered.sort_unstable();
@@ -68,7 +69,7 @@ impl ScreenControls {
             rows: offers.iter().map(|offer| offer.inputs.len()).max().unwrap_or(0),
             in_app: shown.in_app,
         };
-        ScreenControls { shown, spot, offers, words: Words::in_use() }
+        ScreenControls { shown, spot, offers, words }
     }
 
     pub fn spot(&self) -> Spot {

@@ -131,3 +131,14 @@ fn an_undo_that_had_an_effect_is_often_redone() {
     let share = share_of(&key(REDO, None), &sequels_of(&key(UNDO, None), &page(99), |_, step| page(step)));
     assert!(share > 0.3, "{share}");
 }
+
+#[test]
+fn no_input_is_sent_on_and_on_to_a_screen_that_ignores_it() {
+    let page = || shown("app", "Frame\n Box\n  Edit #search +edit\n  Button #options +click\n Button #help +click");
+    for seed in 0..20 {
+        let mut explorer = started(Strategy::Calibrated, seed, page());
+        let step = |_| explorer.choose().inspect(|input| _ = explorer.sent(input, page(), false, &[]));
+        let inputs = Vec::from_iter((0..100).map_while(step));
+        assert!(inputs.chunk_by(PartialEq::eq).all(|same| same.len() <= 2), "{inputs:?}");
+    }
+}

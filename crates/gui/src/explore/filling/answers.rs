@@ -56,6 +56,7 @@ impl Forms {
             return Progress::default();
         }
         if input.detail() == Some("ENTER") && !has_changed && requests.is_empty() {
+            self.records.entry(filling.form).or_default().idle_enters += 1;
             self.filling = (!std::mem::replace(&mut filling.ignores_enter, true)).then_some(filling);
             return Progress::default();
         }

@@ -3,7 +3,7 @@
 use tracelode_core::trace::{Flags, Input};
 use tracelode_core::words::Meaning;
 
-use super::{Forms, is_in_table};
+use super::{Forms, Record, is_in_table};
 use crate::explore::field::{Wanted, wanted};
 use crate::explore::form::{Form, Place, Slot, is_submit};
 use crate::explore::offers::Offer;
@@ -153,9 +153,15 @@ impl Forms {
         let is_live = form.is_search
             && desk.screen.class(form.root) != "form"
             && !desk.screen.subtree(field_group).any(is_button);
-        if !is_sure && !desk.rng.chance(if is_live { SEARCH_CHANCE } else { FINISH_CHANCE }) {
+        let Record { idle_enters, attempts, .. } = self.records[&filling.form];
+        let needlessness = f64::from(idle_enters) / f64::from(1 + idle_enters + 2 * attempts);
+        if is_live && (filling.ignores_enter || desk.rng.chance(needlessness))
+            || !is_sure && !desk.rng.chance(if is_live { SEARCH_CHANCE } else { FINISH_CHANCE })
+        {
             return None;
         }
+        let is_submit =
+            |idx: usize| is_submit(desk.screen, idx) || form.is_search && desk.screen.says(idx).has(Meaning::Search);
         let weight = |input: &Input| match input {
             Input::Touch(idx) if button.is_some() => f64::from(button == Some(*idx)),
             _ if button.is_some() => 0.0,
@@ -165,6 +171,7 @@ impl Forms {
                 1.0
             }
             Input::Key(name, Some(_)) if name == "ESCAPE" && !is_sure => 0.08,
+            Input::Touch(idx) if filling.has_guessed && !is_submit(*idx) => 0.0,
             Input::Touch(idx) => form.submit_weight(desk.screen, anchor, *idx),
             _ => 0.0,
         };
@@ -175,9 +182,10 @@ impl Forms {
             .flat_map(|(offer, favour)| offer.inputs.iter().map(move |(_, it)| (it, favour)));
         let input = desk.rng.weighted(inputs.map(|(input, favour)| (input, favour * weight(input))))?.clone();
         let submits = match input {
-            Input::Touch(idx) => is_submit(desk.screen, idx),
+            Input::Touch(idx) => button.is_some() || is_submit(idx),
             _ => input.detail() == Some("ENTER"),
         };
+        filling.has_guessed |= !submits;
         filling.chosen = Some((input.clone(), submits));
         Some(input)
     }

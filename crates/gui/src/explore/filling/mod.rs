@@ -34,6 +34,8 @@ struct Record {
     round: usize,
     has_untried_edges: bool,
     is_search: bool,
+    /// How often ENTER did nothing, as in a search that shows its results while the query is typed.
+    idle_enters: u32,
     /// Whether the last attempt was refused with no form left to correct, as when the server fails.
     is_baffling: bool,
 }
@@ -64,6 +66,8 @@ struct Filling {
     old_red: FxHashSet<Id>,
     corrections: u32,
     ignores_enter: bool,
+    /// Whether a button was pressed that only might submit.
+    has_guessed: bool,
     /// The last input, and whether it submits.
     chosen: Option<(Input, bool)>,
     /// A control that the last input brought up, such as a suggestion.
@@ -143,6 +147,7 @@ impl Forms {
             old_red: red_texts(screen),
             corrections: 0,
             ignores_enter: false,
+            has_guessed: false,
             chosen: None,
             follow_ups: Vec::new(),
             word: None,

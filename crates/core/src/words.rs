@@ -22,6 +22,7 @@ pub enum Meaning {
     Submit,
     Cancel,
     Back,
+    Create,
     Edit,
     Destroy,
     LogIn,

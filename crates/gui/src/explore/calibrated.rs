@@ -15,12 +15,15 @@ use super::nearness::Nearness;
 use super::offers::Offer;
 use super::rng::Rng;
 use super::screen::{Move, ScreenControls};
+use super::sections::section;
 use super::sequels::{Sequels, Walk};
 use super::ways::ways;
 
 /// The worth of a link to an unseen route, and of one that was followed from elsewhere, against an untried button's 1.
 const NEW_ROUTE: f64 = 8.0;
 const KNOWN_LINK: f64 = 0.1;
+/// Much of an app shows only once it has data, so an unseen page that makes some is worth more.
+const NEW_EDITOR: f64 = 24.0;
 /// The worth of a repeat: at first, when the event has nearly enough, and at least.
 const REPEATS: [f64; 3] = [0.05, 0.5, 0.02];
 /// Goals are drawn by this power of their worth for each step of the way.
@@ -91,7 +94,7 @@ impl Calibration {
         if self.walk.is_none() && rng.chance(ROAM_CHANCES[usize::from(has_opened)]) {
             return self.roam(&here, now, rng);
         }
-        let ways = ways(&self.knowledge.events, &here, self.focus, self.walk.map(|walk| walk.goal));
+        let ways = ways(&self.knowledge, &here, self.focus, self.walk.map(|walk| walk.goal));
         let mut walk = self.walk.take().or_else(|| {
             let reachable = ways.iter().enumerate().filter_map(|(event, way)| Some((event, way.as_ref()?.cost)));
             let merit = |event: usize, cost: f64| {
@@ -119,9 +122,11 @@ impl Calibration {
     /// Takes note of what the screen offers.
     fn sight<'a>(&mut self, Situation { screen, offers, .. }: &Situation<'a>) -> Option<Vec<Here<'a>>> {
         let (page, own_route) = (self.knowledge.atlas.page(&screen.spot)?, self.knowledge.atlas.route(&screen.spot));
+        let own_section = section(&own_route);
         for &name in screen.spot.offered.iter() {
             let number = self.knowledge.number(page, name);
-            self.knowledge.events[number].weight = 0.0;
+            let event = &mut self.knowledge.events[number];
+            (event.weight, event.section) = (0.0, own_section);
         }
         let note = |offer: &'a Offer| {
             let number = self.knowledge.number(page, offer.event);
@@ -147,6 +152,8 @@ impl Calibration {
                 let member = &mut event.members[nth];
                 if let (0, Input::Touch(idx)) = (member.sightings, input) {
                     member.link = link(screen, *idx);
+                    member.creates = member.link.is_some() && screen.says(*idx).has(Meaning::Create);
+                    member.link.iter().for_each(|(route, _)| self.knowledge.sections.add_link(section(route)));
                 }
                 member.sightings = event.sightings.min(member.sightings + 1);
                 nth
@@ -171,6 +178,7 @@ impl Calibration {
         let haste = self.focus.on(event);
         let lure = match &member.link {
             Some((_, link)) if self.knowledge.followed.contains(link) => KNOWN_LINK * haste,
+            Some((route, _)) if member.creates && !self.knowledge.atlas.has_route(route) => NEW_EDITOR,
             Some((route, _)) if !self.knowledge.atlas.has_route(route) => {
                 haste.max(NEW_ROUTE * self.knowledge.trust_in_links().powi(2))
             }
@@ -199,7 +207,8 @@ impl Calibration {
             .form
             .filter(|_| event.weight > 0.0)
             .map_or(0.0, |form| now.forms.lure(form) / f64::from(1 + event.tries.count / 8));
-        ((discovery + repeat) * self.knowledge.promise(event) + form)
+        let patience = self.knowledge.sections.patience(event.section);
+        ((patience * discovery + repeat) * self.knowledge.promise(event) + patience * form)
             * if event.destroys && !now.may_destroy { EARLY_DESTRUCTION } else { 1.0 }
     }
 

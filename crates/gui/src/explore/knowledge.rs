@@ -8,6 +8,7 @@ use tracelode_core::trace::Id;
 use super::atlas::Atlas;
 use super::offers::Offer;
 use super::screen::Move;
+use super::sections::{Sections, section};
 
 /// So many events count as the history of the next.
 const RECENT_EVENTS: usize = 12;
@@ -28,6 +29,7 @@ pub(super) struct Event {
     /// As in `Aim`.
     pub sort: Id,
     pub id: Option<Id>,
+    pub section: Id,
     /// As offered when it was last seen; zero if it is avoided.
     pub weight: f64,
     pub tries: Tries,
@@ -57,6 +59,8 @@ pub(super) struct Member {
     pub sightings: u32,
     /// For a link: its route, and that together with the names in its query.
     pub link: Option<(String, Id)>,
+    /// Whether it says that it makes a record.
+    pub creates: bool,
 }
 
 /// An offer of the current screen, the number of its event, and the member of each of its inputs.
@@ -71,11 +75,16 @@ pub(super) struct Here<'a> {
 pub(super) struct Kin {
     pub pages: u32,
     pub outcomes: FxHashSet<Id>,
+    /// The event and member whose first try last led to another route, and that route.
+    exit: Option<(usize, usize, Id)>,
+    /// Whether it has led to different routes.
+    strays: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Knowledge {
     pub atlas: Atlas,
+    pub sections: Sections,
     pub events: Vec<Event>,
     /// By page and name.
     numbers: FxHashMap<(usize, Id), usize>,
@@ -128,6 +137,9 @@ impl Knowledge {
         self.atlas.add(made);
         aim.id.into_iter().for_each(|id| _ = self.namesakes.entry(id).or_default().insert(aim.event));
         let page = self.atlas.page(from)?;
+        let route = self.atlas.route(from);
+        let exit = to.as_ref().filter(|to| to.in_app).map(|to| self.atlas.route(to)).filter(|next| *next != route);
+        self.sections.add_step(section(&route));
         let (number, next_page) = (self.number(page, aim.event), to.as_ref().and_then(|to| self.atlas.page(to)));
         let (mut offered, mut outcome) = (Vec::new(), Id(u64::from(next_page == Some(page))));
         for &name in to.iter().flat_map(|to| to.offered.iter()) {
@@ -144,8 +156,8 @@ impl Knowledge {
         *working += u32::from(has_effect && event.effects == 0);
         event.effects += u32::from(has_effect);
         event.exits += u32::from(to.as_ref().is_some_and(|to| !to.in_app));
-        let member = event.member(aim.label);
-        let member = &mut event.members[member];
+        let nth = event.member(aim.label);
+        let member = &mut event.members[nth];
         if member.tries.count == 0 {
             event.outcomes.insert(outcome);
             if let Some((route, link)) = &member.link
@@ -158,6 +170,9 @@ impl Knowledge {
             let kin = self.kin.entry((aim.event, aim.label)).or_default();
             kin.pages += 1;
             kin.outcomes.insert(next_page.filter(|&next| next != page).map_or(outcome, |next| Id(next as u64)));
+            if let Some(exit) = exit.map(|route| Id::of(&*route)) {
+                kin.strays |= kin.exit.replace((number, nth, exit)).is_some_and(|(.., before)| before != exit);
+            }
         }
         for tries in [&mut event.tries, &mut member.tries] {
             tries.count += 1;
@@ -168,6 +183,13 @@ impl Knowledge {
             }
         }
         Some(number)
+    }
+
+    /// For an untried member, its tries on another page, if it has led to the same route from all of them.
+    pub fn tries_elsewhere(&self, event: &Event, member: &Member) -> Option<&Tries> {
+        let is_untried = member.tries.count == 0 && event.form.is_none();
+        let kin = is_untried.then(|| self.kin.get(&(event.name, member.label))).flatten()?;
+        kin.exit.filter(|_| !kin.strays).map(|(event, nth, _)| &self.events[event].members[nth].tries)
     }
 
     /// From 0 to 1. Where no double click on a cell has done anything, the next is unlikely to.

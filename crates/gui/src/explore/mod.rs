@@ -23,6 +23,7 @@ mod outside;
 mod refusal;
 mod rng;
 mod screen;
+mod sections;
 mod sequels;
 mod task;
 #[cfg(test)]

@@ -142,3 +142,20 @@ fn no_input_is_sent_on_and_on_to_a_screen_that_ignores_it() {
         assert!(inputs.chunk_by(PartialEq::eq).all(|same| same.len() <= 2), "{inputs:?}");
     }
 }
+
+#[test]
+fn the_way_off_a_new_page_is_a_control_that_it_shares_with_others() {
+    let page = |route: &str, rest: &str| Capture {
+        activity: Some(route.into()),
+        ..shown("app", &format!("Frame\n Button #home +click\n{rest}"))
+    };
+    let home = || page("/", &buttons(20));
+    let goes_home = |&seed: &u64| {
+        let mut explorer = started(Strategy::Calibrated, seed, page("/about", " Button #licence +click"));
+        explorer.sent(&Input::Touch(1), home(), false, &[]);
+        explorer.sent(&Input::Touch(2), page("/help", " Button #index +click\n Button #print +click"), false, &[]);
+        explorer.choose() == Some(Input::Touch(1))
+    };
+    let count = (0..200).filter(goes_home).count();
+    assert!(count > 40, "{count}");
+}

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::focus::Focus;
-use super::knowledge::{Event, Here, Tries};
+use super::knowledge::{Here, Knowledge, Tries};
 
 /// Tries without success that are added to those of each event, since one success proves little.
 const PSEUDO_COUNT: f64 = 0.3;
@@ -29,7 +29,8 @@ pub(super) struct Way {
 }
 
 /// For each event that can be reached. The search ends at `goal`.
-pub(super) fn ways(events: &[Event], here: &[Here<'_>], focus: Focus, goal: Option<usize>) -> Vec<Option<Way>> {
+pub(super) fn ways(known: &Knowledge, here: &[Here<'_>], focus: Focus, goal: Option<usize>) -> Vec<Option<Way>> {
+    let events = &known.events;
     let (mut ways, mut queue) = (vec![None; events.len()], BinaryHeap::new());
     for &Here { event, .. } in here {
         ways[event] = Some(Way { cost: 0.0, first: (event, None) });
@@ -48,7 +49,7 @@ pub(super) fn ways(events: &[Event], here: &[Here<'_>], focus: Focus, goal: Opti
             for (&next, &times) in &tries.opens {
                 let share = presence * f64::from(times) / (f64::from(tries.count) + PSEUDO_COUNT);
                 let cost = way.cost + toll + share.powf(-RISK_EXPONENT);
-                if cost <= MAX_COST && ways[next].is_none_or(|known: Way| cost < known.cost) {
+                if cost <= MAX_COST && ways[next].is_none_or(|best: Way| cost < best.cost) {
                     ways[next] = Some(Way { cost, first: if bits == 0 { (number, member) } else { way.first } });
                     queue.push(Reverse((cost.to_bits(), next)));
                 }
@@ -56,11 +57,14 @@ pub(super) fn ways(events: &[Event], here: &[Here<'_>], focus: Focus, goal: Opti
         };
         follow(&event.tries, 1.0, None);
         let present = here.iter().find(|it| bits == 0 && it.event == number).map(|it| &it.members);
-        for (nth, member) in event.members.iter().enumerate().filter(|_| event.outcomes.len() > 1) {
+        for (nth, member) in event.members.iter().enumerate() {
+            // The way off a new page is a link that it shares with others.
+            let own = (event.outcomes.len() > 1).then_some(&member.tries);
+            let Some(tries) = known.tries_elsewhere(event, member).or(own) else { continue };
             let usually = (f64::from(member.sightings + 1) / f64::from(event.sightings + 1)).min(1.0);
             let presence = present.map_or(usually, |members| f64::from(members.contains(&nth)));
             if presence > 0.1 {
-                follow(&member.tries, presence, Some(nth));
+                follow(tries, presence, Some(nth));
             }
         }
     }

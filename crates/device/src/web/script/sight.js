@@ -1,5 +1,10 @@
 // Whether an element can be seen: not hidden, not cut off, and not behind a modal.
 
+/** What a script may show while the mouse is over a row. */
+const TOOL = "button, a, :has(> button, > a):not(:has(input, textarea))";
+const MENU = "[role=menu], [role^=menuitem], :has(> [role^=menuitem])";
+const OPENER = "[aria-haspopup], [aria-expanded]:not([role=row], [role=treeitem])";
+
 /**
  * What an element's ancestors mean for whether it is seen.
  * @typedef {object} Sight
@@ -101,7 +106,8 @@ function look(element, style, outer, hovered) {
   const hidings = hidingsOf(element, style, outer);
   const label = shownLabels(element)[0];
   if (hidings.length && !label) {
-    const isTool = hovered && matches(element, "button, a, :has(> button, > a):not(:has(input, textarea))");
+    // A menu waits for a click as often as for the mouse, so it counts only once it is open.
+    const isTool = hovered && matches(element, TOOL) && !matches(element, MENU) && !matches(hovered, OPENER);
     const host = hoverHost(element, hidings) ?? (isTool ? hovered : undefined);
     if (!host) return null;
     sight.hosts = [...outer.hosts, host];

@@ -160,6 +160,19 @@ fn controls_that_appear_on_hover_are_there_wherever_the_mouse_was() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_closed_menu_with_a_tooltip_offers_its_entries_only_after_a_click() {
+    for (opener, entry) in [("aria-haspopup=menu", ""), ("", "role=menuitem")] {
+        let mut tab = Tab::on(&format!(
+            r#"<div id=more {opener} onmouseover="1" onclick="entries.hidden=false">More
+            <div id=entries hidden><a id=entry {entry} href=/new>New</a></div></div>"#
+        ));
+        assert_eq!(tab.offers().len(), 1, "{}", tab.outline());
+        assert!(tab.touch("more").offers().iter().any(|offer| offer.ends_with("#entry")), "{}", tab.outline());
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_filter_that_is_named_active_is_not_therefore_selected() {
     let tab = Tab::on(
         r##"<ul><li><a class="all selected" href="#/">All</a><li><a class=active href="#/active">Active</a></ul>

@@ -31,6 +31,7 @@ const GREED: i32 = 3;
 /// The chance of roaming on after a step, and after one that brought up controls. Those then weigh more.
 const ROAM_CHANCES: [f64; 2] = [0.6, 0.85];
 const JUST_OPENED: f64 = 4.0;
+const NEW_FORM_CHANCE: f64 = 0.8;
 /// After so many first tries of an event's members, or of controls with one id, the next is worth half.
 const SATIETY: f64 = 12.0;
 /// What deletes is worth only so much until the run has made data.
@@ -87,7 +88,9 @@ impl Calibration {
 
     pub fn choose(&mut self, now: &Situation<'_>, rng: &mut Rng) -> Option<Input> {
         let here = self.sight(now)?;
-        if self.walk.is_none() {
+        if let Some(submit) = self.new_form(&here, now, rng) {
+            self.walk = Some(Walk::to(submit, 1));
+        } else if self.walk.is_none() {
             self.walk = self.sequels.next(&here, (&self.knowledge, self.focus), now.may_destroy, rng);
         }
         let has_opened = here.iter().any(|it| self.sequels.has_just_opened(it.offer.event));
@@ -119,6 +122,19 @@ impl Calibration {
         self.input(here.iter().find(|it| it.event == event)?, member, slot, now, rng)
     }
 
+    /// The button of a form that has just come up and was never accepted. Filling it now saves the way back.
+    fn new_form(&self, here: &[Here<'_>], now: &Situation<'_>, rng: &mut Rng) -> Option<usize> {
+        let opened = here.iter().filter(|it| self.sequels.has_just_opened(it.offer.event));
+        let forms = opened.filter_map(|it| {
+            let event = &self.knowledge.events[it.event];
+            let form = event.form.filter(|_| !event.searches && !event.destroys)?;
+            let patience = self.knowledge.sections.patience(event.section);
+            let hope = patience * now.forms.hope(form) / f64::from(1 + event.tries.count / 2);
+            (hope > 0.0).then_some(((it.event, hope), hope))
+        });
+        rng.weighted(forms).filter(|(_, hope)| rng.chance(NEW_FORM_CHANCE * hope)).map(|(event, _)| event)
+    }
+
     /// Takes note of what the screen offers.
     fn sight<'a>(&mut self, Situation { screen, offers, .. }: &Situation<'a>) -> Option<Vec<Here<'a>>> {
         let (page, own_route) = (self.knowledge.atlas.page(&screen.spot)?, self.knowledge.atlas.route(&screen.spot));
@@ -137,6 +153,7 @@ impl Calibration {
                 let search =
                     first.target().filter(|&idx| first.text().is_some() && wanted(screen, idx) == Wanted::Search);
                 let form = submit.or(search).map(|idx| Form::around(screen, idx));
+                event.searches = form.as_ref().is_some_and(|form| form.is_search);
                 event.form = form.filter(Form::has_entries).and_then(|form| form_id(screen, &form, &own_route));
                 let destroys =
                     |(_, input): &(_, Input)| input.target().is_some_and(|idx| screen.says(idx).has(Meaning::Destroy));

@@ -46,6 +46,7 @@ pub(super) struct Event {
     pub outcomes: FxHashSet<Id>,
     /// The form that it submits.
     pub form: Option<Id>,
+    pub searches: bool,
     pub destroys: bool,
     /// Whether it could be the yes to a question.
     pub confirms: bool,

@@ -159,3 +159,13 @@ fn the_way_off_a_new_page_is_a_control_that_it_shares_with_others() {
     let count = (0..200).filter(goes_home).count();
     assert!(count > 40, "{count}");
 }
+
+#[test]
+fn a_new_form_is_mostly_filled_as_soon_as_it_comes_up() {
+    let page = |form: &str| shown("app", &format!("Frame\n Box\n  Button #open +click\n{form}{}", buttons(20)));
+    let editor = " Form\n  Edit #title +edit\n  Button #save +click\n";
+    let next = |input: &Input, _| page(if *input == Input::Touch(2) { editor } else { "" });
+    let sequels = sequels_of(&Input::Touch(2), &page(""), next);
+    let typed = sequels.iter().filter(|input| input.text().is_some()).count();
+    assert!(typed * 10 > sequels.len() * 6, "{typed} of {}", sequels.len());
+}

@@ -83,15 +83,22 @@ pub(super) fn form_id(screen: &ScreenControls, form: &Form, route: &str) -> Opti
 }
 
 impl Forms {
+    /// From 1 for an untried form to 0 for one that has been accepted or given up.
+    pub fn hope(&self, form: Id) -> f64 {
+        match self.records.get(&form) {
+            None => 1.0,
+            Some(it) if it.accepted == 0 && it.attempts < MAX_ATTEMPTS => 1.0 / (1.0 + f64::from(it.attempts) / 4.0),
+            Some(_) => 0.0,
+        }
+    }
+
     /// How much it is worth to go and fill a form, against an untried button's 1.
     pub fn lure(&self, form: Id) -> f64 {
         match self.records.get(&form) {
-            None => 4.0,
             // Each query leaves a list in another state.
             Some(it) if it.is_search => 0.5,
-            Some(it) if it.accepted == 0 && it.attempts < MAX_ATTEMPTS => 4.0 / (1.0 + f64::from(it.attempts) / 4.0),
             Some(it) if it.accepted > 0 && it.has_untried_edges => 0.3,
-            Some(_) => 0.0,
+            _ => 4.0 * self.hope(form),
         }
     }
 

@@ -22,6 +22,8 @@ pub(super) const VIEWPORT: [i32; 2] = [1280, 800];
 /// The least time that a browser gets to start, however short the time for an action.
 pub(super) const START: Duration = Duration::from_secs(60);
 
+/// Without a browser's own controls, a page loads in about two thirds of the time.
+const HEADLESS_SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
 const BROWSERS: [&str; 5] = [
     "chromium",
     "chromium-browser",
@@ -59,6 +61,8 @@ const FLAGS: &[&str] = &[
     "--hide-scrollbars",
     "--mute-audio",
     "--deny-permission-prompts",
+    // WebRTC would bypass the proxy. The headless shell reads this flag, and the full browser its preferences.
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     // A tab behind a pop-up window must still answer it.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -97,7 +101,8 @@ pub(super) fn start(origins: &[Url], options: &Options) -> Result<(Guarded, Conn
     let Capabilities { accepts_insecure_certificates, chrome } =
         serde_json::from_value(Value::Object(options.capabilities.clone()))
             .map_err(|error| Error::Usage(format!("--capabilities for a browser: {error}")))?;
-    let program = chrome.binary.map_or_else(|| find("CHROMIUM", &BROWSERS), Ok)?;
+    let shells = if options.has_window { &[][..] } else { &HEADLESS_SHELLS };
+    let program = chrome.binary.map_or_else(|| find("CHROMIUM", &[shells, &BROWSERS].concat()), Ok)?;
     let folder = Guarded::new_folder().context("cannot make a temporary folder")?;
     let profile = folder.path().join("profile");
     write_preferences(&profile).at(&profile)?;
@@ -138,7 +143,7 @@ fn find(variable: &str, names: &[&str]) -> Result<PathBuf> {
         None => names
             .iter()
             .find_map(|name| which::which(name).ok())
-            .ok_or_else(|| Error::Failed(format!("{} is not on PATH; install it or set {variable}", names[0]))),
+            .ok_or_else(|| Error::Failed(format!("no browser is on PATH; install Chromium, or set {variable}"))),
     }
 }
 
@@ -168,7 +173,7 @@ mod tests {
     #[test]
     fn a_missing_program_and_a_capability_that_would_be_ignored_are_named() {
         let missing = find("TRACELODE_UNSET", &["no-such-browser"]).unwrap_err().to_string();
-        assert_eq!(missing, "no-such-browser is not on PATH; install it or set TRACELODE_UNSET");
+        assert_eq!(missing, "no browser is on PATH; install Chromium, or set TRACELODE_UNSET");
         let capabilities = serde_json::from_str(r#"{"pageLoadStrategy": "eager"}"#).unwrap();
         let refusal = start(&[], &Options { capabilities, ..Options::default() }).err().unwrap().to_string();
         assert!(refusal.contains("unknown field `pageLoadStrategy`"), "{refusal}");

@@ -154,6 +154,7 @@ impl Calibration {
                     first.target().filter(|&idx| first.text().is_some() && wanted(screen, idx) == Wanted::Search);
                 let form = submit.or(search).map(|idx| Form::around(screen, idx));
                 event.searches = form.as_ref().is_some_and(|form| form.is_search);
+                event.filters = form.as_ref().is_some_and(|form| form.is_filter(screen));
                 event.form = form.filter(Form::has_entries).and_then(|form| form_id(screen, &form, &own_route));
                 let destroys =
                     |(_, input): &(_, Input)| input.target().is_some_and(|idx| screen.says(idx).has(Meaning::Destroy));
@@ -224,6 +225,7 @@ impl Calibration {
             .form
             .filter(|_| event.weight > 0.0)
             .map_or(0.0, |form| now.forms.lure(form) / f64::from(1 + event.tries.count / 8));
+        let form = if event.filters { form * self.focus.on(event) } else { form };
         let patience = self.knowledge.sections.patience(event.section);
         ((patience * discovery + repeat) * self.knowledge.promise(event) + patience * form)
             * if event.destroys && !now.may_destroy { EARLY_DESTRUCTION } else { 1.0 }

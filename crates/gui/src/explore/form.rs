@@ -101,6 +101,11 @@ impl Form {
         self.slots.iter().any(|(_, slot)| *slot != Slot::Toggle)
     }
 
+    /// Whether it is a search field outside any form, which mostly narrows a list as the query is typed.
+    pub fn is_filter(&self, controls: &ScreenControls) -> bool {
+        self.is_search && controls.class(self.root) != "form"
+    }
+
     /// The form in words, by its first button that submits. `None` if it has none.
     pub fn name(&self, controls: &ScreenControls, route: &str) -> Option<String> {
         let form = |idx: usize| controls.screen().region_around(idx, Region::Form);

@@ -47,6 +47,8 @@ pub(super) struct Event {
     /// The form that it submits.
     pub form: Option<Id>,
     pub searches: bool,
+    /// As in `Form::is_filter`.
+    pub filters: bool,
     pub destroys: bool,
     /// Whether it could be the yes to a question.
     pub confirms: bool,

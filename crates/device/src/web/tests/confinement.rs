@@ -55,3 +55,17 @@ fn an_allowed_origin_is_reached_in_all_those_ways_and_is_outside_the_app() {
         assert!(requests.contains(&format!("/{way}")), "{way} is not in {requests:?}");
     }
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn webrtc_sends_nothing_past_the_proxy() {
+    let socket = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.set_read_timeout(Some(Duration::from_secs(2))).unwrap();
+    let tab = Tab::on(&format!(
+        "<p id=out></p><script>const peer = new RTCPeerConnection({{iceServers: [{{urls: 'stun:{}'}}]}});
+        peer.createDataChannel(''); peer.setLocalDescription(); out.innerText = 'begun'</script>",
+        socket.local_addr().unwrap()
+    ));
+    assert_eq!(tab.text("out"), "begun");
+    assert!(socket.recv(&mut [0; 64]).is_err());
+}

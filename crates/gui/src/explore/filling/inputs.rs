@@ -150,9 +150,7 @@ impl Forms {
         // On the web a search is mostly a form like any other.
         let is_button = |idx: usize| desk.screen.class(idx) == "button" && desk.screen.says(idx).has(Meaning::Search);
         let field_group = desk.screen.screen().widget(anchor).parent.unwrap_or(anchor);
-        let is_live = form.is_search
-            && desk.screen.class(form.root) != "form"
-            && !desk.screen.subtree(field_group).any(is_button);
+        let is_live = form.is_filter(desk.screen) && !desk.screen.subtree(field_group).any(is_button);
         let Record { idle_enters, attempts, .. } = self.records[&filling.form];
         let needlessness = f64::from(idle_enters) / f64::from(1 + idle_enters + 2 * attempts);
         if is_live && (filling.ignores_enter || desk.rng.chance(needlessness))

@@ -76,9 +76,10 @@ struct Filling {
     word: Option<String>,
 }
 
-/// Forms are told apart by their route and their first slot.
+/// Forms are told apart by their route and their first slot. A filter that many pages share is one form.
 pub(super) fn form_id(screen: &ScreenControls, form: &Form, route: &str) -> Option<Id> {
     let (first, _) = form.slots.first()?;
+    let route = if form.is_filter(screen) { "" } else { route };
     Some(Id::of(route).then(Id::of(&screen.screen().selectors()[*first]).0))
 }
 

@@ -8,7 +8,9 @@ pub(super) const ENOUGH: f64 = 12.0;
 const DISCOVERY_SHARE: f64 = 0.16;
 /// The most steps that are set aside for repeats. They are enough for the events that are used most, and the rest of a
 /// larger budget finds more in the parts of a large app that have not been tried.
-const MAX_RESERVE: f64 = 1000.0;
+const MAX_RESERVE: f64 = 1100.0;
+/// With the way to it.
+const STEPS_PER_REPEAT: f64 = 1.5;
 /// An event with so many observations is as good as finished.
 const FUNDED: f64 = 8.0;
 const LEAST: f64 = 0.006;
@@ -23,7 +25,8 @@ impl Focus {
     pub fn new(events: &[Event], steps: usize, spent: f64) -> Self {
         let begun = events.iter().filter(|event| event.effects > 0);
         let owed: f64 = begun.map(|event| (ENOUGH - f64::from(event.steps)).max(0.0)).sum();
-        Focus { is_narrow: spent >= DISCOVERY_SHARE && owed.min(MAX_RESERVE) * spent > steps as f64 * (1.0 - spent) }
+        let reserve = (STEPS_PER_REPEAT * owed).min(MAX_RESERVE);
+        Focus { is_narrow: spent >= DISCOVERY_SHARE && reserve * spent > steps as f64 * (1.0 - spent) }
     }
 
     /// From 0 to 1.

@@ -150,14 +150,18 @@ fn the_way_off_a_new_page_is_a_control_that_it_shares_with_others() {
         ..shown("app", &format!("Frame\n Button #home +click\n{rest}"))
     };
     let home = || page("/", &buttons(20));
-    let goes_home = |&seed: &u64| {
-        let mut explorer = started(Strategy::Calibrated, seed, page("/about", " Button #licence +click"));
-        explorer.sent(&Input::Touch(1), home(), false, &[]);
-        explorer.sent(&Input::Touch(2), page("/help", " Button #index +click\n Button #print +click"), false, &[]);
-        explorer.choose() == Some(Input::Touch(1))
+    let times_home = |first: usize| {
+        let goes_home = |&seed: &u64| {
+            let mut explorer = started(Strategy::Calibrated, seed, page("/about", " Button #licence +click"));
+            explorer.sent(&Input::Touch(first), home(), false, &[]);
+            let help = page("/help", " Button #index +click\n Button #print +click");
+            explorer.sent(&Input::Touch(2), help, false, &[]);
+            explorer.choose() == Some(Input::Touch(1))
+        };
+        (0..2000).filter(goes_home).count()
     };
-    let count = (0..200).filter(goes_home).count();
-    assert!(count > 40, "{count}");
+    let (known, unknown) = (times_home(1), times_home(2));
+    assert!(known > unknown * 5 / 4, "{known} {unknown}");
 }
 
 #[test]

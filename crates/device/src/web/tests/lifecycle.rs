@@ -1,26 +1,34 @@
 use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use nix::unistd::{Pid, getpgid};
 use serde_json::json;
 
 use super::*;
 use crate::process::tests::{eventually, processes_with};
 
 impl Tab {
-    /// The temporary folder, which each of the browser's processes has in its command line.
+    /// The temporary folder, which the browser's main process has in its command line.
     fn folder(&self) -> String {
         self.browser.tabs.folder().display().to_string()
     }
 
+    /// With their command lines. The headless shell's helpers do not name the folder, but share a group with one that does.
+    fn processes(&self) -> Vec<(i32, String)> {
+        let group = |(pid, _): &(i32, String)| getpgid(Some(Pid::from_raw(*pid))).ok();
+        let groups = Vec::from_iter(processes_with(&self.folder()).iter().filter_map(group));
+        processes_with("").into_iter().filter(|it| group(it).is_some_and(|own| groups.contains(&own))).collect()
+    }
+
     fn signal(&self, signal: Signal, is_meant: impl Fn(&str) -> bool) {
-        let meant: Vec<_> = processes_with(&self.folder()).into_iter().filter(|(_, line)| is_meant(line)).collect();
+        let meant: Vec<_> = self.processes().into_iter().filter(|(_, line)| is_meant(line)).collect();
         assert!(!meant.is_empty());
         meant.iter().for_each(|&(pid, _)| kill(Pid::from_raw(pid), signal).unwrap_or_default());
     }
 
     fn assert_leaves_nothing(self) {
-        let folder = self.folder();
+        let (folder, own) = (self.folder(), self.processes());
         drop(self);
-        eventually(|| processes_with(&folder).is_empty());
+        let is_gone = |(pid, _): &(i32, String)| own.iter().all(|(other, _)| other != pid);
+        eventually(|| processes_with(&folder).is_empty() && processes_with("--type=").iter().all(is_gone));
         assert!(!std::path::Path::new(&folder).exists());
     }
 }

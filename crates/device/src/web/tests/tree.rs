@@ -164,10 +164,11 @@ fn a_closed_menu_with_a_tooltip_offers_its_entries_only_after_a_click() {
     for (opener, entry) in [("aria-haspopup=menu", ""), ("", "role=menuitem")] {
         let mut tab = Tab::on(&format!(
             r#"<div id=more {opener} onmouseover="1" onclick="entries.hidden=false">More
-            <div id=entries hidden><a {entry} href=/new>New</a></div></div>"#
+            <div id=entries hidden><a id=create {entry} href=/new>New</a></div></div>"#
         ));
-        assert_eq!(tab.offers().len(), 1, "{}", tab.outline());
-        assert_eq!(tab.touch("more").offers().len(), 2, "{}", tab.outline());
+        let offers_entry = |tab: &Tab| tab.offers().iter().any(|offer| offer.contains("create"));
+        assert!(!offers_entry(&tab), "{}", tab.outline());
+        assert!(offers_entry(tab.touch("more")), "{}", tab.outline());
     }
 }
 

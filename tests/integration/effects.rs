@@ -66,6 +66,40 @@ fn feeds_toasts_pop_ups_and_lost_events_raise_the_votes_alarms_and_not_ours() {
     }
 }
 
+#[test]
+fn clocks_in_a_list_may_move_on_between_two_looks() {
+    assert_eq!(analysed("alarms.toml", "4000").rows("SELECT summary FROM findings"), [""; 0]);
+}
+
+#[test]
+fn a_feed_is_known_even_if_some_run_typed_one_of_its_texts() {
+    let (sandbox, device) = (analysed("mail.toml", "10000"), format!("sim:{}", repo("data/apps/mail.toml").display()));
+    sandbox.write("copy.toml", "events = [{ tap = '#compose' }, { type = '#to', text = 'news@example.org' }]");
+    sandbox.ok(&["play", "copy.toml", "--device", &device, "--screenshots", "none"]);
+    sandbox.ok(&["run", "default"]);
+    assert_eq!(sandbox.rows("SELECT summary FROM findings WHERE summary LIKE '%before a restart%'"), [""; 0]);
+}
+
+#[test]
+fn an_edit_of_a_field_that_the_list_does_not_show_need_not_change_its_row() {
+    let (sandbox, device) = (Sandbox::new(), format!("sim:{}", repo("data/apps/alarms.toml").display()));
+    let (shown, unshown) = ("{ tap = '#later' }", "{ tap = '#vibrate' }");
+    for run in 1..=2 {
+        let label = |nth: usize| format!("{{ type = '#label', text = 'Gym {run}{nth}' }}");
+        let both = |edit: &str| format!("{edit}, {unshown}");
+        let mut edits =
+            Vec::from_iter((0..4).flat_map(|nth| [shown.into(), label(nth), both(shown), both(&label(nth + 4))]));
+        edits.insert(3 * run, unshown.into());
+        let events =
+            Vec::from_iter(edits.iter().map(|edit| format!("{{ tap = '#alarm' }}, {edit}, {{ tap = '#save' }}")));
+        sandbox.write("edits.toml", format!("events = [{}]", events.join(", ")));
+        sandbox.ok(&["play", "edits.toml", "--device", &device, "--screenshots", "none"]);
+    }
+    sandbox.ok(&["run", "default"]);
+    let verdicts = "SELECT verdict FROM surprising_steps WHERE claim = 'changes_subject' AND role = 'example'";
+    assert_eq!(sandbox.rows(verdicts), ["explained"]);
+}
+
 /// Nothing in the history tells when Next goes astray.
 const CORRIDOR: &str = r#"
 name = "corridor"

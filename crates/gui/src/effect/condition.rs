@@ -49,6 +49,8 @@ pub(super) enum Condition {
     Blank(Side, Name),
     /// This widget or list, or with no name any, differs from how the screen came up.
     Edited(Name),
+    /// Nothing else differs. A list need not show every field of its records.
+    EditedOnly(Name),
     /// The last step that changed anything typed a text.
     JustTyped,
     Route(Side, Name),
@@ -175,7 +177,7 @@ impl Condition {
             C::Disabled(_) | C::Highest(_) | C::Zero(..) | C::Size(..) | C::Route(..) | C::Selected(..) => Some(1),
             C::Has(Side::Before, _) | C::On(Side::Before, _) => Some(1),
             // These are not on the screen, and any step may be the only one with its way there.
-            C::OpenedBy(..) | C::Above(_) | C::JustTyped | C::Edited(_) => Some(2),
+            C::OpenedBy(..) | C::Above(_) | C::JustTyped | C::Edited(_) | C::EditedOnly(_) => Some(2),
             _ => None,
         }
     }

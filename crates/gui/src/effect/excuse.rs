@@ -60,6 +60,9 @@ pub(super) fn may_excuse(claim: Claim, condition: Condition, holds: bool, closes
     let is_elsewhere = matches!(condition, Setting(..) | SeenEmpty(..));
     match claim {
         Claim::Cleared(PriorFinding::Crash(_)) | Claim::Loads => false,
+        _ if matches!(condition, Condition::EditedOnly(_)) => {
+            holds && matches!(claim, Claim::Rows(RowRule::ChangesSubject, _))
+        }
         _ if source == Source::Answer && !holds => false,
         Claim::Cleared(PriorFinding::Vote(_)) => matches!(source, Source::Given | Source::Answer),
         Claim::Selects => matches!(condition, Label(_)) || source == Source::Answer,

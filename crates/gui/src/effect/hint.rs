@@ -74,6 +74,7 @@ fn clause(app: &App<'_>, condition: Condition, holds: bool) -> String {
         }
         Condition::Edited(Name::EMPTY) => format!("the screen was{not} edited"),
         Condition::Edited(it) => format!("{} was{not} edited", widget(it)),
+        Condition::EditedOnly(it) => format!("{} was{not} all that was edited", widget(it)),
         Condition::Repeats(it) => format!("the text of {} {is} on the screen already", widget(it)),
         Condition::Numeric(it) => format!("the text of {} {is} a number", widget(it)),
         Condition::On(side, it) => format!("{} {is} on{}", widget(it), when(side)),

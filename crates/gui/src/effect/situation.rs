@@ -219,9 +219,11 @@ impl Scene<'_> {
             .lists
             .iter()
             .filter(|list| first.list(list.selector).is_some_and(|old| rows(old) != rows(list)));
-        for edited in items.map(|item| item.selector).chain(lists.map(|list| list.selector)) {
-            add(Condition::Edited(edited));
+        let edited = Vec::from_iter(items.map(|item| item.selector).chain(lists.map(|list| list.selector)));
+        for &widget in &edited {
+            add(Condition::Edited(widget));
             add(Condition::Edited(Name::EMPTY));
+            (edited.len() == 1).then(|| add(Condition::EditedOnly(widget)));
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::effect::names::Name;
 use crate::effect::scene::Scene;
 use crate::effect::timeline::Kind;
 use crate::effect::topic::Topic;
-use crate::effect::view::{Item, View};
+use crate::effect::view::{Item, Row, View};
 
 const MAX_DETOUR: usize = 8;
 
@@ -84,7 +84,7 @@ fn differences(again: &Scene<'_>) -> Vec<(Name, bool)> {
         .changes()
         .into_iter()
         .filter(|it| is_list(&it.0))
-        .map(|(topic, differs)| (topic.name(), differs))
+        .map(|(topic, differs)| (topic.name(), differs && !has_ticked(again, topic.name())))
         .collect();
     // A form starts afresh.
     let has_form =
@@ -95,4 +95,18 @@ fn differences(again: &Scene<'_>) -> Vec<(Name, bool)> {
         all.push((item.selector, first.item(item.selector) != again.after.item(item.selector)));
     }
     all
+}
+
+/// Whether every row has another time and is otherwise the same, as in a list of clocks.
+fn has_ticked(again: &Scene<'_>, list: Name) -> bool {
+    let is_time = |cell: &Item| {
+        let parts = again.app.names()[cell.text].split_once(':');
+        parts.is_some_and(|(left, right)| left.ends_with(char::is_numeric) && right.starts_with(char::is_numeric))
+    };
+    let has_ticked = |(old, new): (&Row, &Row)| {
+        old.content != new.content
+            && old.cells.len() == new.cells.len()
+            && old.cells.iter().zip(&new.cells).all(|(old, new)| old == new || is_time(old) && is_time(new))
+    };
+    again.compare(list).is_some_and(|it| it.old.len() == it.new.len() && it.old.iter().zip(it.new).all(has_ticked))
 }

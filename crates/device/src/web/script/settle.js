@@ -10,6 +10,9 @@ const SKIPPED_ANIMATION_MS = 1000;
 /** Frames that are waited for in one step. */
 const MAX_FRAMES = 8;
 
+/** Indicators of other pages that are remembered as never going away. */
+const MAX_FIXTURES = 200;
+
 /** Such work has no pauses while it goes on. If it comes back after one, it answers an input, and is waited for. */
 const UNBROKEN = /^(request|timer 0|timer message)/;
 
@@ -88,6 +91,25 @@ function currentWork(leftMs) {
 }
 
 /**
+ * An indicator that is always on its page, such as an icon with "loading" in its name, is a fixture of that page.
+ * @param {string} key
+ */
+function fixture(key) {
+  return `fixture ${location.pathname}${location.hash} ${key}`;
+}
+
+/**
+ * The fixtures to remember: those of other pages, and the indicators that are still on this one.
+ * @param {string[]} known
+ * @param {Set<string>} work
+ */
+function fixtures(known, work) {
+  const others = known.filter((key) => key.startsWith("fixture ") && !key.startsWith(fixture("")));
+  const own = [...work].filter((key) => key.startsWith("indicator ")).map(fixture);
+  return window === window.top ? [...others, ...own].slice(-MAX_FIXTURES) : [];
+}
+
+/**
  * Work that never ends is waited for once. It is then ignored for as long as it goes on, also after a reload.
  * @param {number} limitMs
  * @param {string[]} known What was ignored last time.
@@ -108,11 +130,12 @@ async function settle(limitMs, known) {
     const awaited = () => [...work].filter((key) => !restless.has(key));
     // Searching for indicators takes long, and matters only in the last look.
     if (quietLooks || waited >= limitMs) for (const key of liveRoots().flatMap(indicatorsIn)) work.add(key);
-    if (waited >= limitMs) for (const key of work) restless.add(key);
+    for (const key of work) if (waited >= limitMs || restless.has(fixture(key))) restless.add(key);
     quietLooks = awaited().length ? 0 : quietLooks + 1;
     if (quietLooks >= 2 || waited >= limitMs) {
       const goesOn = (/** @type {string} */ key) => work.has(key) || (!UNBROKEN.test(key) && shared.active.has(key));
-      return [...restless].filter((key) => goesOn(key) && key !== "request page").map((key) => key.toWellFormed());
+      const ignored = [...restless].filter((key) => goesOn(key) && key !== "request page");
+      return [...ignored, ...fixtures(known, work)].map((key) => key.toWellFormed());
     }
     // A timer may be there to give up on a request, so it must not overtake one.
     const hurried = awaited().some((key) => /^(request|timer message)/.test(key)) ? undefined : hurry(restless);

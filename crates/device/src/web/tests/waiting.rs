@@ -45,6 +45,21 @@ fn work_that_never_ends_is_waited_for_once() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn an_indicator_that_never_leaves_its_page_is_not_waited_for_on_the_next_visit() {
+    let home = r#"<p class=loading id=wheel>…</p><a id=away href=/away>Away</a>
+        <button id=stop onclick="wheel.remove()">Stop</button>"#;
+    let pages = [("/", home), ("/away", "<a id=home href=\"/\">Home</a>")];
+    let mut tab = Tab::with(&pages, &Options { settle: Duration::from_secs(2), ..Options::default() });
+    // The page would now be waited for longer than any test runs.
+    tab.browser.options.settle = Duration::from_secs(36_000);
+    tab.touch("away").touch("home");
+    assert_eq!(tab.widgets()[tab.find("wheel")].class.as_deref(), Some("progressbar"));
+    tab.touch("stop");
+    assert_eq!(tab.browser.restless, Vec::<String>::new());
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_stepper_is_no_sign_of_loading() {
     let tab = Tab::on("<p class=spinner id=count><b>-</b> 3 <b>+</b></p><p class=spinner id=size><input></p>");
     assert!(tab.widgets().iter().all(|widget| widget.class.as_deref() != Some("progressbar")));

@@ -33,7 +33,7 @@ fn a_violation_shrinks_to_a_script_that_reproduces_it() {
     let trace = sandbox.value("SELECT trace_id FROM minimized_traces");
     sandbox.write("replay.py", sandbox.ok(&["export", &trace, "--format", "selenium"]).out);
     for (server, strikes) in [(&faulty, true), (&sound, false)] {
-        let ran = play_with_selenium(&sandbox, &server.url());
+        let ran = play_with_selenium(&sandbox, server.url());
         assert_eq!((ran.code, ran.out.contains(FAULT)), (0, strikes), "{}{}", ran.out, ran.err);
     }
 }

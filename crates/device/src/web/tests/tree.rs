@@ -164,9 +164,9 @@ fn a_closed_menu_with_a_tooltip_offers_its_entries_only_after_a_click() {
     for (opener, entry) in [("aria-haspopup=menu", ""), ("", "role=menuitem")] {
         let mut tab = Tab::on(&format!(
             r#"<div id=more {opener} onmouseover="1" onclick="entries.hidden=false">More
-            <div id=entries hidden><a id=create {entry} href=/new>New</a></div></div>"#
+            <div id=entries hidden><a {entry} href=/new>New</a></div></div>"#
         ));
-        let offers_entry = |tab: &Tab| tab.offers().iter().any(|offer| offer.contains("create"));
+        let offers_entry = |tab: &Tab| tab.offers().iter().any(|offer| offer.contains("entries"));
         assert!(!offers_entry(&tab), "{}", tab.outline());
         assert!(offers_entry(tab.touch("more")), "{}", tab.outline());
     }

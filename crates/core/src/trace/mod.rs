@@ -1,6 +1,7 @@
 //! The vocabulary of a recording: widgets, layouts, events, instructions and the names they go by.
 
 mod action;
+mod assertion;
 mod base_model;
 mod capture;
 pub mod code;
@@ -24,6 +25,7 @@ mod turn;
 mod wording;
 
 pub use action::{Action, widget_at};
+pub use assertion::Assertion;
 pub use base_model::{BaseModel, Relation};
 pub use capture::Capture;
 pub use event::{Event, Gap, Lifecycle, Step};

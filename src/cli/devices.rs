@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
@@ -12,7 +12,7 @@ use tracelode_core::text::{printable, suggestion};
 use tracelode_core::{Error, Progress, Result};
 use tracelode_device::{Options, Reset, remote_host, web_address};
 use tracelode_drive::explore::{offer_texts, read_texts};
-use tracelode_drive::{Devices, Session};
+use tracelode_drive::{Devices, Preparation, Session};
 use tracelode_gui::explore::Texts;
 use tracelode_lake::settings::{App, Settings};
 use tracelode_lake::{Folder, Notes};
@@ -33,6 +33,8 @@ pub(super) struct Setup<'a> {
     texts: Option<Texts>,
     /// Those that the flags name as safe.
     hosts: Vec<String>,
+    /// The build that each device is compared with.
+    base: Option<Devices>,
 }
 
 pub(super) struct Opened {
@@ -133,7 +135,37 @@ impl<'a> Setup<'a> {
         }
         let devices =
             Devices { urls, copies: args.jobs.into(), options, build, screenshots: args.screenshots, preparation };
-        Ok(Setup { project, devices, app, access, secrets, texts, hosts })
+        Ok(Setup { project, devices, app, access, secrets, texts, hosts, base: None })
+    }
+
+    /// Pairs each device with one of the other build, if the flags name one. That has the same login and scope.
+    pub fn against(mut self, args: &args::Against) -> Result<Self> {
+        let Some(url) = &args.url else { return Ok(self) };
+        let head = &self.devices;
+        let reset = args.reset.as_deref().map(|reset| Reset::new(reset, Path::new(""))).transpose()?;
+        let misfit = if reset.is_some() != head.preparation.reset.is_some() {
+            Some("both builds must begin each run with the same data; give both --reset and --against-reset")
+        } else if head.urls.contains(url) && (reset.is_some() || url.starts_with("adb:") || url.starts_with("appium:"))
+        {
+            Some("--against names the device under test, which would get each event twice; start a second copy")
+        } else {
+            (!head.options.reads_trees)
+                .then_some("--against finds controls by their tree, so it does not go with --no-trees")
+        };
+        misfit.map_or(Ok(()), |cause| Err(Error::Usage(cause.into())))?;
+        check_hosts(self.project, std::slice::from_ref(url), &self.hosts)?;
+        if let Some(Reset::Url(url)) = &reset {
+            check_hosts(self.project, &[format!("web:{url}")], &self.hosts)?;
+        }
+        self.base = Some(Devices {
+            urls: vec![url.clone()],
+            copies: head.urls.len() * head.copies,
+            options: head.options.clone(),
+            build: args.build.clone(),
+            screenshots: head.screenshots,
+            preparation: Preparation { reset, ..head.preparation.clone() },
+        });
+        Ok(self)
     }
 
     /// Opens them, and tells what they cannot do.
@@ -143,6 +175,10 @@ impl<'a> Setup<'a> {
         progress.status("opening the device");
         let settings = &self.project.settings;
         let mut sessions = Session::open_all(&self.devices, &self.project.lake)?;
+        if let Some(base) = &self.base {
+            let bases = Session::open_all(base, &self.project.lake)?;
+            sessions.iter_mut().zip(bases).try_for_each(|(head, base)| head.pair_with(base))?;
+        }
         let caveats: BTreeSet<String> = sessions.iter().flat_map(Session::caveats).collect();
         caveats.iter().for_each(|caveat| progress.note(&printable(caveat)));
         if !self.hosts.is_empty() {

@@ -18,7 +18,7 @@ use super::terminal::{Exit, print, say};
 pub(super) fn run(project: &Project, args: &Explore) -> Result<Exit> {
     let mut devices = args.driving.devices.clone();
     devices.urls.extend(args.url.clone());
-    let setup = Setup::new(project, &devices, None)?;
+    let setup = Setup::new(project, &devices, None)?.against(&args.against)?;
     let (explored, _) = drive(project, setup, &args.driving, args.strategy, None)?;
     if explored.stored.is_some() {
         print(&format!("{}\n{}", summary(&explored), next_step(&project.lake)))?;

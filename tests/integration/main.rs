@@ -81,6 +81,7 @@ mod support;
 mod taint;
 mod tlog;
 mod traces;
+mod twin;
 mod web_faults;
 #[path = "../../benches/webapps/mod.rs"]
 mod webapps;

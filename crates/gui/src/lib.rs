@@ -10,3 +10,4 @@ pub mod pixels;
 pub mod property;
 pub mod rerun;
 pub mod statistics;
+pub mod twin;

@@ -90,6 +90,20 @@ pub(in crate::cli) struct Access {
     pub allow_own_account: bool,
 }
 
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Twin builds")]
+pub(in crate::cli) struct Against {
+    /// Send each event to this other build too, such as the last release, to find where the two part
+    #[arg(id = "against", long, value_name = "URL", value_parser = device)]
+    pub url: Option<String>,
+    /// The same as --reset, for that build
+    #[arg(id = "against-reset", long, value_name = "CMD|URL", requires = "against", value_parser = NonEmptyStringValueParser::new())]
+    pub reset: Option<String>,
+    /// The same as --build, for that build [default: its version name, or `base`]
+    #[arg(id = "against-build", long, value_name = "NAME", requires = "against", value_parser = NonEmptyStringValueParser::new())]
+    pub build: Option<String>,
+}
+
 #[derive(Args)]
 pub(in crate::cli) struct Play {
     /// The steps: a file from `tracelode record`, or TOML
@@ -112,6 +126,8 @@ pub(in crate::cli) struct Explore {
     pub strategy: Option<Strategy>,
     #[command(flatten)]
     pub driving: Driving,
+    #[command(flatten)]
+    pub against: Against,
 }
 
 #[derive(Args)]

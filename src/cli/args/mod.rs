@@ -16,7 +16,7 @@ pub(super) use tracelode_lake::cli::{Common, Ingest, Reading};
 use tracelode_lake::settings::{Cause, Floor};
 
 pub(super) use self::cluster::ClusterCommand;
-pub(super) use self::drive::{Access, Devices, Driving, Explore, Fuzz, Play, Record, Rerun};
+pub(super) use self::drive::{Access, Against, Devices, Driving, Explore, Fuzz, Play, Record, Rerun};
 pub(super) use self::lake::{Forget, LakeCommand};
 pub(super) use self::minimize::{Goal, Method, Minimize, Search};
 pub(super) use self::property::{Out, PropertyCommand};

@@ -14,6 +14,7 @@ mod instruction;
 mod layout;
 mod outline;
 mod packed;
+mod pairing;
 mod port;
 mod reading;
 mod request;
@@ -37,6 +38,7 @@ pub use instruction::{Entry, Execution, Instruction, MAX_DEPTH, MAX_SITES, Membe
 pub use layout::{Flags, Layout, LayoutError, Widget};
 pub use outline::Outline;
 pub use packed::{PackedLayout, WidgetRef};
+pub use pairing::{Pairing, Side};
 pub use port::{Port, Ports};
 pub use reading::Notice;
 pub use request::Request;

@@ -10,6 +10,7 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 mod texts;
+mod twin;
 mod worker;
 
 use std::collections::HashSet;

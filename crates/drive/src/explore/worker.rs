@@ -14,6 +14,7 @@ use tracelode_gui::explore::{Budget, Submission};
 use super::fuzzing::{FuzzedRun, Fuzzing};
 use super::pixel_policy::Experience;
 use super::policy::Policy;
+use super::twin::Twin;
 use crate::session::{Sent, Session};
 
 /// A run ends after so many inputs in a row that were not delivered. An unrecorded one costs next to nothing.
@@ -65,6 +66,7 @@ pub(super) struct Worker {
     session: Session,
     policy: Policy,
     fuzzing: Option<Fuzzing>,
+    twin: Option<Twin>,
     idle_runs: u32,
 }
 
@@ -75,8 +77,8 @@ impl Shared<'_> {
 }
 
 impl Worker {
-    pub fn new(session: Session, policy: Policy, fuzzing: Option<Fuzzing>) -> Self {
-        Worker { session, policy, fuzzing, idle_runs: 0 }
+    pub fn new(mut session: Session, policy: Policy, fuzzing: Option<Fuzzing>) -> Self {
+        Worker { twin: session.take_base().map(Twin::new), session, policy, fuzzing, idle_runs: 0 }
     }
 
     pub fn session(&self) -> &Session {
@@ -86,7 +88,11 @@ impl Worker {
     pub fn run(&mut self, job: &Job, shared: &Shared<'_>) -> Report {
         job.news.iter().for_each(|experience| self.policy.learn(experience));
         let mut report = Report::default();
-        match self.drive(job, shared, &mut report) {
+        let loss = match (self.drive(job, shared, &mut report), &mut self.twin) {
+            (Ok(None), Some(twin)) => twin.repeat(&mut self.session, job, shared),
+            (loss, _) => loss,
+        };
+        match loss {
             Ok(None) => {}
             // Ctrl-C also reaches the programs that a device runs.
             _ if shared.stop.load(Relaxed) => {}
@@ -102,8 +108,13 @@ impl Worker {
     /// Gives the cause if the device was lost.
     fn drive(&mut self, job: &Job, shared: &Shared<'_>, report: &mut Report) -> Result<Option<String>> {
         let (app, policy) = (self.session.app().clone(), &mut self.policy);
-        let mut run = match self.session.start(job.seed, Some(&job.file), &job.header)? {
-            Ok(run) => run,
+        let url = self.session.source().url.clone();
+        let started = match &mut self.twin {
+            Some(twin) => twin.start(&mut self.session, job)?.map(|(run, transcript)| (run, Some(transcript))),
+            None => self.session.start(job.seed, Some(&job.file), &job.header)?.map(|run| (run, None)),
+        };
+        let (mut run, mut transcript) = match started {
+            Ok(started) => started,
             Err(cause) => return Ok(Some(cause)),
         };
         report.has_file = true;
@@ -112,7 +123,7 @@ impl Worker {
         let mut fuzzed = self.fuzzing.as_ref().map(|it| FuzzedRun::new(it, Id(job.seed).then(2).0, shared.stop));
         let mut loss = None;
         let (mut refusals, mut last_refusal, mut has_used_app) = (0, None, false);
-        while report.events < job.events as u64 && !shared.is_over() && loss.is_none() {
+        while report.events < job.events as u64 && !shared.is_over() && loss.is_none() && !run.needs_reset() {
             let chosen = match &mut fuzzed {
                 Some(fuzzed) => fuzzed.choose(&run, policy),
                 None => policy.choose(&run),
@@ -131,7 +142,10 @@ impl Worker {
             let input = run.redactor().replayable(input);
             let uses_app =
                 run.observation().package == app.package && (input.target().is_some() || input.point().is_some());
-            let sent = run.send(&input)?;
+            let sent = match &mut transcript {
+                Some(transcript) => transcript.send(&mut run, &input)?,
+                None => run.send(&input)?,
+            };
             fuzzed.iter_mut().try_for_each(|fuzzed| fuzzed.note(&mut run, &input, &sent))?;
             let is_step = match sent {
                 Sent::Done { crashes } => {
@@ -177,8 +191,6 @@ impl Worker {
             (_, Some(fault)) => format!("the last input was refused: {fault}"),
             _ => "its screen offers none".to_owned(),
         };
-        drop(run);
-        let url = &self.session.source().url;
         Err(Error::Failed(format!("{url}: gave up after {MAX_IDLE_RUNS} runs that used no control of the app; {why}")))
     }
 }

@@ -5,6 +5,7 @@ mod login;
 mod run;
 #[cfg(test)]
 mod tests;
+mod twin;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -47,6 +48,8 @@ pub struct Session {
     login: Login,
     camera: Option<Camera>,
     redactor: Redactor,
+    /// The build that this one is compared with.
+    base: Option<Box<Session>>,
 }
 
 impl Session {
@@ -71,12 +74,14 @@ impl Session {
             login,
             camera: None,
             redactor,
+            base: None,
         })
     }
 
     /// Gives it the values of tokens, and secrets to conceal beside what goes into password fields.
     pub fn keep(&mut self, secrets: Secrets) {
         self.app.site.iter_mut().for_each(|site| _ = secrets.conceal_in(&mut site.title));
+        self.base.iter_mut().for_each(|base| base.keep(secrets.clone()));
         self.redactor = Redactor::new(secrets);
     }
 

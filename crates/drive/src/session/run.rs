@@ -8,6 +8,7 @@ use tracelode_core::trace::{Capture, Ending, Input, Layout, Request};
 use tracelode_device::{Fault, Observation};
 use tracelode_gui::explore::Account;
 
+use super::twin::Follower;
 use super::{PAUSE_BEFORE_SECOND_LOOK, Session};
 use crate::recorder::{Recorder, Shot};
 use crate::redactor::Redactor;
@@ -33,6 +34,8 @@ pub(crate) struct Run<'a> {
     outcome: Outcome,
     /// `None` unless somebody listens.
     news: Option<Vec<RunEvent>>,
+    /// The base build, if it gets every input too.
+    pub(super) follower: Option<Box<Follower<'a>>>,
 }
 
 /// What a recording has, in its order.
@@ -55,7 +58,21 @@ pub(crate) struct Outcome {
 
 impl<'a> Run<'a> {
     pub(super) fn new(session: &'a mut Session, recorder: Recorder, screen: Observation) -> Self {
-        Run { session, recorder, screen, outcome: Outcome::default(), news: None }
+        Run { session, recorder, screen, outcome: Outcome::default(), news: None, follower: None }
+    }
+
+    /// The base build's side of the run, if there is one.
+    pub fn base(&mut self) -> Option<&mut Run<'a>> {
+        self.follower.as_mut().map(|follower| follower.run())
+    }
+
+    /// Whether the base build has gone its own way for good.
+    pub fn needs_reset(&self) -> bool {
+        self.follower.as_ref().is_some_and(|follower| follower.needs_reset())
+    }
+
+    pub(super) fn is_repeatable(&self) -> bool {
+        self.session.source.is_repeatable
     }
 
     /// What the next input goes to.
@@ -129,6 +146,11 @@ impl<'a> Run<'a> {
 
     /// When this returns, the step is in the file. An error ends the session.
     pub fn send(&mut self, input: &Input) -> Result<Sent> {
+        if let Some(mut follower) = self.follower.take() {
+            let sent = follower.send(self, input);
+            self.follower = Some(follower);
+            return sent;
+        }
         let time = (!self.session.source.is_repeatable).then(SystemTime::now);
         let input = &self.session.redactor.conceal_input(input);
         match self.session.perform(input)? {
@@ -183,6 +205,9 @@ impl<'a> Run<'a> {
 
     /// Gives the app a moment, and says whether it then shows another screen. The inner error says how the device was lost.
     pub fn wait(&mut self) -> Result<Result<bool, String>> {
+        if let Some(Err(cause)) = self.base().map(Run::wait).transpose()? {
+            return Ok(Err(cause));
+        }
         self.session.pause(PAUSE_BEFORE_SECOND_LOOK);
         match self.look_again()? {
             Ok(has_changed) => Ok(Ok(has_changed)),

@@ -5,7 +5,7 @@ mod time;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
-use tracelode_core::trace::{self, Ending, Lifecycle, Rerun};
+use tracelode_core::trace::{self, Ending, Lifecycle, Pairing, Rerun};
 
 pub use self::screen::{Screen, Target};
 pub use self::time::Time;
@@ -34,6 +34,7 @@ pub struct Header {
     pub strategy: Option<String>,
     pub origin: Option<String>,
     pub title: Option<String>,
+    pub pair: Option<Pairing>,
     /// With it, what follows is no run.
     pub rerun: Option<Box<Rerun>>,
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tracelode_core::Result;
 use tracelode_core::secrets::{Blackout, Secrets};
 use tracelode_core::text::path_text;
-use tracelode_core::trace::{Digest, Id, PackedLayout, Request, Step};
+use tracelode_core::trace::{Digest, Id, PackedLayout, Pairing, Request, Step};
 pub(super) use tracelode_formats::Severity;
 use tracelode_formats::clock::Clock;
 use tracelode_formats::{Diagnostic, crash, json_lines};
@@ -249,6 +249,7 @@ pub(super) struct Run {
     pub strategy: Option<String>,
     pub origin: Option<String>,
     pub title: Option<String>,
+    pub pairing: Option<Pairing>,
     pub steps: Vec<Step>,
     pub captures: Vec<Capture>,
     pub screenshots: Vec<Screenshot>,

@@ -87,7 +87,7 @@ impl Tables {
         key: &str,
         arrival: Option<i64>,
     ) -> Result<()> {
-        let (run_id, app) = (&identity.run_id, &run.subject.app);
+        let (run_id, app, pairing) = (&identity.run_id, &run.subject.app, run.pairing.as_ref());
         let times = run.steps.iter().filter_map(|step| step.time);
         let screens = run.captures.iter().map(|capture| &capture.recorder_id).unique().count();
         self.push(
@@ -96,7 +96,8 @@ impl Tables {
                 run_id: run_id, app: app, build: &run.subject.build, format: run.format, source: source,
                 package: &run.subject.package, started_at: times.clone().min(), ended_at: times.max(),
                 steps: run.steps.len(), screens: screens, strategy: &run.strategy, origin: &run.origin,
-                title: &run.title, arrival: arrival,
+                title: &run.title, arrival: arrival, pair_id: pairing.map(|it| it.id.as_str()),
+                pair_side: pairing.map(|it| it.side.into_str()), pair_round: pairing.map(|it| it.round),
             },
         )?;
         self.push(

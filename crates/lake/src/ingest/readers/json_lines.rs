@@ -158,6 +158,7 @@ impl File<'_, '_> {
         let mut timeline = Timeline::new(self.reader.subject_called(package, header.build, app.as_deref()), "jsonl");
         timeline.add_part(0, own_name);
         timeline.describe(header.strategy, header.origin, header.title);
+        header.pair.into_iter().for_each(|pairing| timeline.pair(pairing));
         Open { timeline, app, place: 0, log_hashes: LogHashes::default(), is_empty: true }
     }
 

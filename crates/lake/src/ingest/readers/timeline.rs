@@ -1,7 +1,7 @@
 //! Builds a run from screens and events that come in the order in which they happened.
 
 use tracelode_core::secrets::Blackout;
-use tracelode_core::trace::{Digest, Event, Gap, Id, Layout, Step, widget_at};
+use tracelode_core::trace::{Digest, Event, Gap, Id, Layout, Pairing, Step, widget_at};
 use tracelode_formats::ScreenTree;
 
 use crate::ingest::recording::{Capture, Image, Logs, Piece, Run, Screen, Screenshot, Subject};
@@ -49,6 +49,14 @@ impl Timeline {
 
     pub fn describe(&mut self, strategy: Option<String>, origin: Option<String>, title: Option<String>) {
         (self.run.strategy, self.run.origin, self.run.title) = (strategy, origin, title);
+    }
+
+    /// Runs of a pair can be alike in all else, and are still not one run.
+    pub fn pair(&mut self, pairing: Pairing) {
+        let mut content = Digest::default();
+        content.text(pairing.id.as_str()).text(pairing.side.into_str()).number(pairing.round.cast_unsigned().into());
+        self.add_part(0, content.finish());
+        self.run.pairing = Some(pairing);
     }
 
     pub fn layout(&self) -> Option<&Layout> {

@@ -4,6 +4,7 @@ pub mod anomaly;
 pub mod calibrate;
 pub mod effect;
 pub mod explore;
+pub mod judge;
 pub mod minimize;
 pub mod model;
 pub mod pixels;

@@ -30,6 +30,8 @@ pub(super) const WIDGETS_AND_SECRETS: Input = widgets!("layout_id password").ord
 /// The same with positions and focus, in any order or sorted.
 pub(super) const UNSORTED_WIDGETS: Input = widgets!("layout_id x1 y1 x2 y2 focused");
 pub(super) const PLACED_WIDGETS: Input = UNSORTED_WIDGETS.ordered_by(WIDGETS.order);
+/// All that a device showed of them, in any order.
+pub(super) const WIDGETS_AS_SHOWN: Input = widgets!("layout_id x1 y1 x2 y2 focused password expanded invalid");
 /// The same as [`WIDGETS`] where `layout_id` is a key.
 pub(super) const WIDGETS_OF_ONE: Input = widgets!("").ordered_by(&["idx"]);
 

@@ -8,6 +8,8 @@ mod convergence;
 mod differences;
 mod flows;
 mod gathered;
+mod law_verdicts;
+mod laws;
 mod layouts;
 mod masks;
 mod pages;

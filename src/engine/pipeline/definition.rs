@@ -21,6 +21,7 @@ pub(super) const BUILT_IN: &[(&str, &str)] = built_in![
     "crash_logs",
     "crashes",
     "effects",
+    "laws",
     "health",
     "compare",
     "properties",

@@ -1,0 +1,5 @@
+//! See `tracelode-fingerprint`.
+
+fn main() -> std::io::Result<()> {
+    tracelode_fingerprint::export()
+}

@@ -1,0 +1,110 @@
+//! What a step means to the user.
+
+use tracelode_core::trace::{Flags, Input, Region};
+use tracelode_core::words::Meaning;
+
+use crate::view::{Value, View};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Act {
+    Launch,
+    Back,
+    /// Scrolls, points, or puts the focus in a field.
+    Look,
+    /// Types into a field, or chooses one of its options.
+    Edit,
+    Toggle,
+    Submit,
+    Cancel,
+    Create,
+    Duplicate,
+    Destroy,
+    Undo,
+    Redo,
+    /// Clicks the header of this column of the screen's table.
+    Sort(usize),
+    Previous,
+    Next,
+    /// Clicks the number of a page.
+    Page,
+    /// Any other click.
+    Click,
+    Other,
+}
+
+impl Act {
+    pub fn of(input: &Input, view: &View) -> Act {
+        if input.target().is_some_and(|idx| idx >= view.widgets().len()) {
+            return Act::Other;
+        }
+        match *input {
+            Input::Launch => Act::Launch,
+            Input::Scroll(..) | Input::Swipe(..) | Input::Hover(_) => Act::Look,
+            Input::SetText(..) => Act::Edit,
+            Input::Touch(idx) => Act::of_touch(view.screen().receiver(idx, input.kind()), view),
+            Input::Key(ref key, field) => match key.as_str() {
+                "BACK" => Act::Back,
+                "ESCAPE" => Act::Cancel,
+                "CTRL+Z" => Act::Undo,
+                "CTRL+Y" | "CTRL+SHIFT+Z" => Act::Redo,
+                "ENTER" if field.is_some_and(|idx| view.class(idx) != "textarea") => Act::Submit,
+                _ => Act::Other,
+            },
+            _ => Act::Other,
+        }
+    }
+
+    fn of_touch(idx: usize, view: &View) -> Act {
+        if let Some(field) = view.field_around(idx) {
+            return match field.value {
+                Value::Switch(_) => Act::Toggle,
+                _ if field.idx == idx => Act::Look,
+                _ => Act::Edit,
+            };
+        }
+        let (screen, text) = (view.screen(), view.text(idx));
+        let column = view.table().and_then(|table| table.column_at(view, idx));
+        let is_data = text.split(' ').count() > MAX_CAPTION_WORDS;
+        let says = |meaning| !is_data && view.says(idx).has(meaning);
+        let is_in_form = [Region::Form, Region::Dialog].iter().any(|&it| screen.region_around(idx, it).is_some());
+        let may_submit = view.class(idx) != "a" && !view.fields().is_empty();
+        match column {
+            Some(column) if view.widgets()[idx].text.is_some() => Act::Sort(column),
+            _ if says(Meaning::Redo) => Act::Redo,
+            _ if says(Meaning::Undo) => Act::Undo,
+            _ if says(Meaning::Destroy) => Act::Destroy,
+            _ if says(Meaning::Cancel) => Act::Cancel,
+            _ if says(Meaning::Duplicate) => Act::Duplicate,
+            _ if says(Meaning::Previous) || ["‹", "<", "←"].contains(&text.as_str()) => Act::Previous,
+            _ if says(Meaning::Next) && !is_in_form || ["›", ">", "→"].contains(&text.as_str()) => Act::Next,
+            _ if says(Meaning::Create) && !is_in_form => Act::Create,
+            _ if may_submit && (says(Meaning::Submit) || says(Meaning::Search)) => Act::Submit,
+            _ if is_page_number(view, idx) => Act::Page,
+            _ => Act::Click,
+        }
+    }
+
+    /// Whether it only shows other rows of the same list.
+    pub fn is_browsing(self) -> bool {
+        matches!(self, Act::Sort(_) | Act::Previous | Act::Next | Act::Page)
+    }
+
+    /// Whether it may change the app's data.
+    pub fn may_write(self) -> bool {
+        use Act::*;
+        matches!(self, Submit | Create | Duplicate | Destroy | Undo | Redo | Other)
+    }
+}
+
+/// A longer text is data or prose, and a word in it does not say what a click does.
+const MAX_CAPTION_WORDS: usize = 5;
+
+/// A number in a row of numbers, of which one is marked as the current and has its neighbour beside it. The choices of
+/// a page's size have no such neighbour.
+pub(crate) fn is_page_number(view: &View, idx: usize) -> bool {
+    let number = |at: usize| view.text(at).parse::<u32>().ok();
+    let row = view.screen().row_around(idx).filter(|&row| number(row).is_some());
+    let pages = || row.into_iter().flat_map(|row| view.capture.layout.children(view.widgets()[row].parent));
+    let current = pages().filter(|&row| view.subtree(row).any(|at| view.has(at, Flags::SELECTED))).find_map(number);
+    current.is_some_and(|current| pages().filter_map(number).any(|other| other.abs_diff(current) == 1))
+}

@@ -1,0 +1,104 @@
+//! An action and its inverse restore the screen: Next and Previous, a switch twice, and Undo after a row came or went.
+//!
+//! Each is a convention. A switch may have side effects, and a pager may snap to whole weeks.
+
+use rustc_hash::FxHashMap;
+use tracelode_core::text::count;
+use tracelode_core::trace::{Assertion, Flags, Id, Region, quoted};
+
+use crate::act::Act;
+use crate::check::{Checks, Failure, Law};
+use crate::trail::{Trail, Turn};
+use crate::view::{View, collapsed};
+
+static STEP_BACK: Law = Law::convention("step_back");
+static TOGGLE: Law = Law::convention("toggle_back");
+static UNDO: Law = Law::convention("undo");
+
+pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
+    let (first, second) = (trail.ago(1)?, trail.now());
+    if !first.has_stayed() || !second.has_stayed() || first.before.has_content_of(&first.after) {
+        return None;
+    }
+    let (law, origin) = match (first.act, second.act) {
+        (Act::Next, Act::Previous) | (Act::Previous, Act::Next) => (&STEP_BACK, &*first.before),
+        (Act::Toggle, Act::Toggle) if is_same_switch(first, second) => (&TOGGLE, &*first.before),
+        (Act::Destroy | Act::Duplicate | Act::Create, Act::Undo) if second.has_effect() => {
+            // A step that changed no row leaves an earlier one to be undone.
+            (&UNDO, trail.origin(1).filter(|origin| difference(origin, &first.after).is_some())?)
+        }
+        _ => return None,
+    };
+    // Only rows are compared: a breadcrumb or a status line may rightly tell of the last action.
+    let failure = difference(origin, &second.after).map(|(text, times)| Failure {
+        expected: format!("The {} takes back the {}.", second.control(), first.control()),
+        got: format!(
+            "{} is shown {}, instead of {}.",
+            quoted(&text),
+            count(second.after.times_shown(&text), "time"),
+            count(times, "time")
+        ),
+        assertion: Assertion::Text { text, min: times, max: Some(times), widget: None },
+    });
+    checks.add(law, if law == &STEP_BACK { "" } else { second.site() }, failure);
+    Some(())
+}
+
+fn is_same_switch(first: &Turn, second: &Turn) -> bool {
+    let key = |turn: &Turn| Some(turn.before.field_around(turn.target?)?.key);
+    let is_on = |turn: &Turn| turn.target.is_some_and(|idx| turn.before.has(idx, Flags::CHECKED));
+    // A radio button or a tab stays on.
+    let is_back = key(first).and_then(|key| Some(first.before.field(key)?.value == second.after.field(key)?.value));
+    key(first) == key(second) && is_on(first) != is_on(second) && is_back == Some(true)
+}
+
+/// A text of a row that the screens show a different number of times, and how often the first does.
+fn difference(origin: &View, now: &View) -> Option<(String, usize)> {
+    let mut balance = FxHashMap::<Id, isize>::default();
+    for (view, sign) in [(origin, 1), (now, -1)] {
+        row_texts(view).for_each(|text| *balance.entry(Id::of(text)).or_default() += sign);
+    }
+    let text = collapsed(row_texts(origin).chain(row_texts(now)).find(|text| balance[&Id::of(text)] != 0)?);
+    let times = origin.times_shown(&text);
+    Some((text, times))
+}
+
+fn row_texts(view: &View) -> impl Iterator<Item = &str> {
+    let is_in_row = |idx: usize| view.is_listed(idx) && view.screen().region_around(idx, Region::Menu).is_none();
+    view.content()
+        .iter()
+        .filter(move |(idx, _)| is_in_row(*idx))
+        .filter_map(|&(idx, _)| view.widgets()[idx].text.as_deref())
+}
+
+#[cfg(test)]
+mod tests {
+    use tracelode_core::trace::{Assertion, Capture};
+
+    use crate::sketch::{Run, page};
+
+    fn list(rows: &[&str], switch: &str) -> Capture {
+        let rows = String::from_iter(rows.iter().map(|row| format!("\n  li \"{row}\"")));
+        let buttons = String::from_iter(["Previous", "Next", "Remove", "Undo"].map(|it| format!("\n button #{it}")));
+        page("/", &format!("body{buttons}\n checkbox #done {switch}\n ul{rows}"))
+    }
+
+    #[test]
+    fn an_inverse_restores_the_rows() {
+        for (law, first, second, switch) in [
+            ("step_back", "Next", "Previous", ""),
+            ("undo", "Remove", "Undo", ""),
+            ("toggle_back", "done", "done", "+checked"),
+        ] {
+            let back =
+                |rows| Run::on(list(&["a", "b"], "")).click(first, list(&["a"], switch)).click(second, list(rows, ""));
+            assert_eq!(back(&["a", "b"]).held(law), Some(true), "{law}");
+            let run = back(&["a", "b", "b"]);
+            assert_eq!(run.held(law), Some(false), "{law}");
+            assert_eq!(
+                run.failure().assertion,
+                Assertion::Text { text: "b".into(), min: 1, max: Some(1), widget: None }
+            );
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The laws. Each file says which it checks, and when they are wrong.
+
+mod controls;
+mod counts;
+mod detour;
+mod distinct;
+mod inverse;
+mod links;
+mod numbering;
+mod paging;
+mod query;
+mod read_back;
+mod search;
+mod select_all;
+mod sort;
+mod stale;
+
+use crate::check::Checks;
+use crate::trail::Trail;
+
+/// Follows one run.
+pub(crate) trait Detector {
+    fn step(&mut self, trail: &Trail, checks: &mut Checks);
+}
+
+/// One that needs no memory but the trail.
+impl<F: Fn(&Trail, &mut Checks) -> Option<()>> Detector for F {
+    fn step(&mut self, trail: &Trail, checks: &mut Checks) {
+        self(trail, checks);
+    }
+}
+
+pub(crate) fn all() -> Vec<Box<dyn Detector>> {
+    vec![
+        Box::<read_back::ReadBack>::default(),
+        Box::new(query::check),
+        Box::new(counts::check),
+        Box::new(links::check),
+        Box::new(paging::check),
+        Box::new(sort::check),
+        Box::<search::Search>::default(),
+        Box::<detour::Detour>::default(),
+        Box::new(inverse::check),
+        Box::<controls::Controls>::default(),
+        Box::<select_all::SelectAll>::default(),
+        Box::<distinct::Distinct>::default(),
+        Box::new(numbering::check),
+        Box::<stale::Stale>::default(),
+    ]
+}

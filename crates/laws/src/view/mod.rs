@@ -1,0 +1,173 @@
+//! A screen as the laws read it: its lists, its fields, and the counts that it states.
+
+mod count;
+mod field;
+mod list;
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use itertools::Itertools;
+use tracelode_core::trace::{Capture, Flags, Id, Screen, Widget, short_id};
+use tracelode_core::words::{Meanings, Words};
+
+pub use self::count::Count;
+pub use self::field::{Field, Value};
+pub use self::list::{Cell, List, Row};
+
+/// Each part is worked out when it is first asked for.
+pub struct View {
+    pub capture: Capture,
+    lists: OnceCell<Vec<List>>,
+    fields: OnceCell<Vec<Field>>,
+    counts: OnceCell<Vec<Count>>,
+    content: OnceCell<Vec<(usize, Id)>>,
+}
+
+impl View {
+    pub fn new(capture: Capture) -> Self {
+        let (lists, fields, counts, content) = Default::default();
+        View { capture, lists, fields, counts, content }
+    }
+
+    pub fn screen(&self) -> Screen<'_> {
+        self.capture.layout.screen()
+    }
+
+    pub fn widgets(&self) -> &[Widget] {
+        self.capture.layout.widgets()
+    }
+
+    pub fn subtree(&self, idx: usize) -> Range<usize> {
+        idx..self.capture.layout.end(idx)
+    }
+
+    pub fn class(&self, idx: usize) -> &str {
+        self.widgets()[idx].class.as_deref().unwrap_or_default()
+    }
+
+    pub fn has(&self, idx: usize, flags: Flags) -> bool {
+        self.widgets()[idx].flags.has(flags)
+    }
+
+    pub fn selector(&self, idx: usize) -> &str {
+        &self.screen().selectors()[idx]
+    }
+
+    pub(crate) fn shows(&self, capture: &Capture) -> bool {
+        self.capture.activity == capture.activity && self.widgets() == capture.layout.widgets()
+    }
+
+    pub fn has_route_of(&self, other: &View) -> bool {
+        self.capture.activity == other.capture.activity
+    }
+
+    /// Whether only the focus differs.
+    pub fn is_same(&self, other: &View) -> bool {
+        let unfocused = |widget: &Widget| widget.flags | Flags::FOCUSED;
+        let is_same = |(a, b): (&Widget, &Widget)| {
+            (&a.text, &a.description, a.bounds, unfocused(a)) == (&b.text, &b.description, b.bounds, unfocused(b))
+        };
+        self.has_route_of(other)
+            && self.widgets().len() == other.widgets().len()
+            && self.widgets().iter().zip(other.widgets()).all(is_same)
+    }
+
+    /// The texts in a widget, or else the descriptions of its icons.
+    pub fn text(&self, idx: usize) -> String {
+        let shown = || self.subtree(idx).filter(|&at| self.screen().is_shown(at) && self.class(at) != "option");
+        let joined = |of: fn(&Widget) -> Option<&str>| {
+            shown().filter_map(|at| of(&self.widgets()[at])).flat_map(str::split_whitespace).join(" ")
+        };
+        Some(joined(|it| it.text.as_deref()))
+            .filter(|text| !text.is_empty())
+            .unwrap_or_else(|| joined(|it| it.description.as_deref()))
+    }
+
+    /// What the words in a widget's caption and id mean.
+    pub fn says(&self, idx: usize) -> Meanings {
+        let (words, widget) = (Words::in_use(), &self.widgets()[idx]);
+        let caption = if self.screen().is_field(idx) { String::new() } else { self.text(idx) };
+        let names = [Some(caption.as_str()), widget.description.as_deref(), widget.id().map(short_id)];
+        names.into_iter().flatten().fold(Meanings::default(), |all, name| all | words.within(name))
+    }
+
+    /// The widgets that show a text or a tick, each with a hash of that. Passing notices are left out.
+    pub fn content(&self) -> &[(usize, Id)] {
+        self.content.get_or_init(|| {
+            let screen = self.screen();
+            let piece = |(idx, widget): (usize, &Widget)| {
+                let text = widget.text.as_deref().unwrap_or_default().trim();
+                let is_content = !text.is_empty() || widget.flags.has(Flags::CHECKABLE);
+                (is_content && screen.is_shown(idx) && screen.notice(idx).is_none())
+                    .then(|| (idx, Id::of(text).then(widget.flags.has(Flags::CHECKED).into())))
+            };
+            self.widgets().iter().enumerate().filter_map(piece).collect()
+        })
+    }
+
+    pub fn has_content_of(&self, other: &View) -> bool {
+        self.has_route_of(other) && self.content().iter().map(|it| it.1).eq(other.content().iter().map(|it| it.1))
+    }
+
+    /// How many widgets have just this caption.
+    pub fn times_shown(&self, text: &str) -> usize {
+        let has_text = |&idx: &usize| self.widgets()[idx].caption().is_some_and(|it| collapsed(it) == text);
+        (0..self.widgets().len()).filter(has_text).filter(|&idx| self.screen().is_shown(idx)).count()
+    }
+
+    /// Whether a widget is in a list that is marked as one.
+    pub fn is_listed(&self, idx: usize) -> bool {
+        self.screen().upwards(idx).any(|at| self.screen().is_list(at))
+    }
+
+    pub fn lists(&self) -> &[List] {
+        self.lists.get_or_init(|| list::all(self))
+    }
+
+    /// The table with named columns that has the most rows.
+    pub fn table(&self) -> Option<&List> {
+        self.lists().iter().filter(|list| !list.headers.is_empty()).max_by_key(|list| list.rows.len())
+    }
+
+    pub fn fields(&self) -> &[Field] {
+        self.fields.get_or_init(|| field::all(self))
+    }
+
+    pub fn field(&self, key: Id) -> Option<&Field> {
+        self.fields().iter().find(|field| field.key == key)
+    }
+
+    /// The field that a widget is, or is an option of.
+    pub fn field_around(&self, idx: usize) -> Option<&Field> {
+        self.fields().iter().find(|field| self.subtree(field.idx).contains(&idx))
+    }
+
+    pub fn search_field(&self) -> Option<&Field> {
+        self.fields().iter().find(|field| field.is_search)
+    }
+
+    pub fn counts(&self) -> &[Count] {
+        self.counts.get_or_init(|| count::all(self))
+    }
+
+    /// How many rows the screen says that there are over all pages, if it says just one number.
+    pub fn total(&self) -> Option<&Count> {
+        let stated = || self.counts().iter().filter(|count| !self.screen().is_control(count.idx));
+        stated().next().filter(|_| stated().map(|count| count.total).all_equal())
+    }
+
+    /// The innermost widget around both.
+    pub fn common_ancestor(&self, a: usize, b: usize) -> Option<usize> {
+        self.screen().upwards(a).find(|&at| self.subtree(at).contains(&b))
+    }
+}
+
+pub fn collapsed(text: &str) -> String {
+    text.split_whitespace().join(" ")
+}
+
+/// A name in the form in which labels, ids and headers are compared: `Due date:` as `duedate`.
+pub fn plain(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

@@ -25,6 +25,7 @@ pub enum Meaning {
     Create,
     Edit,
     Destroy,
+    Send,
     Duplicate,
     Previous,
     Next,

@@ -88,6 +88,8 @@ pub(crate) struct Trail {
     turns: VecDeque<Turn>,
     /// What each edited field held at first.
     originals: FxHashMap<Id, Value>,
+    /// Whether the user has scrolled on this page. A phone shows only the rows in sight.
+    pub has_scrolled: bool,
 }
 
 impl Trail {
@@ -132,6 +134,8 @@ impl Trail {
         let is_typing = || after.fields().iter().any(|field| after.has(field.idx, Flags::FOCUSED));
         let is_key = matches!(input, Some(Input::Key(..)));
         let act = if matches!(act, Act::Undo | Act::Redo) && is_key && is_typing() { Act::Other } else { act };
+        let is_scroll = matches!(input, Some(Input::Scroll(..) | Input::Swipe(..)));
+        self.has_scrolled = (self.has_scrolled || is_scroll) && before.has_route_of(&after);
         let aimed = input.as_ref().and_then(|input| Some((input.target()?, input.kind())));
         let target = aimed.filter(|(idx, _)| *idx < before.widgets().len());
         let target = target.map(|(idx, kind)| before.screen().receiver(idx, kind));

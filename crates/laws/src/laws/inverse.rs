@@ -9,7 +9,7 @@ use tracelode_core::trace::{Assertion, Flags, Id, Region, quoted};
 use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
-use crate::view::{View, collapsed};
+use crate::view::{Value, View, collapsed};
 
 static STEP_BACK: Law = Law::convention("step_back");
 static TOGGLE: Law = Law::convention("toggle_back");
@@ -17,7 +17,7 @@ static UNDO: Law = Law::convention("undo");
 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let (first, second) = (trail.ago(1)?, trail.now());
-    if !first.has_stayed() || !second.has_stayed() || first.before.has_content_of(&first.after) {
+    if trail.has_scrolled || !first.has_stayed() || !second.has_stayed() || first.before.has_content_of(&first.after) {
         return None;
     }
     let (law, origin) = match (first.act, second.act) {
@@ -49,7 +49,16 @@ fn is_same_switch(first: &Turn, second: &Turn) -> bool {
     let is_on = |turn: &Turn| turn.target.is_some_and(|idx| turn.before.has(idx, Flags::CHECKED));
     // A radio button or a tab stays on.
     let is_back = key(first).and_then(|key| Some(first.before.field(key)?.value == second.after.field(key)?.value));
-    key(first) == key(second) && is_on(first) != is_on(second) && is_back == Some(true)
+    // A switch for all rows does not know which of them were on.
+    let others = |view: &View| {
+        let switches =
+            view.fields().iter().filter(|it| matches!(it.value, Value::Switch(_)) && Some(it.key) != key(first));
+        Vec::from_iter(switches.map(|it| it.value.clone()))
+    };
+    key(first) == key(second)
+        && is_on(first) != is_on(second)
+        && is_back == Some(true)
+        && others(&first.before) == others(&first.after)
 }
 
 /// A text of a row that the screens show a different number of times, and how often the first does.

@@ -57,6 +57,7 @@ fn next_record(last: Option<Record>, turn: &Turn) -> Option<Record> {
     let entries = || turn.form.iter().filter(|entry| !is_for_adding(turn, entry));
     match turn.act {
         _ if turn.is_query() => last,
+        Act::Submit if turn.target.is_some_and(|idx| turn.before.says(idx).has(Meaning::Send)) => None,
         Act::Submit if turn.has_effect() && !turn.form.is_empty() && !is_refused(turn, is_closed) => {
             Some(Record { law: &SAVED, entries: entries().cloned().collect() })
         }
@@ -119,10 +120,18 @@ impl Record {
             let (name, shown) =
                 (entry.field.value.text().filter(|it| it.chars().any(char::is_alphabetic))?, shown.as_ref()?);
             let text = shown.text();
-            Some(if text == name || !text.is_empty() && Some(text.as_str()) == entry.original.text() { 1 } else { -1 })
+            let is_old = !text.is_empty() && Some(text.as_str()) == entry.original.text();
+            // A form with the old name may be a fresh one, with its defaults.
+            Some(if text == name {
+                1
+            } else if is_old {
+                i32::from(!shown.is_field)
+            } else {
+                -1
+            })
         };
         let votes = Vec::from_iter(self.entries.iter().zip(&reading.values).filter_map(vote));
-        votes.first() == Some(&1) && votes.iter().sum::<i32>() > 0
+        votes.first() != Some(&-1) && votes.iter().sum::<i32>() > 0
     }
 
     fn check(&self, reading: &Reading, checks: &mut Checks) {

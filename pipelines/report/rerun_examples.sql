@@ -1,6 +1,8 @@
 -- For each finding, the step that shows it, and the crash or the usual step that it is told by.
 WITH shown AS (
-    SELECT app, finding_id, run_id, seq, stack_id, preference FROM app_crashes WHERE seq IS NOT NULL
+    -- In JSON Lines, a crash without a step came before the first one, so any replay meets it.
+    SELECT c.app, c.finding_id, c.run_id, coalesce(c.seq, 0) AS seq, c.stack_id, c.preference
+    FROM app_crashes c JOIN runs r ON r.run_id = c.run_id WHERE c.seq IS NOT NULL OR r.format = 'jsonl'
     UNION ALL
     SELECT app, finding_id, run_id, seq, CAST(NULL AS VARCHAR) AS stack_id, 0 AS preference FROM finding_examples WHERE role = 'odd'
     UNION ALL

@@ -35,6 +35,11 @@ pub(crate) async fn to_rerun(lake: &Snapshot, finding_ids: &[&str]) -> Result<Ve
     load_cases(lake, &examples, masks)
 }
 
+/// For those of one app's findings that have a recorded step to show them, in the order given.
+pub(crate) async fn to_triage(lake: &Snapshot, finding_ids: &[&str]) -> Result<Vec<minimize::Case>> {
+    minimize::Case::for_triage(lake, to_rerun(lake, finding_ids).await?)
+}
+
 pub(crate) async fn to_minimize(lake: &Snapshot, finding_id: &str, uses_model: bool) -> Result<minimize::Case> {
     let Some(shown) = to_rerun(lake, &[finding_id]).await?.pop() else {
         return Err(Error::Failed(format!("finding {finding_id} cannot be minimized: {NO_STEP}")));

@@ -28,8 +28,21 @@ impl Gate {
             self.baseline.iter().for_each(|_| warn(format!("--baseline: {problem}")));
             return Ok(Exit::Done);
         }
-        let findings = reporter.findings(&[]).await?;
-        let warnings = [findings.warnings.clone(), reporter.unjudged(read).await?].concat();
+        let mut findings = reporter.findings(&[]).await?;
+        findings.warnings.extend(reporter.unjudged(read).await?);
+        self.judge(&findings, reporter, settings, false)
+    }
+
+    /// The same for just these findings and their warnings. `is_test` says that the gate is that of `tracelode test`,
+    /// which has no flag for it and has printed the findings.
+    pub fn judge(
+        &self,
+        findings: &Findings,
+        reporter: &Reporter<'_>,
+        settings: &Settings,
+        is_test: bool,
+    ) -> Result<Exit> {
+        let warnings = &findings.warnings;
         // Outside a gate, ingest and the headline have said these already.
         let is_news =
             |it: &&Warning| self.fail_on_findings || !matches!(it.cause, Cause::SkippedInput | Cause::NothingJudged);
@@ -38,7 +51,10 @@ impl Gate {
             "And",
             "more warning",
         );
-        let has_new = (self.fail_on_findings || findings.baseline.is_some()) && tell_new(&findings, reporter.options);
+        if self.fail_on_findings && !is_test || findings.baseline.is_some() {
+            tell_new(findings, reporter.options);
+        }
+        let has_new = findings.findings.iter().any(|finding| !finding.accepted);
         if !self.fail_on_findings {
             return Ok(Exit::Done);
         }
@@ -58,14 +74,13 @@ impl Gate {
             Cause::NothingJudged | Cause::BelowFloor => "judge more of it, or",
             _ => "mend that, or",
         };
-        Err(Error::Failed(format!(
-            "--fail-on-findings: not all was judged: {first}\n{mend} accept this with --allow {causes}"
-        )))
+        let prefix = if is_test { "" } else { "--fail-on-findings: " };
+        Err(Error::Failed(format!("{prefix}not all was judged: {first}\n{mend} accept this with --allow {causes}")))
     }
 }
 
-/// Says how the findings stand to the baseline, and returns whether any is new.
-fn tell_new(Findings { baseline, findings, .. }: &Findings, options: &Options) -> bool {
+/// Says how the findings stand to the baseline.
+fn tell_new(Findings { baseline, findings, .. }: &Findings, options: &Options) {
     if let Some(diff) = baseline {
         let (new, accepted, gone) = (thousands(diff.new), thousands(diff.accepted), thousands(diff.gone.len()));
         say(&format!("Baseline: {new} new, {accepted} accepted, {gone} gone."));
@@ -75,7 +90,6 @@ fn tell_new(Findings { baseline, findings, .. }: &Findings, options: &Options) -
         format!("  new: {}", finding.line_in(options.baseline.as_ref().unwrap_or(&none)))
     };
     list(findings.iter().filter(|finding| !finding.accepted).map(line).collect(), "  And", "more new finding");
-    findings.iter().any(|finding| !finding.accepted)
 }
 
 fn list(lines: Vec<String>, and: &str, noun: &str) {

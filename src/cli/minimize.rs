@@ -6,8 +6,8 @@ use std::sync::Arc;
 use tracelode_core::text::{count, printable, shell_word, thousands};
 use tracelode_core::{Error, Progress, Result};
 use tracelode_device::web_address;
-use tracelode_drive::Screenshots;
 use tracelode_drive::minimize::{Aim, Case, Lines, ReplayOptions, Request, Shrunk, shrink_lines, shrink_run};
+use tracelode_drive::{Screenshots, default_folder};
 use tracelode_gui::minimize::{Method, PARTS, Policy, RATE, Rules, TOLERANCE};
 use tracelode_lake::Snapshot;
 
@@ -26,7 +26,9 @@ pub(super) fn run(project: &Project, args: &Minimize) -> Result<Exit> {
     let lines = args.lines.as_deref().map(Lines::read).transpose()?;
     let lake = if lines.is_some() { project.open_or_create()? } else { project.open()? };
     let (stop, status) = (interrupt::catch()?, Status::new());
-    let request = Request { lake: &lake, method, seed: args.seed, is_fresh: args.fresh, stop, progress: &status };
+    let recordings = &default_folder(&project.lake);
+    let request =
+        Request { lake: &lake, recordings, method, seed: args.seed, is_fresh: args.fresh, stop, progress: &status };
     if let Some((lines, oracle)) = lines.as_ref().zip(args.oracle.as_deref()) {
         let shrunk = shrink_lines(lines, oracle, (args.devices.jobs.into(), args.devices.timeout), &request)?;
         drop(status);

@@ -29,6 +29,7 @@ mod rerun;
 mod specs;
 mod sql;
 mod status;
+mod test;
 
 use std::process::ExitCode;
 
@@ -54,6 +55,7 @@ pub fn main() -> ExitCode {
         Command::Cluster(command) => block_on(cluster::run(command)),
         Command::Analyze(args) => block_on(analyze::analyze(&project()?, args)),
         Command::Ingest(args) => project().and_then(|it| ingest::run(&it.lake, &it.settings, args, None)),
+        Command::Test(args) => test::run(&project()?, args),
         Command::Explore(args) => explore::run(&project()?, args),
         Command::Fuzz(args) => fuzz::run(&project()?, args),
         Command::Record(args) => demonstration::run(&project()?, args),

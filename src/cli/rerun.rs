@@ -15,6 +15,7 @@ use super::status::Status;
 use super::terminal::{Exit, print, warn};
 use super::{block_on, interrupt};
 use crate::cases::{NO_STEP, to_rerun};
+use crate::engine::Pipeline;
 use crate::report::{Finding, Options, Reporter};
 
 pub(super) fn run(project: &Project, args: &Rerun) -> Result<Exit> {
@@ -36,10 +37,15 @@ pub(super) fn run(project: &Project, args: &Rerun) -> Result<Exit> {
         keep_those_of_device(&mut findings, &sessions)?;
     }
     let cases = cases(&snapshot, &findings, &status)?;
+    let is_current = snapshot.manifest.outdated("findings").is_none();
     // A snapshot keeps replaced files on disk for as long as it lives.
     drop(snapshot);
     let out = args.out.clone().unwrap_or_else(|| default_folder(folder));
     let replayed = rerun(&lake, sessions, &Request { cases, times: args.times, seed: args.seed, out }, stop, &status)?;
+    if is_current {
+        // Verdicts and ranks depend on the replays.
+        block_on(async { Ok(Pipeline::of_lake().run_on(None, &lake, &status).await?) })?;
+    }
     drop((status, advice));
 
     let mut findings = block_on(async { named(&project.view(&lake, build.as_deref()).await?, &options, &[]).await })?;

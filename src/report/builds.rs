@@ -60,18 +60,25 @@ impl Source<'_> {
             run_id: String,
             build: Option<String>,
             is_superseded: bool,
+            is_retested: bool,
         }
         if run_ids.is_empty() || self.lake.manifest.rows("superseded_runs") == 0 {
             return Ok(Vec::new());
         }
-        let query = "SELECT r.app, r.run_id, r.build, o.run_id IS NOT NULL AS is_superseded
-            FROM runs r LEFT JOIN superseded_runs o ON o.run_id = r.run_id ORDER BY r.build";
+        let query = "SELECT r.app, r.run_id, r.build, o.run_id IS NOT NULL AS is_superseded,
+                t.run_id IS NOT NULL AS is_retested
+            FROM runs r LEFT JOIN superseded_runs o ON o.run_id = r.run_id
+            LEFT JOIN retested_runs t ON t.run_id = r.run_id ORDER BY r.build";
         let (run_ids, mut runs) = (BTreeSet::from_iter(run_ids), fetch::<Run>(&self.session, query).await?);
         runs.retain(|run| run_ids.contains(&run.run_id));
         let warning = |(app, runs): (String, Vec<Run>)| {
-            let build = runs.last()?.build.as_ref().filter(|_| runs.iter().all(|run| run.is_superseded))?;
-            let message =
-                format!("these runs are of build {build}, which is not its newest; `--build {build}` judges them");
+            let last = runs.last().filter(|_| runs.iter().all(|run| run.is_superseded))?;
+            let message = match last.build.as_ref().filter(|_| !last.is_retested) {
+                Some(build) => {
+                    format!("these runs are of build {build}, which is not its newest; `--build {build}` judges them")
+                }
+                None => "a later `tracelode test` has replaced these runs; another --lake judges them".into(),
+            };
             Some(Warning { app: Some(app), cause: Cause::OlderBuild, message })
         };
         Ok(BTreeMap::from_iter(runs.into_iter().into_group_map_by(|run| run.app.clone()))

@@ -11,7 +11,7 @@ use super::baseline::{Baseline, Entry, Key};
 use super::coverage::{Coverage, headline, looked_for};
 use super::crashes::{self, Crash};
 use super::evidence::{self, Occurrence, Reproduction};
-use super::reruns::{self, Reruns};
+use super::reruns::{self, Reruns, Verdict};
 use super::short_traces::{self, ShortTrace};
 use super::taint::PathStep;
 use super::warnings::{self, Warning};
@@ -35,7 +35,8 @@ const APPS: &str = concat!(
     LEFT JOIN builds b ON b.app = a.app GROUP BY a.app ORDER BY a.app"
 );
 const FINDINGS: &str = "
-    SELECT finding_id, app, oracle, coalesce(judged_by, oracle) AS judged_by, former_id, build, rank, summary, cause, screen_name AS screen
+    SELECT finding_id, app, oracle, coalesce(judged_by, oracle) AS judged_by, former_id, build, rank, summary, cause, screen_name AS screen,
+        expected, got, verdict, coalesce(is_minor, false) AS is_minor
     FROM findings ORDER BY app, rank, finding_id";
 
 #[derive(Serialize)]
@@ -64,6 +65,11 @@ pub(crate) struct Finding {
     pub summary: String,
     pub cause: Option<String>,
     pub screen: Option<String>,
+    /// These two have the values of the shortest steps, if a check of those gave any.
+    pub expected: Option<String>,
+    pub got: Option<String>,
+    pub verdict: Option<Verdict>,
+    pub is_minor: bool,
     /// The latest of those below.
     #[serde(skip_deserializing)]
     pub reruns: Option<Reruns>,
@@ -80,7 +86,7 @@ pub(crate) struct Finding {
     #[serde(skip_deserializing)]
     pub(super) reproduction: Option<Reproduction>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
-    pub(super) shortest: Option<ShortTrace>,
+    pub shortest: Option<ShortTrace>,
     #[serde(skip_deserializing)]
     pub(super) crash: Option<Crash>,
     /// From the source to the sink, for a flow in the app's code.
@@ -128,9 +134,15 @@ impl Finding {
         baseline.line(&self.key(), &self.judged_by, &self.summary)
     }
 
-    /// Its likely cause and how often it reproduced, a sentence each.
+    /// What was expected and what came, a line each.
+    pub fn contrast(&self) -> impl Iterator<Item = String> + use<> {
+        let labelled = |(label, text): (&str, &Option<String>)| Some(format!("{label}: {}", text.as_ref()?));
+        [("Expected", &self.expected), ("Got", &self.got)].map(labelled).into_iter().flatten()
+    }
+
+    /// Those, its likely cause and how often it reproduced.
     pub fn remarks(&self) -> impl Iterator<Item = String> {
-        self.cause.clone().into_iter().chain(self.reruns_by_build.iter().map(Reruns::to_string))
+        self.contrast().chain(self.cause.clone()).chain(self.reruns_by_build.iter().map(Reruns::to_string))
     }
 
     /// What follows the summary in a report that is plain text.
@@ -171,6 +183,9 @@ impl Findings {
         let (reruns, short_traces) = (reruns::latest(session).await?, short_traces::best(session, lake).await?);
         for finding in &mut findings {
             let shortest = finding.keys().find_map(|key| short_traces.get(&key)).cloned();
+            if let Some(checked) = shortest.as_ref().filter(|trace| trace.got.is_some()) {
+                (finding.expected, finding.got) = (checked.expected.clone(), checked.got.clone());
+            }
             let mut own: Vec<Reruns> = finding.keys().filter_map(|key| reruns.get(&key)).flatten().cloned().collect();
             own.sort_by(|a, b| (&a.build, b.started).cmp(&(&b.build, a.started)));
             own.dedup_by(|later, first| later.build == first.build);
@@ -202,6 +217,12 @@ impl Findings {
             warnings: self.warnings.iter().filter(is_shown).cloned().collect(),
             findings,
         })
+    }
+
+    /// Keeps only some findings, and counts those alone against the baseline.
+    pub fn retain(&mut self, is_kept: impl Fn(&Finding) -> bool) {
+        self.findings.retain(is_kept);
+        self.baseline = self.baseline.take().map(|all| BaselineDiff::new(&self.findings, all.gone));
     }
 
     pub(super) async fn mark_accepted(&mut self, source: &Source<'_>, baseline: &Baseline) -> Result<BaselineDiff> {

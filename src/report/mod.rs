@@ -50,6 +50,7 @@ pub(crate) use self::explanation::{ChainLink, Explanation, explain};
 pub(crate) use self::findings::{Finding, Findings, require_findings};
 pub(crate) use self::overview::AppOverview;
 pub(crate) use self::reporter::Reporter;
+pub(crate) use self::reruns::Verdict;
 use self::source::Source;
 pub(crate) use self::specs::load_specs;
 pub(crate) use self::specs_page::SpecsOverview;

@@ -73,11 +73,10 @@ fn result(finding: &Finding, rule_index: usize, has_baseline: bool) -> Json {
         "partialFingerprints": { "findingId/v1": finding.finding_id, "primaryLocationLineHash": finding.finding_id },
         "properties": { "app": finding.app, "rank": finding.rank },
     });
-    if let Some(cause) = &finding.cause {
-        result["properties"]["cause"] = json!(cause);
-    }
-    if let Some(build) = &finding.build {
-        result["properties"]["build"] = json!(build);
+    let Finding { cause, build, expected, got, verdict, .. } = finding;
+    let optional = json!({ "cause": cause, "build": build, "expected": expected, "got": got, "verdict": verdict });
+    for (name, value) in optional.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+        result["properties"][name] = value.clone();
     }
     if let Some(reruns) = &finding.reruns {
         result["properties"]["reruns_by_build"] = json!(finding.reruns_by_build);

@@ -16,8 +16,8 @@ use crate::engine::{fetch, literal};
 
 /// A short trace that failed its check comes after any that passed.
 const MINIMIZED: &str = "
-    SELECT app, finding_id, trace_id, checks, reproduced, confirmed FROM minimized_traces
-    WHERE finding_id IS NOT NULL AND run_id IN (SELECT run_id FROM runs)
+    SELECT app, finding_id, trace_id, checks, reproduced, confirmed, expected, got FROM minimized_traces
+    WHERE finding_id IS NOT NULL AND run_id IN (SELECT run_id FROM runs EXCEPT SELECT run_id FROM retested_runs)
     QUALIFY row_number() OVER (PARTITION BY app, finding_id
         ORDER BY NOT confirmed, CASE WHEN confirmed THEN events ELSE -rate_low END, finished_at DESC) = 1";
 const SHORTENED: &str = include_str!("../../pipelines/report/shortened.sql");
@@ -29,6 +29,10 @@ pub(crate) struct ShortTrace {
     confirmed: bool,
     checks: u32,
     reproduced: u32,
+    #[serde(skip_serializing)]
+    pub(super) expected: Option<String>,
+    #[serde(skip_serializing)]
+    pub(super) got: Option<String>,
     #[serde(skip_deserializing)]
     pub steps: Vec<ReportedStep>,
 }
@@ -40,7 +44,7 @@ pub(super) async fn best(session: &SessionContext, lake: &Snapshot) -> Result<Ha
             traces.insert(key, ShortTrace { steps, ..ShortTrace::default() });
         }
     }
-    if lake.manifest.rows("minimized_steps") > 0 {
+    if lake.manifest.rows("minimized_traces") > 0 {
         for (key, mut best) in by_finding::<ShortTrace>(session, MINIMIZED).await? {
             traces.insert(key, best.remove(0).with_steps(session).await?);
         }
@@ -82,6 +86,7 @@ impl ShortTrace {
         let steps = count(self.steps.len(), "step");
         let sample = Sample { successes: self.reproduced, failures: self.checks.saturating_sub(self.reproduced) };
         match self.trace_id {
+            Some(_) if self.checks == 0 => format!("Minimized to {steps} after a reset, which reproduced once"),
             Some(_) => format!("Minimized to {steps} after a reset, which {sample}"),
             None => format!("Shortened to {steps} from the recordings, unconfirmed on a device"),
         }

@@ -79,6 +79,8 @@ mod specs;
 mod sql;
 mod support;
 mod taint;
+mod test;
+mod test_browser;
 mod tlog;
 mod traces;
 mod twin;

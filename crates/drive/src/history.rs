@@ -14,6 +14,7 @@ pub(crate) struct PastRun {
     pub id: String,
     pub package: Option<String>,
     pub build: Option<String>,
+    pub test: Option<u32>,
     /// Whether its events were chosen from screenshots.
     pub is_by_pixels: bool,
     /// By `seq`.
@@ -61,6 +62,20 @@ pub fn apps(lake: &Snapshot) -> Result<Vec<String>> {
     let mut apps = std::collections::BTreeSet::new();
     scan(lake, "runs", |batch| batch.texts("app").map(|names| apps.extend(names.iter().flatten().map(str::to_owned))))?;
     Ok(apps.into_iter().collect())
+}
+
+fn test_of(runs: &RecordBatch, row: usize) -> Option<u32> {
+    get(runs.counts("test").ok()?, row)?.try_into().ok()
+}
+
+/// The number of the app's latest `tracelode test`. Runs that are driven later join it, so as not to count as older.
+pub(crate) fn latest_test(lake: &Snapshot, app: &str) -> Result<Option<u32>> {
+    let mut latest = None;
+    scan(lake, "runs", |batch| {
+        latest = rows_of(batch, app)?.map(|row| test_of(batch, row)).fold(latest, Option::max);
+        Ok(())
+    })?;
+    Ok(latest)
 }
 
 /// A web app is named after its host and path, which many apps on one machine share.
@@ -119,7 +134,10 @@ impl Tables {
                     ["run_id", "package", "build"].map(|it| text(batch, it, row).map(str::to_owned));
                 let id = id.unwrap_or_default();
                 let is_by_pixels = text(batch, "strategy", row).is_some_and(Strategy::goes_by_pixels);
-                runs.insert(id.clone(), PastRun { id, package, build, is_by_pixels, steps: BTreeMap::new() });
+                runs.insert(
+                    id.clone(),
+                    PastRun { id, package, build, test: test_of(batch, row), is_by_pixels, steps: BTreeMap::new() },
+                );
             }
             Ok(())
         })?;

@@ -19,12 +19,14 @@ mod recorder;
 mod redactor;
 mod region_model;
 mod replay;
+mod replay_log;
 mod replayer;
 pub mod rerun;
 mod script;
 mod second_look;
 mod session;
 mod source;
+mod test_folder;
 
 pub use self::demonstration::record;
 pub use self::folders::default_folder;
@@ -35,8 +37,9 @@ pub use self::script::Script;
 pub use self::session::Session;
 use self::source::Source;
 pub use self::source::{Devices, Preparation, Screenshots};
+pub use self::test_folder::begin_test;
 
 /// In microseconds since 1970, as the lake has its times.
-fn now() -> i64 {
+pub fn now() -> i64 {
     std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros().try_into().unwrap_or(i64::MAX)
 }

@@ -8,6 +8,7 @@ use tracelode_core::{Error, Progress, Result};
 use tracelode_lake::{Lake, ingest};
 
 use crate::folders::{create_next, run_file};
+use crate::history;
 use crate::script::Script;
 use crate::session::{Run, Sent, Session};
 
@@ -20,6 +21,7 @@ pub fn play(
     progress: &dyn Progress,
 ) -> Result<(usize, PathBuf)> {
     drop(lake.begin(progress)?);
+    session.join_test(history::latest_test(&lake.snapshot()?, &session.app().name)?);
     let (_, folder) = create_next(out, ["play-", ""])?;
     let file = run_file(&folder, 1);
     let run = session.start(0, Some(&file), &json!({"strategy": "script"})).and_then(|run| run.map_err(Error::Failed));

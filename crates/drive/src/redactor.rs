@@ -5,7 +5,7 @@ use tracelode_core::secrets::{Blackout, MADE_UP_PASSWORD, Secrets};
 use tracelode_core::trace::{Flags, Input};
 use tracelode_device::Observation;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Redactor {
     secrets: Secrets,
     /// The password fields of the last screen, and whether one has the focus.

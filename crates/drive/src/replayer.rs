@@ -36,8 +36,8 @@ pub(crate) enum Recovery {
 pub(crate) trait Observer {
     fn notify(&mut self, _: &RunEvent) {}
 
-    /// The input reached the app on this screen. `step` is its place among the steps, or `None` if it was for recovery.
-    fn sent(&mut self, _step: Option<usize>, _: Input, _: Capture) {}
+    /// The last event reached the app. `step` is its place among the steps, or `None` if it was for recovery.
+    fn sent(&mut self, _step: Option<usize>) {}
 
     /// Whether the replay has shown what was looked for, and can end.
     fn is_done(&self) -> bool {
@@ -206,13 +206,13 @@ impl<'a, O: Observer> Replayer<'a, O> {
     }
 
     fn send(&mut self, input: Input, step: Option<usize>) -> Result<Attempt, Abort> {
-        let (screen, outcome) = (self.screen.clone(), self.run.send(&input)?);
+        let outcome = self.run.send(&input)?;
         self.take_news();
         match outcome {
             // The crash that is looked for may be what took the device with it.
             Sent::Lost { cause, .. } if !self.observer.is_done() => return Err(Abort::Lost(cause)),
             Sent::Refused { fault, .. } => return Ok(Attempt::Missed(fault.to_string())),
-            _ => self.observer.sent(step, input, screen),
+            _ => self.observer.sent(step),
         }
         Ok(Attempt::Played)
     }

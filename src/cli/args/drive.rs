@@ -131,6 +131,25 @@ pub(in crate::cli) struct Explore {
 }
 
 #[derive(Args)]
+#[command(
+    mut_arg("time", |arg| arg.help("The budget of the whole command, such as 90s, 10m or 2h [default: 10m]")),
+    mut_arg("events", |arg| arg.help("Explore at most this many events [default: no limit; 20000 in the simulator]")),
+    mut_arg("resume", |arg| arg.hide(true)),
+    mut_arg("fail_on_findings", |arg| arg.hide(true))
+)]
+pub(in crate::cli) struct Test {
+    /// The same as --device
+    #[arg(value_name = "URL", value_parser = device, conflicts_with = "urls")]
+    pub url: Option<String>,
+    #[command(flatten)]
+    pub gate: super::Gate,
+    #[command(flatten)]
+    pub driving: Driving,
+    #[command(flatten)]
+    pub against: Against,
+}
+
+#[derive(Args)]
 pub(in crate::cli) struct Fuzz {
     /// The property file [default: the app's in the settings]
     #[arg(long, value_name = "FILE")]
@@ -163,7 +182,7 @@ pub(in crate::cli) struct Record {
     pub origins: Vec<String>,
 }
 
-// What `explore` and `fuzz` share.
+// What `explore`, `fuzz` and `test` share.
 #[derive(Args, Clone)]
 pub(in crate::cli) struct Driving {
     /// Stop after this many events, on all devices together [default: 2000, or no limit under --time]

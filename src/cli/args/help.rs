@@ -4,7 +4,7 @@ use clap::Command;
 use clap::builder::Styles;
 
 const GROUPS: [(&str, &[&str]); 7] = [
-    ("Start", &["demo", "init"]),
+    ("Start", &["test", "demo", "init"]),
     ("Record an app", &["explore", "fuzz", "record", "play"]),
     ("Find bugs", &["analyze", "property", "report"]),
     ("Reproduce a finding", &["rerun", "minimize", "export"]),

@@ -16,7 +16,7 @@ pub(super) use tracelode_lake::cli::{Common, Ingest, Reading};
 use tracelode_lake::settings::{Cause, Floor};
 
 pub(super) use self::cluster::ClusterCommand;
-pub(super) use self::drive::{Access, Against, Devices, Driving, Explore, Fuzz, Play, Record, Rerun};
+pub(super) use self::drive::{Access, Against, Devices, Driving, Explore, Fuzz, Play, Record, Rerun, Test};
 pub(super) use self::lake::{Forget, LakeCommand};
 pub(super) use self::minimize::{Goal, Method, Minimize, Search};
 pub(super) use self::property::{Out, PropertyCommand};
@@ -27,7 +27,7 @@ pub(super) use self::specs::{Compare, Explain, Export, RecordJvm, SpecsCommand, 
 #[command(
     name = "tracelode",
     version,
-    after_help = "`tracelode COMMAND --help` explains a command.\nExit codes: 0 done, 1 findings under --fail-on-findings, 2 usage, 3 failure."
+    after_help = "`tracelode COMMAND --help` explains a command.\nExit codes: 0 done, 1 findings under test or --fail-on-findings, 2 usage, 3 failure."
 )]
 pub(super) struct Cli {
     #[command(subcommand)]
@@ -38,6 +38,8 @@ pub(super) struct Cli {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Explore an app, replay and shrink what looks wrong, and fail if any of it reproduces
+    Test(Box<Test>),
     /// Read recordings, look for bugs in them, and write the report
     Analyze(Analyze),
     /// Analyse a built-in recording of a real app, to see what a result looks like

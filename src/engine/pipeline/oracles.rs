@@ -12,8 +12,7 @@ use crate::engine::sql::{parse_query, tables_read, wrap};
 /// The tables that are the union of what all oracles give.
 pub(super) const JOINED: [&str; 4] = ["findings", "occurrences", "finding_examples", "oracle_coverage"];
 
-const NO_FINDINGS: &str =
-    "SELECT '' AS finding_id, '' AS app, '' AS oracle, 0 AS rank, '' AS summary, '' AS build WHERE false";
+const NO_FINDINGS: &str = "SELECT '' AS finding_id, '' AS app, '' AS oracle, 0 AS rank, '' AS summary, '' AS build, false AS is_minor, '' AS verdict WHERE false";
 const NO_OCCURRENCES: &str = "SELECT '' AS finding_id, '' AS app, '' AS run_id, 0 AS seq WHERE false";
 const NO_EXAMPLES: &str = "SELECT '' AS finding_id, '' AS app, '' AS role, '' AS run_id, 0 AS seq, '' AS cluster_id,
     '' AS before_layout, '' AS after_layout, '' AS action_text WHERE false";

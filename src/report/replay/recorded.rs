@@ -41,8 +41,14 @@ pub(super) struct RecordedWidget {
     pub y1: i32,
     pub x2: i32,
     pub y2: i32,
+    #[serde(default = "is_usually_visible")]
     pub visible: bool,
+    #[serde(default)]
     pub editable: bool,
+}
+
+fn is_usually_visible() -> bool {
+    true
 }
 
 pub(super) struct Recorded {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Goal, Layout, Outline, Turn};
+use super::{Assertion, Goal, Layout, Outline, Turn};
 
 /// In the header.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,6 +16,28 @@ pub struct Rerun {
     pub started: i64,
     pub attempt: i32,
     pub goal: Goal,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub control: Option<Control>,
+}
+
+/// How a control experiment differs from the replay that showed a finding. Its name is as in `finding_reruns.control`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", const_into_str)]
+pub enum Control {
+    /// A wait takes the place of the last event.
+    WithoutLast,
+    /// It lacks the event before the last. This is for a last event that fails to do something, as a wait would too.
+    WithoutPrevious,
+}
+
+/// What a check of one replay saw. Its values can differ from those of the run that had the finding.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Symptom {
+    pub expected: String,
+    pub got: String,
+    /// About the replay's last screen.
+    pub assertion: Option<Assertion>,
 }
 
 /// The last line: how far the replay got.
@@ -69,6 +91,14 @@ impl Judge {
     pub fn event(&mut self) {
         self.turn.begin_next();
         self.first_after = None;
+    }
+
+    /// Takes what the screen did by itself since the last event for the outcome of one more event.
+    pub fn idle(&mut self) {
+        let Some(first) = self.first_after.take() else { return };
+        let latest = std::mem::replace(&mut self.turn.after, first);
+        self.turn.begin_next();
+        (self.first_after, self.turn.after) = (Some(latest.clone()), latest);
     }
 
     pub fn crash(&mut self, stack_id: &str) {

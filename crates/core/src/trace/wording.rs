@@ -1,6 +1,6 @@
 //! Short names for widgets and events, as a person would say them.
 
-use super::{Flags, Layout, Point};
+use super::{Flags, Input, Layout, Point};
 
 /// The longest caption quoted in a name, in characters.
 const MAX_QUOTED: usize = 40;
@@ -51,6 +51,22 @@ pub fn event_text(kind: &str, target: Option<Target<'_>>) -> String {
         Some(Target::Point((x, y))) => format!("{verb} at ({x}, {y})"),
         None => verb.to_owned(),
     }
+}
+
+/// An input to this layout in words, without the text that it types.
+pub fn input_text(input: &Input, layout: &Layout) -> String {
+    let widget = |idx: usize| {
+        let receiver = layout.screen().receiver(idx, input.kind());
+        let (widget, caption) = (&layout.widgets()[receiver], label(layout, receiver));
+        Target::Widget { class: widget.class.as_deref(), resource_id: widget.id(), caption }
+    };
+    let target = match input {
+        Input::Launch => return "start the app again".into(),
+        Input::Key(..) => None,
+        _ => input.target().filter(|&idx| idx < layout.widgets().len()).map(widget),
+    };
+    let event = event_text(input.kind(), target.or(input.point().map(Target::Point)));
+    input.detail().map_or_else(|| event.clone(), |detail| format!("{event} {detail}"))
 }
 
 /// The ARIA role of an HTML element whose tag does not say what it is.

@@ -24,12 +24,12 @@ impl Memory {
         Memory { lake, strategy, apps: Vec::new(), salt: Id::default() }
     }
 
-    /// What was tried on this build of the app. Another build needs observations of its own.
-    pub fn experience(&mut self, app: &App, progress: &dyn Progress) -> Result<&Experience> {
+    /// What was tried on this build of the app. Another build, or another test, needs observations of its own.
+    pub fn experience(&mut self, app: &App, test: Option<u32>, progress: &dyn Progress) -> Result<&Experience> {
         let known = self.apps.iter().position(|(known, _)| known == app).unwrap_or(self.apps.len());
         if known == self.apps.len() {
             let mut runs = Tables::Recorded.runs(&self.lake, &app.name)?;
-            runs.retain(|run| run.build == app.build);
+            runs.retain(|run| run.build == app.build && run.test == test);
             self.salt = Id(self.salt.0 + runs.len() as u64);
             let mut experience = Experience::default();
             match Agent::of(self.strategy) {

@@ -97,7 +97,7 @@ impl Plan {
 /// Drives until the budget is spent or `stop` is set. It holds the lake's write lock only before and after.
 pub fn explore(
     lake: &Lake,
-    sessions: Vec<Session>,
+    mut sessions: Vec<Session>,
     request: &Request,
     stop: &AtomicBool,
     progress: &dyn Progress,
@@ -125,12 +125,15 @@ pub fn explore(
     }
 
     progress.status("reading earlier runs");
+    for session in &mut sessions {
+        session.join_test(history::latest_test(&lake.snapshot()?, &session.app().name)?);
+    }
     let mut memory = memory::Memory::new(lake.snapshot()?, strategy);
     let mut workers = Vec::new();
     for mut session in sessions {
         let mut policy =
             Policy::new(strategy, request.texts.clone(), Avoided { names: plan.avoid.clone(), account: None });
-        policy.learn(memory.experience(session.app(), progress)?);
+        policy.learn(memory.experience(session.app(), session.test(), progress)?);
         if !strategy.reads_trees() {
             session.film();
         }

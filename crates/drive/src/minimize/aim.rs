@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tracelode_core::Result;
-use tracelode_core::trace::{Ending, Goal, Id, Judge, Reproduced, short_class};
+use tracelode_core::trace::{Goal, Id, short_class};
 use tracelode_formats::crash::stack_id;
 use tracelode_gui::property::{CheckedStep, Crash, Event, RunChecker, Scene, Spec, WidgetPattern};
 
@@ -67,7 +67,6 @@ pub(super) struct Watch<'a> {
     aim: &'a Aim,
     /// Some aims can be judged only at the end.
     pub is_met: bool,
-    judge: Option<Judge>,
     run_checker: Option<RunChecker>,
     scene: Option<Arc<Scene>>,
     /// The latest step, which the checker gets when it is over.
@@ -76,10 +75,9 @@ pub(super) struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     pub fn new(aim: &'a Aim) -> Self {
-        let judge = if let Aim::Finding(goal @ Goal::Outcome(_)) = aim { Some(Judge::new(goal.clone())) } else { None };
         let run_checker =
             if let Aim::Violation { spec, .. } = aim { Some(RunChecker::new(Arc::clone(spec))) } else { None };
-        Watch { aim, is_met: false, judge, run_checker, scene: None, step: None }
+        Watch { aim, is_met: false, run_checker, scene: None, step: None }
     }
 
     pub fn notify(&mut self, run_event: &RunEvent) {
@@ -94,13 +92,6 @@ impl<'a> Watch<'a> {
                 self.is_met |= stack_id(stack).hex().as_str() == id
             }
             (Aim::Violation { spec, .. }, run_event) => self.follow(spec, run_event),
-            _ => {}
-        }
-        match (&mut self.judge, run_event) {
-            (Some(judge), RunEvent::Screen(screen)) => {
-                judge.screen(screen.in_app, screen.activity.as_deref(), &screen.layout)
-            }
-            (Some(judge), RunEvent::Event(_)) => judge.event(),
             _ => {}
         }
     }
@@ -143,10 +134,8 @@ impl<'a> Watch<'a> {
         }
     }
 
-    /// `is_at_end` says whether the last event was the one on trial.
-    pub fn finish(mut self, is_at_end: bool) -> bool {
+    pub fn finish(mut self) -> bool {
         self.check(None);
         self.is_met
-            || self.judge.is_some_and(|judge| judge.verdict(&Ending { is_at_end, obstacle: None }) == Reproduced::Yes)
     }
 }

@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tracelode_core::text::suggestion;
 use tracelode_core::trace::{Capture, Flags, Goal, Id, short_class};
 use tracelode_core::{Error, Result};
-use tracelode_gui::minimize::{EventPrior, Problem};
+use tracelode_gui::minimize::{EventPrior, Problem, Trace};
 use tracelode_gui::rerun::{Landmarks, ReplayStep, outline};
 use tracelode_lake::{Columns, Snapshot};
 
 use super::aim::Watch;
-use super::shortcuts::{self, Place, States};
+use super::shortcuts::{self, Finder, Place, States};
 use super::{Aim, ranges};
 use crate::history::{self, PastRun, PastStep, Tables};
 use crate::region_model::RegionModel;
@@ -46,6 +47,28 @@ pub(super) struct Event {
     pub step: ReplayStep,
 }
 
+/// A run to make a case of.
+struct Wanted {
+    run_id: String,
+    finding_id: Option<String>,
+    aim: Aim,
+    /// The step that shows the aim, and the last one to play.
+    known: Option<(i32, i32)>,
+}
+
+/// The steps of a case, before the screens of those from other runs are read.
+struct Draft {
+    wanted: Wanted,
+    /// The run's own come first, and there are `length` of them.
+    places: Vec<Place>,
+    length: usize,
+    /// The one of those that shows the aim.
+    goal: usize,
+    last: Option<Place>,
+    shortcuts: Vec<Trace>,
+    unplayable: usize,
+}
+
 type Screens = FxHashMap<Id, Capture>;
 
 pub(super) fn filled_fields(screen: &Capture) -> BTreeSet<String> {
@@ -73,8 +96,21 @@ impl Case {
                 }
                 None => (Aim::Finding(shown.goal), shown.seq),
             };
-        let case = Case::load(lake, (shown.run_id, shown.app), aim, Some((shown.seq, end)), uses_model)?;
-        Ok(Case { finding_id: Some(finding_id.to_owned()), ..case })
+        let wanted =
+            Wanted { run_id: shown.run_id, finding_id: Some(shown.finding_id), aim, known: Some((shown.seq, end)) };
+        Ok(Case::load(lake, &shown.app, vec![wanted], uses_model.then_some(shortcuts::find as Finder))?.remove(0))
+    }
+
+    /// For findings of one app, in their order, with all the shortcuts that are likely to show them.
+    pub fn for_triage(lake: &Snapshot, shown: Vec<rerun::Case>) -> Result<Vec<Self>> {
+        let Some(app) = shown.first().map(|case| case.app.clone()) else { return Ok(Vec::new()) };
+        let wanted = |rerun::Case { run_id, finding_id, goal, seq, .. }| Wanted {
+            run_id,
+            finding_id: Some(finding_id),
+            aim: Aim::Finding(goal),
+            known: Some((seq, seq)),
+        };
+        Case::load(lake, &app, shown.into_iter().map(wanted).collect(), Some(shortcuts::likely as Finder))
     }
 
     /// `run` is an id, or a unique start of one.
@@ -86,7 +122,10 @@ impl Case {
             Ok(())
         })?;
         match <[_; 1]>::try_from(named) {
-            Ok([run]) => Case::load(lake, run, aim, None, uses_model),
+            Ok([(run_id, app)]) => {
+                let wanted = Wanted { run_id, finding_id: None, aim, known: None };
+                Ok(Case::load(lake, &app, vec![wanted], uses_model.then_some(shortcuts::find as Finder))?.remove(0))
+            }
             Err(none) if none.is_empty() => Err(Error::Failed(format!(
                 "no run has an id that starts with `{run}`; see `tracelode sql 'SELECT run_id, source FROM runs'`"
             ))),
@@ -94,23 +133,83 @@ impl Case {
         }
     }
 
-    /// `known` has the step that shows the aim, and the last one to play.
-    fn load(
-        lake: &Snapshot,
-        (run_id, app): (String, String),
-        aim: Aim,
-        known: Option<(i32, i32)>,
-        uses_model: bool,
+    /// The lake is read once for all of them.
+    fn load(lake: &Snapshot, app: &str, wanted: Vec<Wanted>, finder: Option<Finder>) -> Result<Vec<Self>> {
+        let (runs, mut screens) = (Tables::Modelled.runs(lake, app)?, Screens::default());
+        let own = |Wanted { run_id, .. }: &Wanted| {
+            let place = runs.iter().position(|run| run.id == *run_id);
+            place.ok_or_else(|| Error::Failed(format!("the lake has no run {run_id}")))
+        };
+        let owns: Vec<usize> = wanted.iter().map(own).collect::<Result<_>>()?;
+        let own_steps = wanted.iter().zip(&owns).flat_map(|(it, &own)| it.steps(&runs[own])).map(|(_, step)| step);
+        Tables::Modelled.each_screen(lake, app, own_steps, |id, screen| drop(screens.insert(id, screen)))?;
+        let region_model = RegionModel::for_screens(lake, app, screens.values())?;
+        let states = if finder.is_some() { States::load(lake, app, &screens)? } else { States::default() };
+        let ways_to = |walk: &[Place]| finder.map(|find| find(&runs, walk, &states)).unwrap_or_default();
+        let draft = |(wanted, own)| Draft::new(wanted, (&runs, own), &screens, ways_to);
+        let drafts: Vec<Draft> = wanted.into_iter().zip(owns).map(draft).collect::<Result<_>>()?;
+        let step = |(run, seq): Place| &runs[run].steps[&seq];
+        let other_steps = drafts.iter().flat_map(|draft| &draft.places[draft.length..]).map(|&it| step(it));
+        Tables::Modelled.each_screen(lake, app, other_steps, |id, screen| drop(screens.insert(id, screen)))?;
+
+        let event = |place: Place| Event::new(&runs[place.0].id, place.1, step(place), &screens);
+        let case = |Draft { wanted, places, length, goal, last, shortcuts, unplayable }| {
+            let events: Vec<Event> = places.iter().map(|&place| event(place)).collect();
+            let event_prior = |nth: usize| {
+                let chance = if nth < length { chance(nth, goal, length, events[nth].step.had_effect) } else { 0.5 };
+                EventPrior { chance, states: states.around(step(places[nth])) }
+            };
+            let event_priors = (0..events.len()).map(event_prior).collect();
+            Case {
+                app: app.to_owned(),
+                finding_id: wanted.finding_id,
+                run_id: wanted.run_id,
+                aim: wanted.aim,
+                unplayable,
+                last: last.map(event),
+                filled: last.and_then(|place| screens.get(&step(place).before?)).map(filled_fields).unwrap_or_default(),
+                start: events.iter().find_map(|event| event.step.screen.clone()),
+                events,
+                problem: Problem { whole: (0..length as u32).collect(), event_priors, shortcuts },
+                region_model: region_model.clone(),
+            }
+        };
+        Ok(drafts.into_par_iter().map(case).collect())
+    }
+
+    /// By its number. The one that follows every candidate has the next after all others.
+    pub(super) fn event(&self, number: u32) -> &Event {
+        self.last
+            .as_ref()
+            .filter(|_| number as usize == self.events.len())
+            .unwrap_or_else(|| &self.events[number as usize])
+    }
+
+    /// As in `minimize_replays.candidate`.
+    pub(super) fn spell(&self, trace: &[u32]) -> String {
+        let events = trace.iter().filter_map(|&it| self.events.get(it as usize)).chain(&self.last);
+        let prefix =
+            |event: &Event| if event.run_id == self.run_id { String::new() } else { format!("{}:", event.run_id) };
+        let named: Vec<(String, u32)> = events.map(|event| (prefix(event), event.step.seq.unsigned_abs())).collect();
+        ranges::spell(named.iter().map(|(prefix, seq)| (prefix.as_str(), *seq)))
+    }
+}
+
+impl Wanted {
+    fn steps<'a>(&self, run: &'a PastRun) -> impl Iterator<Item = (&'a i32, &'a PastStep)> + use<'a> {
+        run.steps.range(..=self.known.map_or(i32::MAX, |(_, end)| end))
+    }
+}
+
+impl Draft {
+    /// `own` is the place of its run among the `runs`.
+    fn new(
+        wanted: Wanted,
+        (runs, own): (&[PastRun], usize),
+        screens: &Screens,
+        ways_to: impl Fn(&[Place]) -> Vec<Vec<Place>>,
     ) -> Result<Self> {
-        let (runs, mut screens) = (Tables::Modelled.runs(lake, &app)?, Screens::default());
-        let own = runs
-            .iter()
-            .position(|run| run.id == run_id)
-            .ok_or_else(|| Error::Failed(format!("the lake has no run {run_id}")))?;
-        let steps = || runs[own].steps.range(..=known.map_or(i32::MAX, |(_, end)| end));
-        let own_steps = steps().map(|(_, step)| step);
-        Tables::Modelled.each_screen(lake, &app, own_steps, |id, screen| drop(screens.insert(id, screen)))?;
-        let region_model = RegionModel::for_screens(lake, &app, screens.values())?;
+        let (Wanted { run_id, aim, known, .. }, steps) = (&wanted, || wanted.steps(&runs[own]));
         let mut places: Vec<Place> =
             steps().filter(|(_, step)| step.input.is_some()).map(|(&seq, _)| (own, seq)).collect();
         let unplayable = steps().filter(|(_, step)| step.input.is_none() && !step.is_lifecycle).count();
@@ -118,13 +217,12 @@ impl Case {
             return Err(Error::Failed(format!("run {run_id} has no event that a device can be sent")));
         };
         let shown_at =
-            known.map(|(seq, _)| seq).map_or_else(|| first_showing(&runs[own], &screens, &aim), |seq| Ok(Some(seq)))?;
+            known.map(|(seq, _)| seq).map_or_else(|| first_showing(&runs[own], screens, aim), |seq| Ok(Some(seq)))?;
         let goal = places.partition_point(|&(_, seq)| seq < shown_at.unwrap_or(last_seq)).min(places.len() - 1);
 
-        let states = if uses_model { States::load(lake, &app, &screens)? } else { States::default() };
-        let ways = if uses_model { shortcuts::find(&runs, &places[..=goal], &states) } else { Vec::new() };
+        let ways = ways_to(&places[..=goal]);
         let last = places.pop_if(|_| aim.needs_last_step());
-        let (length, step) = (places.len(), |(run, seq): Place| &runs[run].steps[&seq]);
+        let length = places.len();
         let mut number = |place: Place| {
             places.iter().position(|known| *known == place).unwrap_or_else(|| {
                 places.push(place);
@@ -136,44 +234,7 @@ impl Case {
         );
         let shortcuts =
             ways.into_iter().map(|way| way.into_iter().map(&mut number).chain(ending.clone()).collect()).collect();
-        let other_steps = places[length..].iter().map(|&it| step(it));
-        Tables::Modelled.each_screen(lake, &app, other_steps, |id, screen| drop(screens.insert(id, screen)))?;
-
-        let event = |place: Place| Event::new(&runs[place.0].id, place.1, step(place), &screens);
-        let events: Vec<Event> = places.iter().map(|&place| event(place)).collect();
-        let event_prior = |nth: usize| {
-            let chance = if nth < length { chance(nth, goal, length, events[nth].step.had_effect) } else { 0.5 };
-            EventPrior { chance, states: states.around(step(places[nth])) }
-        };
-        let problem = Problem {
-            whole: (0..length as u32).collect(),
-            event_priors: (0..events.len()).map(event_prior).collect(),
-            shortcuts,
-        };
-        let filled = last.and_then(|place| screens.get(&step(place).before?)).map(filled_fields).unwrap_or_default();
-        let start = events.iter().find_map(|event| event.step.screen.clone());
-        Ok(Case {
-            app,
-            finding_id: None,
-            run_id,
-            aim,
-            unplayable,
-            last: last.map(event),
-            events,
-            filled,
-            start,
-            problem,
-            region_model,
-        })
-    }
-
-    /// As in `minimize_replays.candidate`.
-    pub(super) fn spell(&self, trace: &[u32]) -> String {
-        let events = trace.iter().map(|&it| &self.events[it as usize]).chain(&self.last);
-        let prefix =
-            |event: &Event| if event.run_id == self.run_id { String::new() } else { format!("{}:", event.run_id) };
-        let named: Vec<(String, u32)> = events.map(|event| (prefix(event), event.step.seq.unsigned_abs())).collect();
-        ranges::spell(named.iter().map(|(prefix, seq)| (prefix.as_str(), *seq)))
+        Ok(Draft { wanted, places, length, goal, last, shortcuts, unplayable })
     }
 }
 

@@ -6,19 +6,21 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use serde_json::json;
-use tracelode_core::trace::{Capture, Id, Input};
+use tracelode_core::trace::{Control, Ending, Id, Reproduced};
 use tracelode_core::{Context, Progress, Result};
 
 use super::aim::Watch;
 use super::case::{Event, filled_fields};
-use super::pool::{Outcome, Player, Sent};
+use super::pool::{Outcome, Player};
 use super::{Aim, Case, ReplayOptions};
 use crate::Session;
+use crate::replay_log::ReplayLog;
 use crate::replayer::{Abort, Observer, Recovery, Replayer};
 use crate::session::RunEvent;
 
 /// A candidate that loses the device so often is taken to be the cause.
 const MAX_LOSSES: usize = 3;
+
 pub struct DevicePlayer<'a> {
     pub session: Session,
     pub case: &'a Case,
@@ -26,21 +28,42 @@ pub struct DevicePlayer<'a> {
     pub progress: &'a dyn Progress,
 }
 
-/// Judges a replay, and keeps what it sent.
-struct ReplayLog<'a> {
-    watch: Watch<'a>,
-    events: &'a [&'a Event],
-    sent: Vec<Sent>,
+/// A replay to make.
+pub(super) struct Candidate<'a> {
+    pub case: &'a Case,
+    pub events: Vec<&'a Event>,
+    pub control: Option<Control>,
+    pub recovery: Recovery,
+    pub seed: u64,
+    /// The folder for a recording of it.
+    pub out: Option<&'a Path>,
 }
 
-impl Observer for ReplayLog<'_> {
+/// What came of one.
+#[derive(Clone)]
+pub struct Replay {
+    pub(super) verdict: Reproduced,
+    pub(super) log: ReplayLog,
+    pub(super) ending: Ending,
+    /// The places of the candidate's events that were played.
+    pub(super) played: Vec<usize>,
+    /// For each event of the log, the run and the step that it was; `None` if it closed a pop-up.
+    pub(super) origins: Vec<Option<(String, i32)>>,
+}
+
+struct Watched<'a> {
+    watch: Watch<'a>,
+    log: ReplayLog,
+}
+
+impl Observer for Watched<'_> {
     fn notify(&mut self, run_event: &RunEvent) {
         self.watch.notify(run_event);
+        self.log.notify(run_event);
     }
 
-    fn sent(&mut self, step: Option<usize>, input: Input, screen: Capture) {
-        let origin = step.map(|place| (self.events[place].run_id.clone(), self.events[place].step.seq));
-        self.sent.push(Sent { origin, input, screen });
+    fn sent(&mut self, step: Option<usize>) {
+        self.log.sent(step);
     }
 
     fn is_done(&self) -> bool {
@@ -50,61 +73,82 @@ impl Observer for ReplayLog<'_> {
 
 impl Player for DevicePlayer<'_> {
     fn play(&mut self, trace: &[u32], seed: u64, stop: &AtomicBool) -> Result<Option<Outcome>> {
+        let (case, out) = (self.case, self.replay_options.out.as_deref());
+        let events: Vec<&Event> = trace.iter().map(|&it| case.event(it)).chain(&case.last).collect();
+        let recovery = if self.replay_options.is_literal { Recovery::None } else { Recovery::PopUps };
+        let candidate = Candidate { case, events, control: None, recovery, seed, out };
+        let outcome = |replay: Replay| {
+            if replay.verdict == Reproduced::Yes {
+                let played = replay.played.iter().filter(|&&place| place < trace.len()).map(|&it| it as u32).collect();
+                return Outcome::Reproduced { played, replay: Some(Box::new(replay)) };
+            }
+            let (found, all) = (replay.origins.iter().flatten().count(), candidate.events.len());
+            Outcome::Missed(Some(format!("{} of {all} steps found their screen and widget", found.min(all))))
+        };
+        Ok(candidate.play(&mut self.session, stop, self.progress)?.map(|it| it.map_or_else(Outcome::Lost, outcome)))
+    }
+}
+
+impl Candidate<'_> {
+    /// `None` if `stop` was set first. The inner error says how the device was lost again and again.
+    pub fn play(
+        &self,
+        session: &mut Session,
+        stop: &AtomicBool,
+        progress: &dyn Progress,
+    ) -> Result<Option<Result<Replay, String>>> {
         let mut losses = 0;
         loop {
-            match self.try_once(trace, seed, stop) {
-                Ok(outcome) => return Ok(Some(outcome)),
+            match self.try_once(session, stop) {
+                Ok(replay) => return Ok(Some(Ok(replay))),
                 // Ctrl-C also reaches the programs that a device runs.
                 Err(Abort::Lost(_)) if stop.load(Relaxed) => return Ok(None),
                 Err(Abort::Stopped) => return Ok(None),
                 Err(Abort::Failed(error)) => return Err(error),
                 Err(Abort::Lost(cause)) => {
-                    self.session.source().note_loss(&cause, self.progress);
+                    session.source().note_loss(&cause, progress);
                     losses += 1;
                     // A device that is gone for good makes the session give up instead.
-                    if losses >= MAX_LOSSES && !self.session.is_failing() {
-                        return Ok(Some(Outcome::Lost(format!("the device was lost {losses} times: {cause}"))));
+                    if losses >= MAX_LOSSES && !session.is_failing() {
+                        return Ok(Some(Err(format!("the device was lost {losses} times: {cause}"))));
                     }
                 }
             }
         }
     }
-}
 
-impl DevicePlayer<'_> {
-    fn try_once(&mut self, trace: &[u32], seed: u64, stop: &AtomicBool) -> Result<Outcome, Abort> {
-        let case = self.case;
+    fn try_once(&self, session: &mut Session, stop: &AtomicBool) -> Result<Replay, Abort> {
+        let Candidate { case, control, seed, .. } = *self;
         let query = if let Aim::Query(query) = &case.aim { Some(query) } else { None };
         let scratch = query.map(|_| tempfile::tempdir().context("cannot make a temporary folder")).transpose()?;
         let scratch = scratch.as_ref().map(|folder| folder.path());
-        let file = self.replay_options.out.as_deref().or(scratch).map(|folder| new_file(folder, seed)).transpose()?;
+        let file = self.out.or(scratch).map(|folder| new_file(folder, seed)).transpose()?;
         // Replays are copies, and must not vote with the app's own runs.
         let header = json!({ "app": format!("{}-minimize", case.app) });
-        let run = self.session.start(seed, file.as_deref(), &header)?.map_err(Abort::Lost)?;
-        let events: Vec<&Event> = trace.iter().map(|&it| &case.events[it as usize]).chain(&case.last).collect();
-        let steps = Vec::from_iter(events.iter().map(|event| &event.step));
-        let recovery = if self.replay_options.is_literal { Recovery::None } else { Recovery::PopUps };
-        let log = ReplayLog { watch: Watch::new(&case.aim), events: &events, sent: Vec::new() };
-        let mut replayer = Replayer::new(run, &steps, case.start.as_ref(), recovery, log);
-        replayer.play_all(case.last.is_some(), stop)?;
-        if !replayer.observer.is_done() && replayer.run.observation().layout.screen().indicators().next().is_some() {
+        let run = session.start(seed, file.as_deref(), &header)?.map_err(Abort::Lost)?;
+        let steps = Vec::from_iter(self.events.iter().map(|event| &event.step));
+        let observer = Watched { watch: Watch::new(&case.aim), log: ReplayLog::default() };
+        let mut replayer = Replayer::new(run, &steps, case.start.as_ref(), self.recovery, observer);
+        let ends_in_wait = control == Some(Control::WithoutLast);
+        replayer.play_all(case.last.is_some() && !ends_in_wait, stop)?;
+        let is_busy = replayer.run.observation().layout.screen().indicators().next().is_some();
+        if !replayer.observer.is_done() && (is_busy || ends_in_wait) {
             replayer.wait()?;
         }
-        let has_played_trial = case.last.is_some() && replayer.has_played_last();
-        let Replayer { observer: ReplayLog { watch, sent, .. }, played, .. } = replayer;
-        let played = played.into_iter().filter(|&place| place < trace.len()).map(|place| place as u32).collect();
+        let has_played_last = steps.is_empty() || replayer.has_played_last();
+        let Replayer { observer: Watched { watch, log }, played, obstacle, .. } = replayer;
         // A button that rightly does nothing for an empty form must not pass for one that is dead.
-        let is_at_end =
-            has_played_trial && sent.last().is_some_and(|sent| case.filled.is_subset(&filled_fields(&sent.screen)));
-        let is_met = match query.zip(file.as_deref()).zip(scratch) {
-            Some(((query, file), scratch)) => query.holds(file, scratch)?,
-            None => watch.finish(is_at_end),
+        let is_filled = || log.before_last().last_screen().is_some_and(|it| case.filled.is_subset(&filled_fields(it)));
+        let ending = Ending { is_at_end: has_played_last && (ends_in_wait || is_filled()), obstacle };
+        let of = |is_met: bool| if is_met { Reproduced::Yes } else { Reproduced::No };
+        let verdict = match (&case.aim, query.zip(file.as_deref()).zip(scratch)) {
+            (_, Some(((query, file), scratch))) => of(query.holds(file, scratch)?),
+            (Aim::Finding(goal), _) => log.verdict(goal, control, &ending),
+            _ => of(watch.finish()),
         };
-        if is_met {
-            return Ok(Outcome::Reproduced { played, sent });
-        }
-        let found = sent.iter().filter(|it| it.origin.is_some()).count().min(events.len());
-        Ok(Outcome::Missed(Some(format!("{found} of {} steps found their screen and widget", events.len()))))
+        let origin = |place: usize| (self.events[place].run_id.clone(), self.events[place].step.seq);
+        let origins = log.places().iter().map(|place| place.map(origin)).collect();
+        Ok(Replay { verdict, log, ending, played, origins })
     }
 }
 

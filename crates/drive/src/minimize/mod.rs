@@ -17,14 +17,16 @@ mod ranges;
 mod result;
 mod shell;
 mod shortcuts;
+pub mod triage;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use tracelode_core::text::{count, thousands};
 use tracelode_core::trace::{Digest, Id};
 use tracelode_core::{Error, Progress, Result};
+use tracelode_device::App;
 use tracelode_gui::minimize::{Found, Method, Minimized, Problem, minimize};
 use tracelode_lake::Lake;
 
@@ -41,6 +43,8 @@ use super::Session;
 /// What every search is told.
 pub struct Request<'a> {
     pub lake: &'a Lake,
+    /// The folder of all recordings, which gets that of the result.
+    pub recordings: &'a Path,
     pub method: Method,
     pub seed: u64,
     /// Whether to leave earlier replays unused.
@@ -96,12 +100,14 @@ pub fn shrink_run(
     };
     let journal = Journal::open(request, job)?;
     sessions.iter_mut().for_each(|session| session.see_through(case.region_model.as_ref()));
+    let app = sessions.first().map(|session| session.app().clone());
     let player = |session| {
         Box::new(DevicePlayer { session, case, replay_options, progress: request.progress }) as Box<dyn Player>
     };
     search(
         &case.problem,
         Pool::new(sessions.into_iter().map(player).collect(), journal, &|trace| case.spell(trace), request),
+        app.as_ref(),
     )
 }
 
@@ -119,12 +125,12 @@ pub fn shrink_lines(
     let journal = Journal::open(request, job)?;
     let shell = Shell::new(lines, command, timeout, journal.slowest_success());
     let players = (0..copies).map(|_| Box::new(&shell) as Box<dyn Player>).collect();
-    search(&lines.problem(), Pool::new(players, journal, &Lines::spell, request))
+    search(&lines.problem(), Pool::new(players, journal, &Lines::spell, request), None)
 }
 
-fn search(problem: &Problem, mut pool: Pool<'_>) -> Result<Shrunk> {
+fn search(problem: &Problem, mut pool: Pool<'_>, app: Option<&App>) -> Result<Shrunk> {
     let outcome = match minimize(problem, pool.request.method, &mut pool) {
-        Ok(Minimized::Found(found)) => result::store(&mut pool, problem, found),
+        Ok(Minimized::Found(found)) => result::store(&mut pool, problem, found, app),
         Ok(Minimized::TooRare(sample)) => {
             let verdict = match sample.successes {
                 0 => format!("does not reproduce: it failed all {}", count(sample.runs(), "replay")),

@@ -7,29 +7,22 @@ use std::thread;
 use std::time::Instant;
 
 use tracelode_core::text::{count, printable, thousands};
-use tracelode_core::trace::{Capture, Id, Input};
+use tracelode_core::trace::Id;
 use tracelode_core::{Error, Result};
 use tracelode_gui::minimize::{self, Halt, Oracle, Trace};
 
+use super::device::Replay;
 use super::journal::{Entry, Journal};
 use super::{Request, ranges};
-
-/// An input that reached the app.
-pub struct Sent {
-    /// The run and the step that it was; `None` if it closed a pop-up.
-    pub origin: Option<(String, i32)>,
-    pub input: Input,
-    pub screen: Capture,
-}
 
 /// So many replays may run out of time before any has reproduced.
 const MAX_FIRST_TIMEOUTS: usize = 2;
 
 pub enum Outcome {
-    /// With the places of the candidate's events that were played, and what a device was sent.
+    /// With the places of the candidate's events that were played, and the replay if it was on a device.
     Reproduced {
         played: Vec<u32>,
-        sent: Vec<Sent>,
+        replay: Option<Box<Replay>>,
     },
     /// These three say what happened, in words that follow "In this replay,".
     Missed(Option<String>),
@@ -54,8 +47,8 @@ pub(super) struct Pool<'a> {
     pub reused: usize,
     /// The length of the shortest trace that has reproduced.
     shortest: Option<usize>,
-    /// The candidate that reproduced last, and the fewest inputs with which it did.
-    pub witness: Option<(String, Vec<Sent>)>,
+    /// The candidate that reproduced last, and its replay with the fewest inputs.
+    pub witness: Option<(String, Box<Replay>)>,
     timeouts: usize,
     pub last_failure: Option<String>,
     failure: Option<Error>,
@@ -144,13 +137,13 @@ impl<'a> Pool<'a> {
 
     fn note(&mut self, task: &Task<'_>, outcome: Outcome, seconds: f64) -> Result<Option<Trace>> {
         let (name, played, detail) = match outcome {
-            Outcome::Reproduced { played, sent } => {
-                if self
-                    .witness
-                    .as_ref()
-                    .is_none_or(|(candidate, best)| *candidate != task.candidate || sent.len() < best.len())
+            Outcome::Reproduced { played, replay } => {
+                if let Some(replay) = replay
+                    && self.witness.as_ref().is_none_or(|(candidate, best)| {
+                        *candidate != task.candidate || replay.origins.len() < best.origins.len()
+                    })
                 {
-                    self.witness = Some((task.candidate.clone(), sent));
+                    self.witness = Some((task.candidate.clone(), replay));
                 }
                 ("reproduced", Some(ranges::spell(played.into_iter().map(|place| ("", place)))), None)
             }

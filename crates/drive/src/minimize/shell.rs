@@ -100,7 +100,7 @@ impl Player for &Shell<'_> {
             None => Some(Outcome::TimedOut(format!("the oracle did not end within {limit:.1?} and was killed"))),
             Some(status) if status.success() => {
                 self.slowest_success.fetch_max(start.elapsed().as_micros() as u64, Relaxed);
-                Some(Outcome::Reproduced { played: (0..trace.len() as u32).collect(), sent: Vec::new() })
+                Some(Outcome::Reproduced { played: (0..trace.len() as u32).collect(), replay: None })
             }
             Some(status) => {
                 Some(Outcome::Missed(Some(format!("the oracle ended with {status}{}", last_words(output)))))

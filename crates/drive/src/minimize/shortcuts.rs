@@ -11,6 +11,12 @@ use crate::history::{PastRun, PastStep, rows_of, scan};
 /// A run, by its place among the app's, and a `seq` in it.
 pub(super) type Place = (usize, i32);
 
+/// Gives ways to the screen of a walk's last step.
+pub(super) type Finder = fn(&[PastRun], &[Place], &States) -> Vec<Vec<Place>>;
+
+/// A fault mostly needs the steps just before it. So many of them are tried after the shortest path to their start.
+const TAILS: [usize; 3] = [2, 5, 14];
+
 /// The state of each layout.
 #[derive(Default)]
 pub(super) struct States(FxHashMap<Id, Id>);
@@ -60,4 +66,21 @@ pub(super) fn find(runs: &[PastRun], walk: &[Place], states: &States) -> Vec<Vec
         Some([shortest.map(|path| path.into_iter().map(|nth| places[nth]).collect()), Some(cut)])
     };
     [by(&|step| states.around(step)), by(&layouts_around)].into_iter().flatten().flatten().flatten().collect()
+}
+
+/// Those of [`find`], and ways that keep the walk's last steps: all since its last launch, all since it last left its
+/// first state, and the last few after a short way to them.
+pub(super) fn likely(runs: &[PastRun], walk: &[Place], states: &States) -> Vec<Vec<Place>> {
+    let Some((_, lead)) = walk.split_last() else { return Vec::new() };
+    let step = |&(run, seq): &Place| &runs[run].steps[&seq];
+    let state = |place: &Place| states.around(step(place)).map(|(before, _)| before);
+    let since_launch = lead.iter().rposition(|place| step(place).is_lifecycle).map(|launch| launch + 1);
+    let since_start = walk.iter().rposition(|place| state(place).is_some() && state(place) == state(&walk[0]));
+    let mut ways = find(runs, walk, states);
+    ways.extend([since_launch, since_start].into_iter().flatten().map(|from| lead[from..].to_vec()));
+    for from in TAILS.into_iter().filter_map(|tail| lead.len().checked_sub(tail)) {
+        let way_there = find(runs, &walk[..=from], states).into_iter().min_by_key(Vec::len);
+        ways.extend(way_there.map(|way| [&way, &lead[from..]].concat()));
+    }
+    ways
 }

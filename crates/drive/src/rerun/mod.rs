@@ -18,7 +18,7 @@ use super::Session;
 use super::folders::{create_next, run_file};
 use super::replayer::{Abort, Recovery, Replayer};
 
-const FOLDER: [&str; 2] = ["rerun-", ""];
+pub(crate) const FOLDER: [&str; 2] = ["rerun-", ""];
 
 pub struct Request {
     pub cases: Vec<Case>,
@@ -103,6 +103,7 @@ impl Queue<'_> {
             started: self.started,
             attempt: attempt as i32,
             goal: case.goal.clone(),
+            control: None,
         };
         let (header, source) = (json!({ "rerun": rerun }), session.source().clone());
         session.see_through(case.region_model.as_ref());

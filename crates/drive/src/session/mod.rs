@@ -50,6 +50,8 @@ pub struct Session {
     redactor: Redactor,
     /// The build that this one is compared with.
     base: Option<Box<Session>>,
+    /// The number of the `tracelode test` that its runs belong to.
+    test: Option<u32>,
 }
 
 impl Session {
@@ -75,6 +77,7 @@ impl Session {
             camera: None,
             redactor,
             base: None,
+            test: None,
         })
     }
 
@@ -83,6 +86,50 @@ impl Session {
         self.app.site.iter_mut().for_each(|site| _ = secrets.conceal_in(&mut site.title));
         self.base.iter_mut().for_each(|base| base.keep(secrets.clone()));
         self.redactor = Redactor::new(secrets);
+    }
+
+    /// A session like this one, which opens a device of its own when it is first used.
+    pub fn spare(&self) -> Self {
+        let (second_looks, pictured, ordered, login) = Default::default();
+        Session {
+            source: self.source.clone(),
+            app: self.app.clone(),
+            device: None,
+            losses: 0,
+            second_looks,
+            pictured,
+            ordered,
+            login,
+            camera: None,
+            redactor: self.redactor.clone(),
+            base: self.base.as_ref().map(|base| Box::new(base.spare())),
+            test: self.test,
+        }
+    }
+
+    /// Files its runs under this test, unless they have one.
+    pub fn join_test(&mut self, test: Option<u32>) {
+        self.test = self.test.or(test);
+        self.base.iter_mut().for_each(|base| base.join_test(self.test));
+    }
+
+    pub(crate) fn test(&self) -> Option<u32> {
+        self.test
+    }
+
+    /// For replays that are not recorded as they go.
+    pub(crate) fn skip_pictures(&mut self) {
+        self.source.screenshots = Screenshots::None;
+        self.base.iter_mut().for_each(|base| base.skip_pictures());
+    }
+
+    pub fn is_web(&self) -> bool {
+        self.source.is_web()
+    }
+
+    /// Whether its device has no clock, as the simulator has none.
+    pub fn is_repeatable(&self) -> bool {
+        self.source.is_repeatable
     }
 
     /// From now on every screen is seen with its picture, and seen again a moment later.
@@ -120,7 +167,9 @@ impl Session {
             Ok(screen) => screen,
             Err(fault) => return self.lose(fault).map(Err),
         };
-        let mut recorder = file.map_or(Ok(Recorder::discarding()), |file| Recorder::create(file, &self.app, more))?;
+        let mut more = more.clone();
+        self.test.into_iter().for_each(|test| more["test"] = test.into());
+        let mut recorder = file.map_or(Ok(Recorder::discarding()), |file| Recorder::create(file, &self.app, &more))?;
         self.record(&mut recorder, &screen)?;
         recorder.reports(&screen)?;
         recorder.flush()?;

@@ -39,6 +39,7 @@ pub(crate) struct Run<'a> {
 }
 
 /// What a recording has, in its order.
+#[derive(Clone)]
 pub(crate) enum RunEvent {
     Screen(Capture),
     Event(Input),

@@ -5,7 +5,7 @@ mod time;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer};
-use tracelode_core::trace::{self, Ending, Lifecycle, Pairing, Rerun};
+use tracelode_core::trace::{self, Ending, Input, Layout, Lifecycle, MinimizedTrace, Pairing, Rerun};
 
 pub use self::screen::{Screen, Target};
 pub use self::time::Time;
@@ -37,6 +37,10 @@ pub struct Header {
     pub pair: Option<Pairing>,
     /// With it, what follows is no run.
     pub rerun: Option<Box<Rerun>>,
+    /// Nor with this.
+    pub minimized: Option<Box<MinimizedTrace>>,
+    /// The number of the `tracelode test` that the run belongs to.
+    pub test: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -115,6 +119,18 @@ impl From<Request> for trace::Request {
 }
 
 impl Event {
+    /// What a device with this layout was sent.
+    pub fn input(&self, layout: &Layout) -> Option<Input> {
+        let (target, point) = (self.target.as_ref().and_then(|target| target.find(layout)), self.point());
+        Input::of_step(&self.kind, target, self.text.as_deref(), self.detail.as_deref())
+            .or_else(|| Input::onto_point(&self.kind, target?, point?))
+            .or_else(|| Input::at_point(&self.kind, point?, self.detail.as_deref()))
+    }
+
+    fn point(&self) -> Option<trace::Point> {
+        self.x.zip(self.y).map(|(x, y)| (x as i32, y as i32))
+    }
+
     /// The event, with the widget that it was aimed at.
     pub fn into_event(self, widget: Option<trace::Widget>) -> trace::Event {
         let lifecycle = match self.kind.as_str() {
@@ -122,7 +138,7 @@ impl Event {
             "stop" => Some(Lifecycle::Stop),
             _ => None,
         };
-        let point = self.x.zip(self.y).map(|(x, y)| (x as i32, y as i32));
+        let point = self.point();
         trace::Event { kind: self.kind, text: self.text, detail: self.detail, lifecycle, widget, point }
     }
 }

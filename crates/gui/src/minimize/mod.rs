@@ -4,6 +4,8 @@
 //! paper (ND3MIN) ──┐
 //! adaptive ────────┴─► trials ──► oracle, which is the caller's
 //! ```
+//!
+//! `triage` is the cheap search of `tracelode test`. It proposes one replay at a time, so that many can share a device.
 
 mod adaptive;
 mod paper;
@@ -11,12 +13,14 @@ mod paths;
 mod sample;
 #[cfg(test)]
 mod tests;
+mod triage;
 mod trials;
 
 pub use self::adaptive::EventPrior;
 pub use self::paper::{Confidence, Mdp, Policy, Rules};
 pub use self::paths::{Paths, without_loops};
 pub use self::sample::Sample;
+pub use self::triage::{Experiment, Purpose, Triage};
 use self::trials::Trials;
 pub use self::trials::{Halt, Oracle, Request};
 

@@ -103,3 +103,15 @@ fn only_the_same_crash_counts() {
     judge.crash("one");
     assert_eq!(judge.verdict(&Ending::default()), Reproduced::Yes);
 }
+
+#[test]
+fn a_change_that_comes_by_itself_shows_in_a_wait_too() {
+    let (full, empty) = (&list(&["a"], ""), &list(&[], ""));
+    let after_a_wait = |screens: &[&Capture]| {
+        let mut judge = Judge::new(Goal::Outcome(outcome(&[full, empty], Some(&[full, full]), BTreeSet::new())));
+        screens.iter().for_each(|screen| judge.screen(true, None, &screen.layout));
+        judge.idle();
+        judge.verdict(&Ending { is_at_end: true, ..Ending::default() })
+    };
+    assert_eq!([after_a_wait(&[full]), after_a_wait(&[full, empty])], [Reproduced::No, Reproduced::Yes]);
+}

@@ -11,7 +11,7 @@ use super::code::Apk;
 use super::identity::{Identity, Verdict};
 use super::memo::{Memo, Visit};
 use super::passwords::Found;
-use super::readers::{JudgedRerun, Reading};
+use super::readers::{ReadReplay, Reading};
 use super::recording::{Issue, Piece, Run};
 use super::store::Store;
 use super::summary::{self, Summary};
@@ -19,7 +19,7 @@ use super::summary::{self, Summary};
 pub(super) enum Message {
     Pieces(Vec<Piece>),
     Read(Reading),
-    Rerun(Box<JudgedRerun>),
+    Rerun(ReadReplay),
     Calls(calls::Source),
     Apk(Box<Apk>),
     Passwords(Found),
@@ -81,7 +81,7 @@ impl Collector {
             }
             Message::Rerun(rerun) => {
                 (self.visit, self.summary.reruns) = (None, self.summary.reruns + 1);
-                store.add_rerun(&rerun)?;
+                store.add_replay(&rerun)?;
             }
             Message::Remembered(visit) => {
                 visit.run_ids.iter().for_each(|run_id| self.count_copy(run_id));

@@ -126,7 +126,7 @@ impl ReadingStage<'_> {
             Found::Recording(recording) => self.visit(recording.key(), recording.stamp(), is_outermost, || {
                 let pieces = &|pieces| self.send(Message::Pieces(pieces));
                 let readings = &|reading| self.send(Message::Read(reading));
-                let reruns = &|rerun| self.send(Message::Rerun(Box::new(rerun)));
+                let reruns = &|rerun| self.send(Message::Rerun(rerun));
                 let found = passwords::read(&recording, self.options, Sink { pieces, readings, reruns })?;
                 found.map_or(Ok(()), |found| self.send(Message::Passwords(found)))
             }),

@@ -246,6 +246,7 @@ impl Logs {
 pub(super) struct Run {
     pub subject: Subject,
     pub format: &'static str,
+    pub test: Option<u32>,
     pub strategy: Option<String>,
     pub origin: Option<String>,
     pub title: Option<String>,

@@ -14,12 +14,12 @@ use super::arrivals::Arrivals;
 use super::calls::{Calls, Source};
 use super::code::{Apk, Apks};
 use super::identity::{Identity, RunIndex, Verdict};
-use super::log_rows;
-use super::readers::JudgedRerun;
+use super::readers::ReadReplay;
 use super::recording::{Issue, Piece, Run, Severity};
 use super::removal::{Replays, ids_in, remove_runs, remove_unused};
 use super::summary::Summary;
 use super::tables::Tables;
+use super::{log_rows, minimized_rows};
 use crate::storage::{Columns, Transaction, get};
 
 pub(super) struct Store {
@@ -30,7 +30,7 @@ pub(super) struct Store {
     apks: Apks,
     /// Hashes of the ids of the layouts and images in the lake.
     known: FxHashSet<Id>,
-    /// The same of the reruns.
+    /// The same of the reruns and the minimized traces.
     reruns: FxHashSet<Id>,
     /// A sum of the stored issues of each owner: a run, or a folder that gave none.
     issue_sums: FxHashMap<String, u64>,
@@ -60,6 +60,7 @@ impl Store {
         ids_in(&lake, "images", "image_id", &mut known)?;
         let mut reruns = FxHashSet::default();
         ids_in(&lake, "finding_reruns", "rerun_id", &mut reruns)?;
+        ids_in(&lake, "minimized_traces", "trace_id", &mut reruns)?;
         let mut issue_sums: FxHashMap<String, u64> = FxHashMap::default();
         lake.scan("ingest_issues", &[], |batch| {
             let (sources, messages) = (batch.texts("source")?, batch.texts("message")?);
@@ -134,8 +135,13 @@ impl Store {
         Ok((identity.run_id, verdict))
     }
 
-    pub fn add_rerun(&mut self, rerun: &JudgedRerun) -> Result<()> {
-        if self.reruns.insert(Id::of(rerun.id.hex().as_str())) { self.tables.add_rerun(rerun) } else { Ok(()) }
+    pub fn add_replay(&mut self, replay: &ReadReplay) -> Result<()> {
+        let mut is_new = |id: &str| self.reruns.insert(Id::of(id));
+        match replay {
+            ReadReplay::Rerun(rerun) if is_new(rerun.id.hex().as_str()) => self.tables.add_rerun(rerun),
+            ReadReplay::Minimized(read) if is_new(&read.trace.trace_id) => minimized_rows::add(&mut self.tables, read),
+            _ => Ok(()),
+        }
     }
 
     pub fn has_run(&self, run_id: &str) -> bool {

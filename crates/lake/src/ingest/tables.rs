@@ -95,8 +95,8 @@ impl Tables {
             row! {
                 run_id: run_id, app: app, build: &run.subject.build, format: run.format, source: source,
                 package: &run.subject.package, started_at: times.clone().min(), ended_at: times.max(),
-                steps: run.steps.len(), screens: screens, strategy: &run.strategy, origin: &run.origin,
-                title: &run.title, arrival: arrival, pair_id: pairing.map(|it| it.id.as_str()),
+                steps: run.steps.len(), screens: screens, strategy: &run.strategy, test: run.test.map(u64::from),
+                origin: &run.origin, title: &run.title, arrival: arrival, pair_id: pairing.map(|it| it.id.as_str()),
                 pair_side: pairing.map(|it| it.side.into_str()), pair_round: pairing.map(|it| it.round),
             },
         )?;
@@ -148,6 +148,7 @@ impl Tables {
                 rerun_id: *id, app: &rerun.app, finding_id: &rerun.finding_id, run_id: &rerun.run_id, seq: rerun.seq,
                 started_at: rerun.started, attempt: rerun.attempt, build: build, outcome: reproduced.into_str(),
                 obstacle: reproduced.obstacle(), steps: *steps, source: source,
+                control: rerun.control.map(|it| it.into_str()),
             },
         )
     }

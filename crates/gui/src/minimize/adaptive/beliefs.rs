@@ -29,7 +29,7 @@ pub struct EventPrior {
     pub states: Option<(Id, Id)>,
 }
 
-pub(super) struct Beliefs<'a> {
+pub(in crate::minimize) struct Beliefs<'a> {
     event_priors: &'a [EventPrior],
     /// Events without which a trace failed, and the chance that it had if none of them was needed.
     failures: Vec<(Vec<u32>, f64)>,

@@ -14,7 +14,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::Id;
 
-use self::beliefs::Beliefs;
+pub(super) use self::beliefs::Beliefs;
 pub use self::beliefs::EventPrior;
 use self::sprt::Sprt;
 use super::trials::id_of;

@@ -31,7 +31,7 @@ const OF_ANY_APP: [(&str, &[&str]); 8] = [
     ("ingest_issues", &["message"]),
     ("finding_reruns", &["obstacle"]),
     ("minimize_replays", &["detail"]),
-    ("minimized_traces", &["goal"]),
+    ("minimized_traces", &["goal", "expected", "got", "assertion", "widgets"]),
     ("minimized_steps", &["text", "action", "screen", "target_resource_id", "target_text", "widgets"]),
 ];
 

@@ -10,9 +10,9 @@ use tracelode_core::trace::{Digest, Id, Request};
 use tracelode_formats::json_lines::{self, Event, Header, Line as Parsed, Screen};
 use tracelode_formats::{Diagnostic, Diagnostics, crash};
 
-use super::Reader;
 use super::rerun::OpenRerun;
 use super::timeline::Timeline;
+use super::{ReadReplay, ReadTrace, Reader};
 use crate::ingest::files::{image_of, read_image};
 use crate::ingest::input::{Folder, Input, Line};
 use crate::ingest::recording::{Crash, Image, LogHashes, LogLine, RequestLine, is_package};
@@ -39,13 +39,24 @@ struct File<'a, 'b> {
     open: Option<Open>,
     /// In place of `open`, after the header of a rerun.
     rerun: Option<OpenRerun>,
+    /// The same for a minimized trace.
+    minimized: Option<ReadTrace>,
     has_reruns: bool,
     headers: usize,
 }
 
 pub(super) fn read(folder: &Folder, input: &Input, reader: &mut Reader<'_>) -> Result<()> {
-    let mut file =
-        File { folder, input, name: input.name(), reader, open: None, rerun: None, has_reruns: false, headers: 0 };
+    let mut file = File {
+        folder,
+        input,
+        name: input.name(),
+        reader,
+        open: None,
+        rerun: None,
+        minimized: None,
+        has_reruns: false,
+        headers: 0,
+    };
     let mut diagnostics = Diagnostics::default();
     let read = input.each_line(&mut diagnostics, |line, diagnostics| {
         file.read_line(line, diagnostics).err().map_or(ControlFlow::Continue(()), ControlFlow::Break)
@@ -80,7 +91,7 @@ impl File<'_, '_> {
             diagnostics.add(at_line(line, Diagnostic::skipped("too_large", message)));
             self.close(diagnostics, false)?;
         }
-        if self.open.is_none() && self.rerun.is_none() && !is_header {
+        if self.open.is_none() && self.rerun.is_none() && self.minimized.is_none() && !is_header {
             return Ok(());
         }
         let mut own = Diagnostics::default();
@@ -96,7 +107,7 @@ impl File<'_, '_> {
                 let loss = if is_header { "; the run that it starts was left out" } else { "" };
                 diagnostics.add(at_line(line, Diagnostic::skipped("damaged_line", cause + loss)));
                 self.open.iter_mut().for_each(|open| open.timeline.lose());
-                self.rerun = None;
+                (self.rerun, self.minimized) = (None, None);
             }
         }
         self.open.as_mut().and_then(|open| open.timeline.take_batch()).map_or(Ok(()), self.reader.sink.pieces)
@@ -108,7 +119,11 @@ impl File<'_, '_> {
                 Parsed::Header(Header { rerun: Some(rerun), package, build, .. }) => {
                     (self.rerun, self.has_reruns) = (Some(OpenRerun::new(*rerun, package, build)), true);
                 }
+                Parsed::Header(Header { minimized: Some(trace), .. }) => {
+                    (self.minimized, self.has_reruns) = (Some(ReadTrace::new(*trace)), true);
+                }
                 Parsed::Header(header) => self.open = Some(self.start(header)),
+                other if let Some(trace) = self.minimized.take() => self.minimized = trace.with(other, diagnostics),
                 other => self.rerun = self.rerun.take().and_then(|rerun| rerun.with(other, diagnostics)),
             }
             return;
@@ -157,6 +172,7 @@ impl File<'_, '_> {
         let package = header.package.or(header.app.filter(|app| is_package(app)));
         let mut timeline = Timeline::new(self.reader.subject_called(package, header.build, app.as_deref()), "jsonl");
         timeline.add_part(0, own_name);
+        header.test.into_iter().for_each(|test| timeline.join_test(test));
         timeline.describe(header.strategy, header.origin, header.title);
         header.pair.into_iter().for_each(|pairing| timeline.pair(pairing));
         Open { timeline, app, place: 0, log_hashes: LogHashes::default(), is_empty: true }
@@ -188,6 +204,9 @@ impl File<'_, '_> {
     fn close(&mut self, diagnostics: &mut Diagnostics, is_last: bool) -> Result<()> {
         if let Some(rerun) = self.rerun.take() {
             return rerun.finish(self.reader, diagnostics);
+        }
+        if let Some(trace) = self.minimized.take().and_then(|trace| trace.finished(diagnostics)) {
+            return (self.reader.sink.reruns)(ReadReplay::Minimized(Box::new(trace)));
         }
         let Some(mut open) = self.open.take().filter(|open| !open.is_empty) else { return Ok(()) };
         self.reader.note(self.input, std::mem::take(diagnostics));

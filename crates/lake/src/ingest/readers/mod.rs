@@ -4,6 +4,7 @@ mod frames;
 mod inputs;
 mod json_lines;
 mod logs;
+mod minimized;
 mod rerun;
 mod rico;
 mod timeline;
@@ -20,7 +21,8 @@ use tracelode_formats::{Diagnostic, Diagnostics};
 pub(super) use self::frames::{Frame, Series, TreeFormat};
 pub(super) use self::inputs::InputFormat;
 pub(super) use self::logs::each_log_line;
-pub(super) use self::rerun::JudgedRerun;
+pub(super) use self::minimized::ReadTrace;
+pub(super) use self::rerun::{JudgedRerun, ReadReplay};
 pub(super) use self::rico::RicoTrace;
 use super::Options;
 use super::droidbot::{self, RunFolder};
@@ -63,7 +65,7 @@ pub(super) struct Reading {
 pub(super) struct Sink<'a> {
     pub pieces: &'a dyn Fn(Vec<Piece>) -> Result<()>,
     pub readings: &'a dyn Fn(Reading) -> Result<()>,
-    pub reruns: &'a dyn Fn(JudgedRerun) -> Result<()>,
+    pub reruns: &'a dyn Fn(ReadReplay) -> Result<()>,
 }
 
 impl Recording {

@@ -2,12 +2,18 @@
 
 use tracelode_core::Result;
 use tracelode_core::text::path_text;
-use tracelode_core::trace::{Digest, Ending, Id, Judge, Reproduced, Request, Rerun};
+use tracelode_core::trace::{Control, Digest, Ending, Id, Judge, Reproduced, Request, Rerun};
 use tracelode_formats::crash::stack_id;
 use tracelode_formats::json_lines::Line;
 use tracelode_formats::{Diagnostic, Diagnostics};
 
-use super::Reader;
+use super::{ReadTrace, Reader};
+
+/// What is kept of steps that were played again.
+pub(in crate::ingest) enum ReadReplay {
+    Rerun(Box<JudgedRerun>),
+    Minimized(Box<ReadTrace>),
+}
 
 pub(in crate::ingest) struct JudgedRerun {
     pub id: Id,
@@ -60,16 +66,19 @@ impl OpenRerun {
     }
 
     pub fn finish(self, reader: &Reader<'_>, diagnostics: &mut Diagnostics) -> Result<()> {
-        let OpenRerun { rerun, build, judge, steps, ending, .. } = self;
+        let OpenRerun { rerun, build, mut judge, steps, ending, .. } = self;
         let Some(ending) = ending else {
             diagnostics
                 .add(Diagnostic::missing("unfinished_rerun", "has a rerun that was interrupted, and does not count"));
             return Ok(());
         };
+        if rerun.control == Some(Control::WithoutLast) {
+            judge.idle();
+        }
         let mut id = Digest::default();
         id.text(rerun.app.as_str()).text(rerun.finding_id.as_str());
         let id = id.number(rerun.started.cast_unsigned()).number(rerun.attempt.cast_unsigned().into()).finish();
         let (source, reproduced) = (path_text(&reader.recording.source), judge.verdict(&ending));
-        (reader.sink.reruns)(JudgedRerun { id, rerun, build, source, steps, reproduced })
+        (reader.sink.reruns)(ReadReplay::Rerun(Box::new(JudgedRerun { id, rerun, build, source, steps, reproduced })))
     }
 }

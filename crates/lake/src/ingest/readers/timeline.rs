@@ -63,6 +63,12 @@ impl Timeline {
         self.current.as_ref().map(|(_, layout)| layout)
     }
 
+    /// A later test may record the very same steps, and they are a new run all the same.
+    pub fn join_test(&mut self, test: u32) {
+        self.add_part(0, Run::part("test", Id(test.into())));
+        self.run.test = Some(test);
+    }
+
     pub fn last_step(&self) -> Option<usize> {
         self.run.steps.len().checked_sub(1)
     }

@@ -1,0 +1,142 @@
+//! `tracelode test`, on the simulator.
+
+use std::fs;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use serde_json::Value;
+
+use crate::rerun::{PANTRY, PANTRY_FAULTS};
+use crate::support::{Ran, Sandbox};
+
+const SHRUNK: &str = "SELECT split_part(target_resource_id, '/', 2) FROM minimized_steps s
+    JOIN minimized_traces t ON t.trace_id = s.trace_id JOIN findings f ON f.finding_id = t.finding_id";
+
+fn pantry() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("pantry.toml", PANTRY);
+    sandbox.write("faulty.toml", PANTRY_FAULTS);
+    sandbox
+}
+
+#[track_caller]
+fn test(sandbox: &Sandbox, app: &str, more: &[&str], code: i32) -> Ran {
+    let ran = sandbox.run(&[&["test", &format!("sim:{app}"), "--events", "1500", "--run-length", "30"], more].concat());
+    assert_eq!(ran.code, code, "{}{}", ran.err, ran.out);
+    ran
+}
+
+fn report(sandbox: &Sandbox, format: &str) -> String {
+    sandbox.ok(&["report", "--format", format, "--out", "-"]).out
+}
+
+/// The findings of the JSON report.
+pub fn findings(sandbox: &Sandbox) -> Vec<Value> {
+    serde_json::from_str::<Value>(&report(sandbox, "json")).unwrap()["findings"].as_array().unwrap().clone()
+}
+
+#[test]
+fn faults_are_reproduced_and_shrunk_and_the_recordings_alone_give_the_same() {
+    let sandbox = pantry();
+    let out = test(&sandbox, "faulty.toml", &[], 1).out;
+    let shrunk = |oracle: &str| sandbox.rows(&format!("{SHRUNK} WHERE oracle = '{oracle}' ORDER BY position"));
+    assert_eq!(shrunk("crash"), ["drop", "drop", "drop", "help"], "{out}");
+    assert_eq!(shrunk("effect"), ["help", "done", "drop"], "{out}");
+    let crash = sandbox.value("SELECT finding_id FROM findings WHERE rank = 1");
+    let expected = format!(
+        "       4. tap Button \"Help\" on ListActivity
+     Reproduced 2 of 2 times, and not without the last step.
+     Test: tracelode export {crash} --format maestro --lake ./lake\n"
+    );
+    assert!(out.contains(&expected) && out.contains("Recordings: ./lake-recordings/test-0001"), "{out}");
+    assert_eq!(sandbox.ok(&["export", &crash, "--format", "maestro"]).out.matches("tapOn").count(), 4);
+    let html = sandbox.read("lake/report/index.html");
+    for text in [out, html, report(&sandbox, "sarif"), report(&sandbox, "junit")] {
+        assert!(text.contains("Expected: The app goes on without an error.") && text.contains("Got: Java crash"));
+    }
+
+    let results = || {
+        let tables = ["findings", "finding_reruns", "minimized_traces", "minimized_steps"];
+        (findings(&sandbox), sandbox.tables_where(|name| tables.contains(&name), &[]))
+    };
+    let before = results();
+    assert_eq!(before.0[0]["verdict"], "reproduced");
+    fs::remove_dir_all(sandbox.path("lake")).unwrap();
+    fs::remove_file(sandbox.path("pantry.toml")).unwrap();
+    for _ in 0..2 {
+        sandbox.ok(&["analyze", "lake-recordings", "--strict"]);
+        assert_eq!(results(), before);
+    }
+}
+
+#[test]
+fn a_baseline_accepts_a_fault_and_a_later_test_forgets_one_that_was_fixed() {
+    let sandbox = pantry();
+    sandbox.ok(&["explore", "sim:faulty.toml", "--events", "600", "--run-length", "30"]);
+    test(&sandbox, "faulty.toml?faults=crash", &[], 1);
+    assert_eq!(sandbox.rows("SELECT oracle FROM findings"), ["crash"]);
+    sandbox.ok(&["report", "--write-baseline", "accepted"]);
+    let out = test(&sandbox, "faulty.toml?faults=crash", &["--baseline", "accepted"], 0).out;
+    assert!(out.contains("Accepted in the baseline:\n  1. Java crash") && !out.contains("Reproduced:"), "{out}");
+
+    let out = test(&sandbox, "pantry.toml", &[], 0).out;
+    assert!(out.contains("nothing looked wrong") && out.contains("Explored 1,500 steps"), "{out}");
+    fs::remove_dir_all(sandbox.path("lake")).unwrap();
+    sandbox.ok(&["analyze", "lake-recordings", "--fail-on-findings"]);
+
+    // What is recorded afterwards is judged together with that test.
+    sandbox.ok(&["explore", "sim:faulty.toml?faults=crash", "--events", "600", "--run-length", "30"]);
+    let out = sandbox.ok(&["analyze"]).out;
+    assert!(out.contains("(70 runs, 2,100 steps)"), "{out}");
+}
+
+#[test]
+fn what_does_not_come_back_is_listed_apart_and_fails_nothing() {
+    let sandbox = pantry();
+    // The explorer's device has read the app by the first reset, and that of the replays reads it afterwards.
+    let mended_to = |mended: &str, code| {
+        sandbox.write("app.toml", PANTRY_FAULTS);
+        sandbox.write("mended.toml", mended);
+        test(&sandbox, "app.toml", &["--reset", "cp mended.toml app.toml"], code).out
+    };
+    let out = mended_to(PANTRY, 0);
+    assert!(out.contains("Did not reproduce:\n  1. Java crash") && !out.contains("Reproduced:"), "{out}");
+
+    mended_to(&PANTRY_FAULTS.replace("not items", "false"), 1);
+    let ranked = sandbox.rows("SELECT oracle, verdict FROM findings ORDER BY rank");
+    assert_eq!([&ranked[0], &ranked[ranked.len() - 1]], ["effect|reproduced", "crash|not_reproduced"]);
+    assert_eq!(findings(&sandbox)[0]["oracle"], "effect");
+}
+
+#[test]
+fn an_interruption_reports_what_there_is_and_is_no_pass() {
+    let sandbox = pantry();
+    let mut command = sandbox.command(&["test", "sim:faulty.toml", "--events", "100000000", "--time", "1h"]);
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let has_crashed = || {
+        let runs = fs::read_dir(sandbox.path("lake-recordings/test-0001/exploration-0001")).into_iter().flatten();
+        runs.flatten().any(|run| fs::read_to_string(run.path()).is_ok_and(|text| text.contains("{\"crash\"")))
+    };
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !has_crashed() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    kill(Pid::from_raw(child.id().cast_signed()), Signal::SIGINT).unwrap();
+    let Ran { code, out, err } = child.wait_with_output().unwrap().into();
+    assert!(code == 3 && err.contains("stopped before it had replayed"), "{err}");
+    assert!(out.contains("Could not be replayed:\n  1. Java crash") && out.contains("The test ended first."), "{out}");
+    assert!(sandbox.read("lake/report/index.html").contains("IllegalStateException"));
+}
+
+#[test]
+fn a_test_that_can_judge_nothing_does_not_pass() {
+    let sandbox = pantry();
+    sandbox.fails(&["test"], 2, "give --device");
+    sandbox.fails(&["test", "sim:faulty.toml", "--resume"], 2, "cannot --resume");
+    sandbox.fails(&["test", "sim:faulty.toml", "--baseline", "missing"], 3, "missing");
+    assert!(!sandbox.path("lake").exists());
+    sandbox.fails(&["test", "sim:pantry.toml", "--time", "1ns"], 3, "before its first step");
+    sandbox.fails(&["test", "sim:pantry.toml", "--events", "5", "--min-judged", "3"], 3, "--allow below_floor");
+}

@@ -14,6 +14,7 @@ WITH shown AS (
     WHERE finding_id IN (SELECT finding_id FROM findings WHERE oracle <> 'compare')
     QUALIFY row_number() OVER (PARTITION BY app, finding_id ORDER BY seq, run_id) = 1
 )
-SELECT s.app, s.finding_id, s.run_id, s.seq, s.stack_id, u.run_id AS usual_run_id, u.seq AS usual_seq
+SELECT s.app, s.finding_id, s.run_id, s.seq, f.oracle, s.stack_id, u.run_id AS usual_run_id, u.seq AS usual_seq
 FROM shown s LEFT JOIN finding_examples u ON u.finding_id = s.finding_id AND u.role = 'usual'
+LEFT JOIN findings f ON f.app = s.app AND f.finding_id = s.finding_id
 ORDER BY s.preference, s.seq, s.run_id, u.seq, u.run_id, s.stack_id

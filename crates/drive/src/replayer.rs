@@ -45,8 +45,6 @@ pub(crate) trait Observer {
     }
 }
 
-impl Observer for () {}
-
 /// Why a replay ended early.
 pub(crate) enum Abort {
     Stopped,

@@ -12,6 +12,11 @@ pub enum Goal {
     /// A crash with this `stack_id`, at any step.
     Crash(String),
     Outcome(Outcome),
+    /// A failed check of a law that gives this finding, at any step.
+    Law {
+        app: String,
+        finding_id: String,
+    },
 }
 
 /// How the last step ends.

@@ -47,6 +47,9 @@ pub struct Ending {
     pub is_at_end: bool,
     /// Why a step that may matter was not played.
     pub obstacle: Option<String>,
+    /// What the goal's own oracle saw in the replay, for a goal that takes an oracle to tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub symptom: Option<Symptom>,
 }
 
 /// Its name is as in `finding_reruns.outcome`.
@@ -109,6 +112,7 @@ impl Judge {
     pub fn verdict(&self, ending: &Ending) -> Reproduced {
         let is_met = match (&self.goal, &self.first_after) {
             (Goal::Crash(_), _) => Some(self.has_crashed),
+            (Goal::Law { .. }, _) => Some(ending.symptom.is_some()),
             (Goal::Outcome(outcome), Some(first)) if ending.is_at_end => {
                 let after = if outcome.is_passing { first } else { &self.turn.after };
                 outcome.is_shown(&Turn { after: after.clone(), ..self.turn.clone() })

@@ -9,6 +9,8 @@ use tracelode_core::trace::{Goal, Id, short_class};
 use tracelode_formats::crash::stack_id;
 use tracelode_gui::property::{CheckedStep, Crash, Event, RunChecker, Scene, Spec, WidgetPattern};
 
+use crate::law_watch::LawWatch;
+use crate::replayer::Observer;
 use crate::session::RunEvent;
 
 /// A question about a finished replay.
@@ -67,6 +69,7 @@ pub(super) struct Watch<'a> {
     aim: &'a Aim,
     /// Some aims can be judged only at the end.
     pub is_met: bool,
+    pub laws: LawWatch<'a>,
     run_checker: Option<RunChecker>,
     scene: Option<Arc<Scene>>,
     /// The latest step, which the checker gets when it is over.
@@ -77,10 +80,13 @@ impl<'a> Watch<'a> {
     pub fn new(aim: &'a Aim) -> Self {
         let run_checker =
             if let Aim::Violation { spec, .. } = aim { Some(RunChecker::new(Arc::clone(spec))) } else { None };
-        Watch { aim, is_met: false, run_checker, scene: None, step: None }
+        let laws = if let Aim::Finding(goal) = aim { LawWatch::new(goal) } else { LawWatch::default() };
+        Watch { aim, is_met: false, laws, run_checker, scene: None, step: None }
     }
 
     pub fn notify(&mut self, run_event: &RunEvent) {
+        self.laws.notify(run_event);
+        self.is_met |= self.laws.is_done();
         match (self.aim, run_event) {
             (Aim::Activity(name), RunEvent::Screen(screen)) => {
                 let is_named = |full: &str| full == name || short_class(full) == name.trim_start_matches('.');

@@ -58,8 +58,11 @@ struct Watched<'a> {
 
 impl Observer for Watched<'_> {
     fn notify(&mut self, run_event: &RunEvent) {
+        // The log ends with the screen that met the aim.
+        if !self.is_done() {
+            self.log.notify(run_event);
+        }
         self.watch.notify(run_event);
-        self.log.notify(run_event);
     }
 
     fn sent(&mut self, step: Option<usize>) {
@@ -136,10 +139,14 @@ impl Candidate<'_> {
             replayer.wait()?;
         }
         let has_played_last = steps.is_empty() || replayer.has_played_last();
-        let Replayer { observer: Watched { watch, log }, played, obstacle, .. } = replayer;
+        let Replayer { observer: Watched { mut watch, log }, played, obstacle, .. } = replayer;
         // A button that rightly does nothing for an empty form must not pass for one that is dead.
         let is_filled = || log.before_last().last_screen().is_some_and(|it| case.filled.is_subset(&filled_fields(it)));
-        let ending = Ending { is_at_end: has_played_last && (ends_in_wait || is_filled()), obstacle };
+        let ending = Ending {
+            is_at_end: has_played_last && (ends_in_wait || is_filled()),
+            obstacle,
+            symptom: watch.laws.symptom.take(),
+        };
         let of = |is_met: bool| if is_met { Reproduced::Yes } else { Reproduced::No };
         let verdict = match (&case.aim, query.zip(file.as_deref()).zip(scratch)) {
             (_, Some(((query, file), scratch))) => of(query.holds(file, scratch)?),

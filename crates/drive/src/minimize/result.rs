@@ -47,7 +47,7 @@ pub(super) fn checked(check: Sample, confirmed: bool) -> MinimizedTrace {
 impl Replay {
     /// Records it as the steps of `trace`.
     pub(super) fn write_as(&self, trace: MinimizedTrace, file: &Path, app: &App) -> Result<()> {
-        let trace = MinimizedTrace { origins: self.origins.clone(), ..trace };
+        let trace = MinimizedTrace { origins: self.origins.clone(), symptom: self.ending.symptom.clone(), ..trace };
         self.log.write(file, app, &json!({ "minimized": trace }), None)
     }
 }

@@ -33,6 +33,7 @@ pub struct Example {
     pub finding_id: String,
     run_id: String,
     seq: i32,
+    oracle: Option<String>,
     stack_id: Option<String>,
     usual_run_id: Option<String>,
     usual_seq: Option<i32>,
@@ -90,6 +91,9 @@ impl Recorded {
         let steps = steps.map(|(&seq, step)| self.step(seq, step, &masked)).collect();
         let goal = match &example.stack_id {
             Some(stack_id) => Goal::Crash(stack_id.clone()),
+            None if example.oracle.as_deref() == Some("law") => {
+                Goal::Law { app: example.app.clone(), finding_id: example.finding_id.clone() }
+            }
             None => {
                 let usual = example.usual_run_id.as_ref().zip(example.usual_seq);
                 let usual = usual.and_then(|(run_id, seq)| self.screens_up_to(self.run(run_id)?, seq));

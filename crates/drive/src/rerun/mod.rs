@@ -16,6 +16,7 @@ use tracelode_lake::{Lake, ingest};
 pub use self::case::{Case, Example, load_cases};
 use super::Session;
 use super::folders::{create_next, run_file};
+use super::law_watch::LawWatch;
 use super::replayer::{Abort, Recovery, Replayer};
 
 pub(crate) const FOLDER: [&str; 2] = ["rerun-", ""];
@@ -112,7 +113,8 @@ impl Queue<'_> {
             match session.start(seed, Some(file), &header)? {
                 Ok(run) => {
                     let steps = Vec::from_iter(&case.steps);
-                    let mut replayer = Replayer::new(run, &steps, None, Recovery::Navigation, ());
+                    let mut replayer =
+                        Replayer::new(run, &steps, None, Recovery::Navigation, LawWatch::new(&case.goal));
                     let obstacle = match replayer.play_all(true, self.stop) {
                         Ok(()) => replayer.obstacle.take(),
                         Err(Abort::Lost(cause)) => {
@@ -121,7 +123,11 @@ impl Queue<'_> {
                         Err(Abort::Stopped) => break,
                         Err(Abort::Failed(error)) => return Err(error),
                     };
-                    let ending = Ending { is_at_end: replayer.has_played_last(), obstacle };
+                    let ending = Ending {
+                        is_at_end: replayer.has_played_last(),
+                        obstacle,
+                        symptom: replayer.observer.symptom.take(),
+                    };
                     replayer.run.end_rerun(&ending)?;
                     self.finished.fetch_add(1, Relaxed);
                     break;

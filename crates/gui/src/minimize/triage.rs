@@ -12,9 +12,9 @@ use tracelode_core::trace::Control;
 use super::adaptive::Beliefs;
 use super::{Problem, Sample, Trace};
 
-/// The most cuts that are tried.
-const MAX_CUTS: usize = 24;
-/// The most replays of a whole trace that has not reproduced, of a last control, and of a result that fails its check.
+/// Shrinking ends when so many cuts have failed. One that succeeds pays for itself, by making later replays shorter.
+const MAX_FAILED_CUTS: usize = 20;
+/// The most replays of a whole trace that has not reproduced, and of a result that fails its check.
 const MAX_TRIES: usize = 3;
 /// A reset takes about as long as so many events.
 const RESET_COST: usize = 6;
@@ -53,7 +53,7 @@ pub struct Triage<'a> {
     best: Option<Trace>,
     missed: FxHashSet<Trace>,
     control: ControlState,
-    cuts: usize,
+    failed_cuts: usize,
     check: Sample,
 }
 
@@ -85,8 +85,8 @@ impl<'a> Triage<'a> {
             Vec::from_iter(shortcuts.into_iter().map(|it| experiment(Purpose::Shortcut, it)).take_while(is_affordable));
         starts.extend(vec![whole.clone(); (SEEK_COST / whole.cost()).clamp(1, MAX_TRIES)]);
         starts.reverse();
-        let (beliefs, (best, missed, cuts, check)) = (Beliefs::new(&problem.event_priors), Default::default());
-        Triage { beliefs, starts, best, missed, control: ControlState::Due, cuts, check }
+        let (beliefs, (best, missed, failed_cuts, check)) = (Beliefs::new(&problem.event_priors), Default::default());
+        Triage { beliefs, starts, best, missed, control: ControlState::Due, failed_cuts, check }
     }
 
     /// `None` if it is done. `control` is the kind that fits the symptom.
@@ -101,9 +101,7 @@ impl<'a> Triage<'a> {
         let check = || (!is_checked).then(|| Experiment { purpose: Purpose::Check, trace: best.clone() });
         match self.control {
             ControlState::Due => control().or_else(|| self.next_cut(best)).or_else(check),
-            ControlState::AfterCuts => {
-                self.next_cut(best).or_else(|| control().filter(|_| self.cuts < MAX_CUTS + MAX_TRIES)).or_else(check)
-            }
+            ControlState::AfterCuts => self.next_cut(best).or_else(control).or_else(check),
             ControlState::Passed => self.next_cut(best).or_else(check),
             ControlState::Failed => None,
         }
@@ -111,7 +109,7 @@ impl<'a> Triage<'a> {
 
     /// The cut that is expected to save most, or else any small one that has not been tried.
     fn next_cut(&self, best: &[u32]) -> Option<Experiment> {
-        let (_, lead) = best.split_last().filter(|_| self.cuts < MAX_CUTS)?;
+        let (_, lead) = best.split_last().filter(|_| self.failed_cuts < MAX_FAILED_CUTS)?;
         let small = (0..lead.len()).flat_map(|start| self.beliefs.small_cuts(lead, start));
         let cuts = self.beliefs.best_cuts(lead, 1, 1).into_iter().chain(small);
         let mut traces = cuts.map(|cut| [&best[..cut.start], &best[cut.end..]].concat());
@@ -128,14 +126,13 @@ impl<'a> Triage<'a> {
                 return false;
             }
             Purpose::Control(control) if !is_fixed || control == Control::WithoutPrevious => {
-                (self.control, self.cuts) = (ControlState::AfterCuts, self.cuts + 1);
+                self.control = ControlState::AfterCuts;
             }
             Purpose::Control(_) => {
                 self.control = ControlState::Failed;
                 return false;
             }
-            Purpose::Cut => self.cuts += 1,
-            Purpose::Shortcut | Purpose::Whole => {}
+            Purpose::Cut | Purpose::Shortcut | Purpose::Whole => {}
         }
         self.best = Some(played);
         true
@@ -145,7 +142,7 @@ impl<'a> Triage<'a> {
         match experiment.purpose {
             Purpose::Check => return self.check += Sample::of(false),
             Purpose::Control(_) => self.control = ControlState::Passed,
-            Purpose::Cut => self.cuts += 1,
+            Purpose::Cut => self.failed_cuts += 1,
             Purpose::Shortcut | Purpose::Whole => drop(self.starts.pop()),
         }
         if let Some((last, lead)) = self.best.as_deref().and_then(<[u32]>::split_last)
@@ -234,6 +231,6 @@ mod tests {
     #[test]
     fn the_replays_are_bounded_even_if_nothing_can_be_cut() {
         let (result, made) = run(&problem(&[]), Control::WithoutLast, |trace| trace.len() > LAST as usize);
-        assert_eq!((result.unwrap().len(), made.len()), (LAST as usize + 1, MAX_CUTS + 3));
+        assert_eq!((result.unwrap().len(), made.len()), (LAST as usize + 1, MAX_FAILED_CUTS + 3));
     }
 }

@@ -51,7 +51,7 @@ fn verdict<const N: usize>(
         judge.event();
         judge.screen(true, None, &screen.layout);
     }
-    judge.verdict(&Ending { is_at_end: true, obstacle: obstacle.map(str::to_owned) })
+    judge.verdict(&Ending { is_at_end: true, obstacle: obstacle.map(str::to_owned), symptom: None })
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn a_toast_counts_only_if_the_usual_step_brings_it_up() {
 
 #[test]
 fn only_the_same_crash_counts() {
-    let (mut judge, ending) = (Judge::new(Goal::Crash("one".into())), Ending { is_at_end: true, obstacle: None });
+    let (mut judge, ending) = (Judge::new(Goal::Crash("one".into())), Ending { is_at_end: true, ..Ending::default() });
     judge.crash("other");
     assert_eq!(judge.verdict(&ending), Reproduced::No);
     judge.crash("one");

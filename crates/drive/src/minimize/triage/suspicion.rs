@@ -35,6 +35,8 @@ pub(super) struct Suspicion<'a> {
     witness: Option<Replay>,
     /// The kind of control experiment that fits what that replay showed.
     control: Control,
+    /// The help that it had.
+    recovery: Recovery,
     replays: usize,
     /// The sum of their costs.
     spent: usize,
@@ -50,7 +52,21 @@ impl<'a> Suspicion<'a> {
         let triage = Triage::new(&case.problem, case.last.as_ref().map(|_| case.events.len() as u32));
         let (control, (witness, replays, spent)) = (Control::WithoutLast, Default::default());
         let next = triage.next(control);
-        Some(Suspicion { case, goal, rank, id, seed, started, triage, next, witness, control, replays, spent })
+        Some(Suspicion {
+            case,
+            goal,
+            rank,
+            id,
+            seed,
+            started,
+            triage,
+            next,
+            witness,
+            control,
+            recovery: Recovery::PopUps,
+            replays,
+            spent,
+        })
     }
 
     /// The lowest goes next. A finding's share of the time falls with the root of its rank.
@@ -69,7 +85,11 @@ impl<'a> Suspicion<'a> {
         let (case, seed) = (self.case, Id(self.seed).then(self.replays as u64).0);
         let control = if let Purpose::Control(control) = purpose { Some(control) } else { None };
         // The verdict that a finding does not reproduce rests on the whole trace, which therefore gets every help.
-        let recovery = if purpose == Purpose::Whole { Recovery::Navigation } else { Recovery::PopUps };
+        let recovery = match purpose {
+            Purpose::Whole => Recovery::Navigation,
+            Purpose::Shortcut | Purpose::Cut => Recovery::PopUps,
+            Purpose::Control(_) | Purpose::Check => self.recovery,
+        };
         let events = experiment.trace.iter().map(|&it| case.event(it)).collect();
         session.see_through(case.region_model.as_ref());
         let candidate = Candidate { case, events, control, recovery, seed, out: None };
@@ -100,7 +120,7 @@ impl<'a> Suspicion<'a> {
                 && replay.log.before_last().verdict(self.goal, Some(Control::WithoutLast), &replay.ending)
                     == Reproduced::Yes;
             self.control = if is_absence { Control::WithoutPrevious } else { Control::WithoutLast };
-            self.witness = Some(replay);
+            (self.witness, self.recovery) = (Some(replay), recovery);
         }
         self.next = self.triage.next(self.control);
         Ok(())

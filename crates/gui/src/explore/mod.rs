@@ -2,8 +2,8 @@
 //! came of that.
 //!
 //! ```text
-//! screen ──► offers ──► avoid ──► a form that is begun ──► a task that is begun ──► calibrated, or random
-//!                                 (filling, values, refusal)                         (knowledge, sequels, ways)
+//! screen ──► offers ──► avoid ──► a form that is begun ──► an experiment or task ──► calibrated, or random
+//!                                 (filling, values, refusal)                          (knowledge, sequels, ways)
 //! ```
 
 mod account;
@@ -11,6 +11,7 @@ mod aim;
 mod atlas;
 mod avoid;
 mod calibrated;
+mod experiments;
 mod field;
 mod filling;
 mod focus;
@@ -42,6 +43,7 @@ pub use self::account::Account;
 pub use self::atlas::Atlas;
 pub use self::avoid::Avoided;
 use self::calibrated::{Calibration, Situation};
+use self::experiments::{Bench, Experiments};
 pub use self::filling::Submission;
 use self::filling::{Desk, Forms};
 use self::form::is_submit;
@@ -101,6 +103,7 @@ pub struct Explorer {
     calibration: Calibration,
     is_calibrated: bool,
     forms: Forms,
+    experiments: Experiments,
     run: Run,
 }
 
@@ -116,6 +119,8 @@ pub struct Budget {
 /// What is forgotten at a reset.
 struct Run {
     rng: Rng,
+    /// Experiments draw from their own, so that where none can be made the rest of a seed's choices stay the same.
+    experiment_rng: Rng,
     budget: Budget,
     screen: ScreenControls,
     nearness: Nearness,
@@ -136,6 +141,7 @@ impl Run {
         let (text_generator, task, is_editing, records, moves, refused, steps_outside) = Default::default();
         Run {
             rng: Rng::new(seed),
+            experiment_rng: Rng::new(!seed),
             budget,
             screen,
             nearness: Nearness::default(),
@@ -164,7 +170,15 @@ impl Explorer {
     pub fn new(strategy: Strategy, texts: Texts, avoided: Avoided) -> Self {
         let (calibration, forms, run) =
             (Calibration::default(), Forms::default(), Run::new(0, Budget::default(), ScreenControls::default()));
-        Explorer { texts, avoided, calibration, is_calibrated: strategy == Strategy::Calibrated, forms, run }
+        Explorer {
+            texts,
+            avoided,
+            calibration,
+            is_calibrated: strategy == Strategy::Calibrated,
+            forms,
+            experiments: Experiments::default(),
+            run,
+        }
     }
 
     /// Takes in what was tried elsewhere: in earlier recordings, or on another device.
@@ -181,6 +195,7 @@ impl Explorer {
     pub fn start(&mut self, seed: u64, budget: Budget, shown: Capture) {
         self.calibration.start_run(budget.spent);
         self.forms.abandon();
+        self.experiments.abandon();
         self.run = Run::new(seed, budget, ScreenControls::new(shown));
     }
 
@@ -208,12 +223,24 @@ impl Explorer {
             return ways.find(|input| self.run.is_open(input));
         }
         let (offers, may_destroy) = (self.offers(), self.run.may_destroy());
-        let Run { rng, screen, nearness, text_generator: generator, task, is_editing, .. } = &mut self.run;
+        let Run { rng, experiment_rng, screen, nearness, text_generator: generator, task, is_editing, .. } =
+            &mut self.run;
         let route = self.calibration.knowledge.atlas.route(&screen.spot);
         let favours = self.calibration.favours(screen, &offers);
         let mut desk =
             Desk { screen, offers: &offers, favours: &favours, route: &route, texts: &self.texts, generator, rng };
         if let Some(input) = self.forms.next(&mut desk) {
+            return Some(input);
+        }
+        let bench = Bench {
+            screen,
+            route: &route,
+            offers: &offers,
+            allows: &|input| self.avoided.on(screen)(input),
+            texts: &self.texts,
+            may_destroy,
+        };
+        if let Some(input) = self.experiments.next(&bench, self.is_calibrated && task.is_none(), experiment_rng) {
             return Some(input);
         }
         let of_task = task.as_mut().and_then(|task| task.next(screen, &offers, desk.rng));
@@ -253,6 +280,7 @@ impl Explorer {
         let progress = self.forms.sent(&run.screen, &after, requests, &mut run.rng);
         if progress.is_accepted {
             self.calibration.saved();
+            self.experiments.saved();
         }
         if let Some(word) = progress.saved.filter(|_| self.is_calibrated) {
             run.records += 1;

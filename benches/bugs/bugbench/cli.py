@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from . import found
 from .catalog import find_bugs, find_host, load_bugs, load_hosts
 from .confirm import confirm
 from .errors import BenchError
@@ -150,6 +151,8 @@ def build_parser() -> argparse.ArgumentParser:
     command.add_argument("--seed", type=int, default=0, metavar="N", help="the explorer's seed")
     command.add_argument("--out", type=Path, default=default_folder(), metavar="DIR", help="default: %(default)s")
     command.set_defaults(run=explore_hosts)
+
+    found.add_arguments(commands.add_parser("find", help="test the buggy releases, and tell which bugs were found"))
 
     command = commands.add_parser("score", help="tell which bugs the kept recordings set off")
     command.add_argument("folder", nargs="?", type=Path, default=default_folder(), metavar="DIR")

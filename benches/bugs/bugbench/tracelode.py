@@ -11,13 +11,13 @@ from .errors import BenchError, run_command
 from .server import Server
 
 
-def tracelode(arguments: list[str], folder: Path, stdin: str = "") -> str:
+def tracelode(arguments: list[str], folder: Path, stdin: str = "", statuses: tuple[int, ...] = (0,)) -> str:
     """Runs a command in a scratch folder, which gets the lake and has no settings file."""
     wanted = os.environ.get("TRACELODE") or str(BENCH_FOLDER.parent.parent / "target" / "release" / "tracelode")
     binary = shutil.which(wanted)
     if binary is None:
         raise BenchError(f"there is no program {wanted}; build it, or set TRACELODE")
-    return run_command([os.path.abspath(binary), *arguments], folder, stdin)
+    return run_command([os.path.abspath(binary), *arguments], folder, stdin, statuses)
 
 
 def device_flags(host: str, server: Server) -> list[str]:

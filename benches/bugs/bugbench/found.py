@@ -1,0 +1,85 @@
+"""Runs `tracelode test` on each buggy release, and tells which bugs its findings show."""
+
+import argparse
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+from .catalog import Bug, load_bugs
+from .checks import views_of
+from .errors import BenchError
+from .releases import cache_folder
+from .server import serve
+from .tracelode import device_flags, query, tracelode
+
+# A finding may share a step with a bug by chance, so the one that shares the largest part of their steps counts.
+BEST_FINDING = """
+WITH shown AS (SELECT DISTINCT run_id, seq FROM ({check}))
+SELECT f.finding_id, f.rank, f.summary, count(s.seq) AS shared, count(*) AS steps
+FROM findings f JOIN occurrences o ON o.finding_id = f.finding_id LEFT JOIN shown s ON s.run_id = o.run_id AND s.seq = o.seq
+WHERE f.rank <= 10 AND f.verdict = 'reproduced'
+GROUP BY f.finding_id, f.rank, f.summary HAVING count(s.seq) > 0
+ORDER BY CAST(count(s.seq) AS DOUBLE) / count(*) DESC, f.rank LIMIT 1
+"""
+
+
+def releases_of(bug: Bug, is_twin: bool) -> tuple[str, ...]:
+    """The host, the release under test, and the one that it is compared with."""
+    return (bug.host, bug.buggy, bug.fixed) if is_twin else (bug.host, bug.buggy)
+
+
+def run_test(releases: tuple[str, ...], arguments: argparse.Namespace) -> None:
+    """Replaces the folder of these releases with one that has the lake, the recordings and the output."""
+    host, version, *others = releases
+    folder = arguments.out.resolve() / "@".join(releases)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    with ExitStack() as servers:
+        server = servers.enter_context(serve(host, version))
+        flags = ["--time", arguments.time, "--seed", str(arguments.seed), *device_flags(host, server)]
+        for other in (servers.enter_context(serve(host, it)) for it in others):
+            flags += ["--against", other.url, *(["--against-reset", other.reset_command] if other.reset_command else [])]
+        output = tracelode(["test", server.url, *flags], folder, statuses=(0, 1))
+    (folder / "output.txt").write_text(output, "utf-8")
+    print(f"{folder.name}: {output.splitlines()[0]}", flush=True)
+
+
+def is_found(bug: Bug, folder: Path) -> bool:
+    if bug.check is None or not (folder / "output.txt").exists():
+        print(f"{bug.id}: {'has no check' if bug.check is None else 'was not tested'}")
+        return False
+    rows = query(views_of(bug.host) + BEST_FINDING.format(check=bug.check), folder)
+    for row in rows:
+        print(f"{bug.id}: {row['finding_id']}, rank {row['rank']}, on {row['shared']} of its {row['steps']} steps")
+        print(f"    {row['summary']}")
+    if not rows:
+        print(f"{bug.id}: not found")
+    return bool(rows)
+
+
+def find(arguments: argparse.Namespace) -> None:
+    def is_named(bug: Bug) -> bool:
+        return not arguments.hosts or bool({bug.host, f"{bug.host}@{bug.buggy}"} & set(arguments.hosts))
+
+    bugs = [bug for bug in load_bugs() if is_named(bug)]
+    if not bugs:
+        raise BenchError(f"no bug is in {', '.join(arguments.hosts)}")
+    if not arguments.kept:
+        with ThreadPoolExecutor(arguments.jobs) as pool:
+            tests = sorted({releases_of(bug, arguments.against) for bug in bugs})
+            for test in [pool.submit(run_test, releases, arguments) for releases in tests]:
+                test.result()
+    found = sum(is_found(bug, arguments.out.resolve() / "@".join(releases_of(bug, arguments.against))) for bug in bugs)
+    print(f"\nFound {found} of {len(bugs)} bugs ({found / len(bugs):.0%}).")
+
+
+def add_arguments(command: argparse.ArgumentParser) -> None:
+    command.add_argument("hosts", nargs="*", metavar="HOST[@VERSION]", help="default: all hosts")
+    command.add_argument("--against", action="store_true", help="test each release against the one with the fix")
+    command.add_argument("--time", default="5m", help="the budget for each test; default: %(default)s")
+    command.add_argument("--jobs", type=int, default=1, metavar="N", help="run this many tests at once")
+    command.add_argument("--seed", type=int, default=0, metavar="N", help="the explorer's seed")
+    command.add_argument("--out", type=Path, default=cache_folder() / "tests", metavar="DIR", help="default: %(default)s")
+    command.add_argument("--kept", action="store_true", help="only score the tests that are in that folder")
+    command.set_defaults(run=find)

@@ -36,6 +36,8 @@ pub enum Meaning {
     Language,
     OutOf,
     Rows,
+    Subset,
+    Pager,
     Password,
     Search,
     Email,

@@ -78,8 +78,7 @@ impl Turn {
 
     /// Whether it brought up the target of the next turn, as the button of a menu or dialog does.
     pub fn has_opened(&self, next: &Turn) -> bool {
-        let is_new = |selector: &str| !self.before.screen().selectors().iter().any(|it| it == selector);
-        self.has_stayed() && next.target.is_some_and(|idx| is_new(next.before.selector(idx)))
+        self.has_stayed() && next.target.is_some_and(|idx| !self.before.has_selector(next.before.selector(idx)))
     }
 }
 
@@ -120,7 +119,7 @@ impl Trail {
         match openers.find(|opener| opener.has_opened(turn)) {
             Some(opener) => Some(&opener.before),
             // A toolbar is always there.
-            None => turn.after.screen().selectors().iter().any(|it| it == turn.site()).then_some(&turn.before),
+            None => turn.after.has_selector(turn.site()).then_some(&turn.before),
         }
     }
 

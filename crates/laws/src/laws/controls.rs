@@ -83,7 +83,7 @@ fn menu_entry(opener: &Turn, turn: &Turn, target: usize, checks: &mut Checks) ->
     } else if turn.before.has(target, Flags::SELECTED) {
         // Such a button shows the current choice.
         let button = label(&opener.before.capture.layout, opener.target?).filter(|it| plain(it) == caption)?;
-        let is_there = turn.after.screen().selectors().iter().any(|selector| selector == opener.site());
+        let is_there = turn.after.has_selector(opener.site());
         checks.expect(&STAYS, opener.site(), is_there || turn.after.times_shown(button) > 0, || Failure {
             expected: format!("Choosing {} again changes nothing.", quoted(&turn.before.text(target))),
             got: format!("The {} is gone.", opener.control()),

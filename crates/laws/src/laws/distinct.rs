@@ -8,9 +8,10 @@ use rustc_hash::FxHashSet;
 use tracelode_core::trace::{Assertion, Flags, quoted};
 
 use super::Detector;
+use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
-use crate::view::{List, View};
+use crate::view::{List, View, collapsed};
 
 static DISTINCT: Law = Law::strict("distinct");
 
@@ -23,9 +24,8 @@ pub(super) struct Distinct {
 
 impl Detector for Distinct {
     fn step(&mut self, trail: &Trail, checks: &mut Checks) {
-        use crate::act::Act;
         let (turn, view) = (trail.now(), &trail.now().after);
-        self.typed.extend(turn.input.as_ref().and_then(|input| input.text()).map(crate::view::collapsed));
+        self.typed.extend(turn.input.as_ref().and_then(|input| input.text()).map(collapsed));
         self.has_copied |= matches!(turn.act, Act::Duplicate | Act::Create);
         if self.has_copied || !turn.has_stayed() || !turn.has_effect() || turn.act.may_write() && !turn.is_query() {
             return;

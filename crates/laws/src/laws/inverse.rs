@@ -20,6 +20,10 @@ pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     if trail.has_scrolled || !first.has_stayed() || !second.has_stayed() || first.before.has_content_of(&first.after) {
         return None;
     }
+    // A pop-up may cover the rows.
+    if second.target.is_some() && second.act != Act::Undo && !second.after.has_selector(second.site()) {
+        return None;
+    }
     let (law, origin) = match (first.act, second.act) {
         (Act::Next, Act::Previous) | (Act::Previous, Act::Next) => (&STEP_BACK, &*first.before),
         (Act::Toggle, Act::Toggle) if is_same_switch(first, second) => (&TOGGLE, &*first.before),
@@ -53,7 +57,9 @@ fn is_same_switch(first: &Turn, second: &Turn) -> bool {
     let others = |view: &View| {
         let switches =
             view.fields().iter().filter(|it| matches!(it.value, Value::Switch(_)) && Some(it.key) != key(first));
-        Vec::from_iter(switches.map(|it| it.value.clone()))
+        Vec::from_iter(
+            switches.map(|it| (it.value.clone(), view.screen().row_around(it.idx).map(|row| view.text(row)))),
+        )
     };
     key(first) == key(second)
         && is_on(first) != is_on(second)

@@ -1,15 +1,18 @@
 //! The laws. Each file says which it checks, and when they are wrong.
 
+mod buttons;
 mod controls;
 mod counts;
 mod detour;
 mod distinct;
 mod inverse;
 mod links;
+mod messages;
 mod numbering;
 mod paging;
 mod query;
 mod read_back;
+mod revisit;
 mod search;
 mod select_all;
 mod sort;
@@ -45,6 +48,9 @@ pub(crate) fn all() -> Vec<Box<dyn Detector>> {
         Box::<select_all::SelectAll>::default(),
         Box::<distinct::Distinct>::default(),
         Box::new(numbering::check),
-        Box::<stale::Stale>::default(),
+        Box::new(stale::check),
+        Box::<messages::Messages>::default(),
+        Box::<buttons::Buttons>::default(),
+        Box::<revisit::Revisit>::default(),
     ]
 }

@@ -3,11 +3,9 @@
 //!
 //! Messages and rows are left out, since they may tell of the past.
 
-use std::rc::Rc;
-
+use rustc_hash::FxHashSet;
 use tracelode_core::trace::{Assertion, quoted};
 
-use super::Detector;
 use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
@@ -16,22 +14,18 @@ use crate::view::{View, collapsed};
 static RENAMED: Law = Law::strict("rename_shows");
 static REMOVED: Law = Law::strict("removal_shows");
 
-#[derive(Default)]
-pub(super) struct Stale;
-
-impl Detector for Stale {
-    fn step(&mut self, trail: &Trail, checks: &mut Checks) {
-        let turn = trail.now();
-        match turn.act {
-            Act::Submit if !turn.is_query() => renamed(turn, checks),
-            Act::Destroy if turn.has_stayed() => removed(turn, checks),
-            _ => {}
-        }
+pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
+    let turn = trail.now();
+    match turn.act {
+        Act::Submit if !turn.is_query() => renamed(turn, checks),
+        Act::Destroy if turn.has_stayed() => removed(turn, checks),
+        _ => {}
     }
+    Some(())
 }
 
 /// A window's title is the description of its root.
-fn title(view: &Rc<View>) -> &str {
+fn title(view: &View) -> &str {
     view.widgets().first().and_then(|root| root.description.as_deref()).unwrap_or_default()
 }
 
@@ -51,12 +45,11 @@ fn renamed(turn: &Turn, checks: &mut Checks) {
 
 fn removed(turn: &Turn, checks: &mut Checks) {
     let (before, after) = (&turn.before, &turn.after);
-    let texts = |view: &Rc<View>, in_list: bool| {
+    let texts = |view: &View, in_list: bool| {
         let placed = view.content().iter().filter(|(idx, _)| view.is_listed(*idx) == in_list);
         Vec::from_iter(placed.filter_map(|&(idx, _)| Some((idx, collapsed(view.widgets()[idx].text.as_ref()?)))))
     };
-    let names =
-        |view: &Rc<View>, in_list| rustc_hash::FxHashSet::from_iter(texts(view, in_list).into_iter().map(|it| it.1));
+    let names = |view: &View, in_list| FxHashSet::from_iter(texts(view, in_list).into_iter().map(|it| it.1));
     let (listed, still_listed) = (names(before, true), names(after, true));
     let is_removed =
         |text: &str| listed.contains(text) && !still_listed.contains(text) && text.chars().any(char::is_alphabetic);

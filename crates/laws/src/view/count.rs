@@ -14,7 +14,7 @@ static RANGE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("the pattern is valid")
 });
 static TOTAL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(&format!(r"^{NUMBER} (\pL+)")).expect("the pattern is valid"));
+    LazyLock::new(|| Regex::new(&format!(r"^{NUMBER} (\pL+)(?: (\pL+))?")).expect("the pattern is valid"));
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Count {
@@ -29,18 +29,25 @@ pub(super) fn all(view: &View) -> Vec<Count> {
     let words = Words::in_use();
     let count = |&(idx, _): &(usize, _)| {
         let text = view.widgets()[idx].text.as_deref().filter(|text| text.bytes().any(|it| it.is_ascii_digit()))?;
-        let (range, total) = parse(text.trim(), &words).filter(|_| !view.screen().is_field(idx))?;
+        let is_in_pager = view.screen().meanings(idx).has(Meaning::Pager);
+        let (range, total) = parse(text.trim(), is_in_pager, &words).filter(|_| !view.screen().is_field(idx))?;
         Some(Count { idx, text: collapsed(text), range, total })
     };
     view.content().iter().filter_map(count).collect()
 }
 
-fn parse(text: &str, words: &Words) -> Option<(Option<(usize, usize)>, usize)> {
+/// A pager may call its rows by any noun.
+fn parse(text: &str, is_in_pager: bool, words: &Words) -> Option<(Option<(usize, usize)>, usize)> {
     let number = |digits: &str| digits.replace(|c: char| !c.is_ascii_digit(), "").parse().ok();
     if let Some(parts) = RANGE.captures(text).filter(|parts| words.of_whole(&parts[3]).has(Meaning::OutOf)) {
         return Some((Some((number(&parts[1])?, number(&parts[2])?)), number(&parts[4])?));
     }
-    let parts = TOTAL.captures(text).filter(|parts| words.of_whole(&parts[2]).has(Meaning::Rows))?;
+    let parts = TOTAL.captures(text).filter(|parts| {
+        let is_all = parts.get(3).is_none_or(|after| !words.of_whole(after.as_str()).has(Meaning::Subset));
+        is_all
+            && (words.of_whole(&parts[2]).has(Meaning::Rows)
+                || is_in_pager && parts[0].len() == text.len() && parts.get(3).is_none())
+    })?;
     Some((None, number(&parts[1])?))
 }
 
@@ -57,9 +64,10 @@ mod tests {
             ("4 to 17 July 2021", None),
             ("Jul 4 – 17, 2021", None),
             ("3 days", None),
+            ("2 items left", None),
             ("99999999999999999999999 rows", None),
         ] {
-            assert_eq!(parse(text, &Words::in_use()), expected, "{text}");
+            assert_eq!(parse(text, false, &Words::in_use()), expected, "{text}");
         }
     }
 }

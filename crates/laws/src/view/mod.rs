@@ -58,6 +58,10 @@ impl View {
         self.capture.activity == capture.activity && self.widgets() == capture.layout.widgets()
     }
 
+    pub fn has_selector(&self, selector: &str) -> bool {
+        self.screen().selectors().iter().any(|it| it == selector)
+    }
+
     pub fn has_route_of(&self, other: &View) -> bool {
         self.capture.activity == other.capture.activity
     }
@@ -143,8 +147,13 @@ impl View {
         self.fields().iter().find(|field| self.subtree(field.idx).contains(&idx))
     }
 
+    /// The one nearest to the table, since a menu may have its own.
     pub fn search_field(&self) -> Option<&Field> {
-        self.fields().iter().find(|field| field.is_search)
+        let around = |field: &Field| self.common_ancestor(field.idx, self.table()?.idx);
+        // One in a header filters only its column.
+        let is_outside = |field: &Field| self.screen().upwards(field.idx).all(|idx| self.class(idx) != "th");
+        let searches = self.fields().iter().rev().filter(|field| field.is_search);
+        searches.max_by_key(|field| (is_outside(field), around(field)))
     }
 
     pub fn counts(&self) -> &[Count] {

@@ -31,6 +31,7 @@ pub enum Meaning {
     Next,
     Undo,
     Redo,
+    All,
     LogIn,
     OwnAccount,
     Language,

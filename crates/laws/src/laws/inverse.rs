@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 use tracelode_core::text::count;
 use tracelode_core::trace::{Assertion, Flags, Id, Region, quoted};
+use tracelode_core::words::Meaning;
 
 use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
@@ -54,6 +55,7 @@ fn is_same_switch(first: &Turn, second: &Turn) -> bool {
     // A radio button or a tab stays on.
     let is_back = key(first).and_then(|key| Some(first.before.field(key)?.value == second.after.field(key)?.value));
     // A switch for all rows does not know which of them were on.
+    let is_for_all = first.target.is_some_and(|idx| first.before.says(idx).has(Meaning::All));
     let others = |view: &View| {
         let switches =
             view.fields().iter().filter(|it| matches!(it.value, Value::Switch(_)) && Some(it.key) != key(first));
@@ -61,7 +63,8 @@ fn is_same_switch(first: &Turn, second: &Turn) -> bool {
             switches.map(|it| (it.value.clone(), view.screen().row_around(it.idx).map(|row| view.text(row)))),
         )
     };
-    key(first) == key(second)
+    !is_for_all
+        && key(first) == key(second)
         && is_on(first) != is_on(second)
         && is_back == Some(true)
         && others(&first.before) == others(&first.after)
@@ -79,7 +82,9 @@ fn difference(origin: &View, now: &View) -> Option<(String, usize)> {
 }
 
 fn row_texts(view: &View) -> impl Iterator<Item = &str> {
-    let is_in_row = |idx: usize| view.is_listed(idx) && view.screen().region_around(idx, Region::Menu).is_none();
+    let is_in_row = |idx: usize| {
+        view.is_listed(idx) && !view.screen().is_field(idx) && view.screen().region_around(idx, Region::Menu).is_none()
+    };
     view.content()
         .iter()
         .filter(move |(idx, _)| is_in_row(*idx))

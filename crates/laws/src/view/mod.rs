@@ -114,10 +114,13 @@ impl View {
         self.has_route_of(other) && self.content().iter().map(|it| it.1).eq(other.content().iter().map(|it| it.1))
     }
 
-    /// How many widgets have just this caption.
+    /// How many widgets other than fields have just this caption.
     pub fn times_shown(&self, text: &str) -> usize {
         let has_text = |&idx: &usize| self.widgets()[idx].caption().is_some_and(|it| collapsed(it) == text);
-        (0..self.widgets().len()).filter(has_text).filter(|&idx| self.screen().is_shown(idx)).count()
+        (0..self.widgets().len())
+            .filter(has_text)
+            .filter(|&idx| self.screen().is_shown(idx) && !self.screen().is_field(idx))
+            .count()
     }
 
     /// Whether a widget is in a list that is marked as one.

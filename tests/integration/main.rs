@@ -37,6 +37,7 @@ mod json_lines;
 mod jvm;
 mod kept;
 mod lake;
+mod laws;
 mod library;
 mod lifting;
 mod logs;

@@ -3,13 +3,13 @@
 use rustc_hash::FxHashSet;
 use tracelode_core::trace::{Flags, Id, Input, Layout, label, widget_at};
 
-use super::align::{Sequence, align};
+use super::align::partners;
 use super::text::{caption, wording};
 
 /// The input that does on `other` what `input` does on `own`. `None` if that screen has no such widget.
 pub fn mirror(input: &Input, own: &Layout, other: &Layout) -> Option<Input> {
     let Some(target) = input.target().filter(|_| own != other) else { return Some(input.clone()) };
-    let [partners, _] = align(&Sequence::of(own), &Sequence::of(other));
+    let partners = partners(own, other);
     let found = counterpart(own, target, other, &partners)?;
     let Input::Drag(_, (x, y)) = *input else { return Some(input.clone().aimed_at(found)) };
     // The point keeps its place within the widget that it is dropped on.
@@ -30,7 +30,7 @@ fn captions(layout: &Layout, widgets: std::ops::Range<usize>) -> FxHashSet<Id> {
     shown.filter_map(|idx| caption(&layout.widgets()[idx])).map(wording).collect()
 }
 
-fn share_most(a: &FxHashSet<Id>, b: &FxHashSet<Id>) -> bool {
+pub(super) fn share_most(a: &FxHashSet<Id>, b: &FxHashSet<Id>) -> bool {
     4 * a.intersection(b).count() >= a.len() + b.len()
 }
 

@@ -15,44 +15,32 @@ use super::text::{caption, template, wording};
 const MAX_PAIRS: usize = 40_000;
 
 /// What a widget is known by.
-#[derive(Clone, Copy, PartialEq)]
-struct Marks {
-    caption: Option<Id>,
-    template: Option<Id>,
-    id: Option<Id>,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Marks {
+    pub caption: Option<Id>,
+    pub template: Option<Id>,
+    pub id: Option<Id>,
     class: Id,
     /// The first caption of the row that it is in.
-    row: Option<Id>,
+    pub row: Option<Id>,
     role: Flags,
 }
 
-/// The shown widgets of a screen, ready to be aligned.
-#[derive(Default)]
-pub(super) struct Sequence {
-    places: Vec<usize>,
-    marks: Vec<Marks>,
-    widgets: usize,
-}
-
-impl Sequence {
-    pub fn of(layout: &Layout) -> Self {
-        let (screen, widgets) = (layout.screen(), layout.widgets());
-        let places = Vec::from_iter((0..widgets.len()).filter(|&idx| screen.is_shown(idx)));
-        let mut rows = FxHashMap::default();
-        let mut marks_of = |idx: usize| {
-            let widget = &widgets[idx];
-            let row = screen.row_around(idx);
-            Marks {
-                caption: caption(widget).map(wording),
-                template: caption(widget).map(template),
-                id: widget.id().map(Id::of),
-                class: Id::of(widget.class.as_deref().unwrap_or_default()),
-                row: row.and_then(|row| *rows.entry(row).or_insert_with(|| label(layout, row).map(wording))),
-                role: widget.flags & (Flags::EDITABLE | Flags::CHECKABLE),
-            }
+/// The shown widgets of a layout, each with its place.
+pub(super) fn marks(layout: &Layout) -> impl Iterator<Item = (usize, Marks)> {
+    let (screen, mut rows) = (layout.screen(), FxHashMap::default());
+    (0..layout.widgets().len()).filter(move |&idx| screen.is_shown(idx)).map(move |idx| {
+        let (widget, row) = (screen.widget(idx), screen.row_around(idx));
+        let marks = Marks {
+            caption: caption(widget).map(wording),
+            template: caption(widget).map(template),
+            id: widget.id().map(Id::of),
+            class: Id::of(widget.class.as_deref().unwrap_or_default()),
+            row: row.and_then(|row| *rows.entry(row).or_insert_with(|| label(layout, row).map(wording))),
+            role: widget.flags & (Flags::EDITABLE | Flags::CHECKABLE),
         };
-        Sequence { marks: places.iter().map(|&idx| marks_of(idx)).collect(), places, widgets: widgets.len() }
-    }
+        (idx, marks)
+    })
 }
 
 /// Zero if the two cannot be the same widget. What a person reads counts for more than what a developer named.
@@ -63,17 +51,22 @@ fn likeness(a: &Marks, b: &Marks) -> u32 {
     if own == 0 || a.role != b.role { 0 } else { own + 2 * shared(a.row, b.row) }
 }
 
-/// For each widget of either layout, its partner in the other. Pairs never cross.
-pub(super) fn align(a: &Sequence, b: &Sequence) -> [Vec<Option<usize>>; 2] {
-    let mut aligner = Aligner { a: &a.marks, b: &b.marks, pairs: Vec::new() };
-    let mut stretches = vec![(0..a.marks.len(), 0..b.marks.len())];
+/// The places of the widgets that are partners, in order.
+pub(super) fn align(a: &[Marks], b: &[Marks]) -> Vec<(usize, usize)> {
+    let mut aligner = Aligner { a, b, pairs: Vec::new() };
+    let mut stretches = vec![(0..a.len(), 0..b.len())];
     while let Some((left, right)) = stretches.pop() {
         stretches.extend(aligner.pair(left, right));
     }
-    let mut partners = [vec![None; a.widgets], vec![None; b.widgets]];
-    for (left, right) in aligner.pairs.into_iter().map(|(left, right)| (a.places[left], b.places[right])) {
-        (partners[0][left], partners[1][right]) = (Some(right), Some(left));
-    }
+    aligner.pairs.sort_unstable();
+    aligner.pairs
+}
+
+/// For each widget of `own`, its partner in `other`.
+pub(super) fn partners(own: &Layout, other: &Layout) -> Vec<Option<usize>> {
+    let [(own_places, a), (other_places, b)]: [(Vec<_>, Vec<_>); 2] = [own, other].map(|it| marks(it).unzip());
+    let mut partners = vec![None; own.widgets().len()];
+    align(&a, &b).into_iter().for_each(|(left, right)| partners[own_places[left]] = Some(other_places[right]));
     partners
 }
 
@@ -175,15 +168,15 @@ mod tests {
 
     use super::*;
 
-    fn partners(a: &str, b: &str) -> [Vec<Option<usize>>; 2] {
-        align(&Sequence::of(&Layout::sketch(a)), &Sequence::of(&Layout::sketch(b)))
+    fn paired(a: &str, b: &str) -> Vec<Option<usize>> {
+        partners(&Layout::sketch(a), &Layout::sketch(b))
     }
 
     #[test]
     fn wrappers_and_classes_do_not_matter() {
         let old = "Frame\n Text \"Total\"\n Text \"3\"\n Button #go";
         let new = "Page\n Banner \"New\"\n Card\n  Label \"total\"\n  Label \"4\"\n Link #go";
-        assert_eq!(partners(old, new)[0], [None, Some(3), Some(4), Some(5)]);
+        assert_eq!(paired(old, new), [None, Some(3), Some(4), Some(5)]);
     }
 
     #[test]
@@ -191,7 +184,7 @@ mod tests {
         let list = |names: &[&str]| {
             names.iter().fold("ListView".to_owned(), |all, name| format!("{all}\n Row\n  Box\n  Text \"{name}\""))
         };
-        let [to_short, _] = partners(&list(&["a", "b", "c"]), &list(&["b", "c"]));
+        let to_short = paired(&list(&["a", "b", "c"]), &list(&["b", "c"]));
         assert_eq!([to_short[2], to_short[5], to_short[8]], [None, Some(2), Some(5)]);
     }
 
@@ -199,11 +192,10 @@ mod tests {
         #![proptest_config(tracelode_testkit::seeded(64))]
 
         #[test]
-        fn pairs_are_mutual_and_never_cross(a in prop::collection::vec(0..9u8, 0..300), b in prop::collection::vec(0..9u8, 0..300)) {
+        fn pairs_never_cross_or_share_a_widget(a in prop::collection::vec(0..9u8, 0..300), b in prop::collection::vec(0..9u8, 0..300)) {
             let outline = |texts: &[u8]| String::from_iter(texts.iter().map(|text| format!("Text \"{text}\"\n")));
-            let [forth, back] = partners(&outline(&a), &outline(&b));
-            prop_assert!(forth.iter().flatten().is_sorted());
-            prop_assert!(forth.iter().enumerate().all(|(at, partner)| partner.is_none_or(|it| back[it] == Some(at))));
+            let forth = paired(&outline(&a), &outline(&b));
+            prop_assert!(forth.iter().flatten().is_sorted_by(|a, b| a < b));
         }
     }
 }

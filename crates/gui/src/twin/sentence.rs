@@ -1,0 +1,96 @@
+//! Says what each build did at a parting.
+
+use tracelode_core::text::count;
+use tracelode_core::trace::{Flags, quoted};
+
+use super::difference::{Difference, Kind};
+use super::parting::{Parting, request_route};
+use super::view::{Item, ScreenId, Views};
+
+/// The most kinds of difference that are told of one step.
+const MAX_TOLD: usize = 2;
+
+/// What the base does and what the head does, each as the rest of a sentence whose subject is the build.
+pub(super) fn contrast(views: &Views, parting: &Parting<'_>) -> (String, String) {
+    let mut firsts: Vec<&Difference> = Vec::new();
+    for difference in &parting.differences {
+        if firsts.len() < MAX_TOLD && firsts.iter().all(|first| first.kind != difference.kind) {
+            firsts.push(difference);
+        }
+    }
+    let seen = |side: usize| {
+        let screens = parting.screens.filter(|_| !firsts.is_empty())?;
+        Some(Vec::from_iter(firsts.iter().map(|first| phrase(views, parting, first, screens, side))).join(" and "))
+    };
+    let place = |side: usize| {
+        let view = &views[parting.screens?[side]];
+        if view.in_app { Some(format!("is at {}", view.activity.as_deref()?)) } else { Some("leaves the app".into()) }
+    };
+    let is_elsewhere = place(0) != place(1);
+    let or = |phrase: Option<String>, plain: &str| phrase.unwrap_or_else(|| plain.to_owned());
+    let of_base = if is_elsewhere { place(1) } else { seen(1) };
+    match (parting.kind, parting.failure, parting.request) {
+        (_, Some(failure), _) => (or(of_base, "does not fail"), format!("fails with {}", failure.description)),
+        (_, _, Some(request)) => {
+            let status = request.status.unwrap_or_default();
+            (or(of_base, "gets no error"), format!("gets the status {status} for {}", request_route(request)))
+        }
+        (Kind::NoEffect, ..) => (or(of_base, "changes the screen"), "changes nothing".into()),
+        (Kind::Destination, ..) => (or(place(1), "is on one screen"), or(place(0), "is on another screen")),
+        _ => (or(seen(1), "shows one screen"), or(seen(0), "shows another")),
+    }
+}
+
+fn phrase(views: &Views, parting: &Parting<'_>, first: &Difference, screens: [ScreenId; 2], side: usize) -> String {
+    let (items, any) = (first.items(views), first.item(views));
+    let state = |flag: Flags, [on, off]: [&str; 2]| {
+        format!("has {} {}", any.name, if items[side].is_some_and(|it| it.flags.has(flag)) { on } else { off })
+    };
+    match (first.kind, items[side]) {
+        (Kind::Checked, _) => state(Flags::CHECKED, ["checked", "unchecked"]),
+        (Kind::Enabled, _) => state(Flags::ENABLED, ["enabled", "disabled"]),
+        (Kind::Selected, _) => state(Flags::SELECTED, ["selected", "not selected"]),
+        (Kind::Value, Some(field)) if field.text.is_empty() => format!("has nothing in {}", field.name),
+        (Kind::Value, Some(field)) => format!("has {} in {}", quoted(&field.text), field.name),
+        (Kind::Order, _) => format!("lists {}", order(views, parting, first, screens, side)),
+        (_, Some(own)) if !first.sides.contains(&None) => format!("shows {}", excerpt(own, items[1 - side])),
+        _ => {
+            let (text, times) = (quoted(&any.text), screens.map(|screen| views.count(screen, &any.text)));
+            let is_alike = |it: &&Difference| it.kind == first.kind && it.sides[side].is_some() && it.item(views).text != any.text;
+            let more = parting.differences.iter().filter(is_alike).count();
+            let more = if more == 0 { String::new() } else { format!(" and {}", count(more, "other text")) };
+            match times[side] {
+                0 => format!("does not show {text}"),
+                1 if times[1 - side] == 0 => format!("shows {text}{more}"),
+                1 => format!("shows {text} once"),
+                times => format!("shows {text} {times} times"),
+            }
+        }
+    }
+}
+
+/// A long text is quoted from a few words before it departs from the other.
+fn excerpt(own: &Item, other: Option<&Item>) -> String {
+    const CONTEXT_WORDS: usize = 4;
+    let words = Vec::from_iter(own.text.split(' '));
+    let shared = words.iter().zip(other.map_or("", |it| &it.text).split(' ')).take_while(|(a, b)| *a == b).count();
+    match shared.checked_sub(CONTEXT_WORDS).filter(|&cut| cut > 0 && quoted(&own.text).ends_with("…\"")) {
+        Some(cut) => quoted(&format!("…{}", words[cut..].join(" "))),
+        None => quoted(&own.text),
+    }
+}
+
+/// The first texts of a list, from where the builds depart.
+fn order(views: &Views, parting: &Parting<'_>, first: &Difference, screens: [ScreenId; 2], side: usize) -> String {
+    const TOLD: usize = 3;
+    let column = |side: usize| {
+        let moved = || parting.differences.iter().filter_map(|it| it.items(views)[side]);
+        let own = first.items(views)[side].or_else(|| moved().find(|it| it.wording == first.item(views).wording));
+        let slot = own.unwrap_or(first.item(views)).slot;
+        Vec::from_iter(views.items(screens[side]).filter(|it| it.slot == slot && !it.text.is_empty()))
+    };
+    let (own, other) = (column(side), column(1 - side));
+    let shared = own.iter().zip(&other).take_while(|(a, b)| a.wording == b.wording).count();
+    let from = if shared < own.len() { shared } else { 0 };
+    Vec::from_iter(own[from..].iter().take(TOLD).map(|it| quoted(&it.text))).join(", ")
+}

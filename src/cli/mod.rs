@@ -4,6 +4,7 @@ mod access;
 mod analyze;
 mod args;
 mod cluster;
+mod compare;
 mod completions;
 mod demo;
 mod demonstration;
@@ -54,6 +55,7 @@ pub fn main() -> ExitCode {
         Command::Init { schema } => init::run(common.config.as_deref(), *schema),
         Command::Cluster(command) => block_on(cluster::run(command)),
         Command::Analyze(args) => block_on(analyze::analyze(&project()?, args)),
+        Command::Compare(args) => block_on(compare::run(&project()?, args)),
         Command::Ingest(args) => project().and_then(|it| ingest::run(&it.lake, &it.settings, args, None)),
         Command::Test(args) => test::run(&project()?, args),
         Command::Explore(args) => explore::run(&project()?, args),

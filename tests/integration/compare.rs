@@ -1,7 +1,10 @@
 //! The pipeline `compare`.
 
+use serde_json::{Value, json};
+
 use crate::notes;
 use crate::recorder::{Recorder, Screen, View, back, launch};
+use crate::script::{Script, button};
 use crate::support::{APP, Sandbox, screen};
 
 const BUILDS: [&str; 6] = ["run", "compare", "--set", "base=old", "--set", "head=new"];
@@ -156,4 +159,91 @@ fn a_lost_screen_has_its_picture_and_steps_even_behind_another() {
         assert_eq!(article.matches("<use ").count(), pictures, "{name}");
         assert!(steps.is_none_or(|steps| article.contains(&format!("Steps to reproduce ({steps})"))), "{name}");
     }
+}
+
+fn label(id: &str, text: &str) -> Value {
+    json!({"class": "TextView", "resource_id": id, "text": text})
+}
+
+/// Writes so many runs of a build. Each opens the page `Cart` once, after steps that no run of the other build has.
+fn carts(sandbox: &Sandbox, build: &str, runs: u64, cart: impl Fn(u64) -> Vec<Value>) {
+    for nth in 0..runs {
+        let day = nth + 100 * u64::from(build == "new");
+        let home = |script: Script| script.screen("Home", &[button("cart"), button("old"), button("new")]);
+        let start = home(Script::run("shop", Some(build), day));
+        let start = if runs > 1 { home(start.tap(build)) } else { start };
+        sandbox.write(&format!("runs/{day}.jsonl"), start.tap("cart").screen("Cart", &cart(day)).to_string());
+    }
+}
+
+fn compared(runs: u64, old: impl Fn(u64) -> Vec<Value>, new: impl Fn(u64) -> Vec<Value>) -> String {
+    let sandbox = Sandbox::new();
+    carts(&sandbox, "old", runs, old);
+    carts(&sandbox, "new", runs, new);
+    sandbox.ok(&["ingest", "runs"]);
+    sandbox.ok(&["compare", "old", "new"]).out
+}
+
+#[test]
+fn a_wrong_number_and_a_short_list_are_found_in_one_script_or_in_many_runs() {
+    let total = |text: &'static str| move |_| vec![label("total", text)];
+    let list = |rows| move |_| vec![json!({"class": "ListView", "children": vec![label("item", "Tea"); rows]})];
+    for runs in [1, 10] {
+        let out = compared(runs, total("Total: 12"), total("Total: 9"));
+        assert!(out.starts_with("shop: 1 difference between old and new") && out.contains("Total: 9"), "{out}");
+        let out = compared(runs, list(4), list(3));
+        assert!(out.starts_with("shop: 1 difference") && out.contains("Tea"), "{out}");
+    }
+}
+
+#[test]
+fn other_wording_a_time_and_data_that_varies_within_a_build_are_no_difference() {
+    let none = "Found no difference between old and new.\n";
+    let page = |title: &'static str| {
+        move |day| vec![label("title", title), label("since", &format!("Since 10:{:02}", day / 10))]
+    };
+    assert_eq!(compared(1, page("Cart"), page("Basket")), none);
+    let total = |day| vec![label("total", &format!("Total: {}", day % 7))];
+    assert_eq!(compared(10, total, total), none);
+}
+
+#[test]
+fn a_page_that_stops_answering_is_found_however_seldom_it_was_asked_for() {
+    for (status, expected) in
+        [(500, "Server error, HTTP 500"), (404, "GET /orders/:id gets the status 404 in the head build, and 200")]
+    {
+        let sandbox = Sandbox::new();
+        for (build, status, days) in [("old", 200, 0..2), ("new", status, 100..120)] {
+            for day in days {
+                let mut run = Script::run("shop", Some(build), day).visits(&["Faq"]);
+                if day % 100 == 0 {
+                    let url = format!("http://localhost:{}/orders/7", 8000 + day);
+                    run = run.line(json!({"request": {"method": "GET", "url": url, "status": status}}));
+                }
+                sandbox.write(&format!("runs/{day}.jsonl"), run.to_string());
+            }
+        }
+        sandbox.ok(&["ingest", "runs"]);
+        let out = sandbox.ok(&["compare", "old", "new"]).out;
+        assert!(out.starts_with("shop: 1 difference") && out.contains(expected), "{out}");
+    }
+}
+
+#[test]
+fn a_page_is_lost_only_if_the_head_tried_the_way_there() {
+    let verdict = |button_of_head: &str| {
+        let sandbox = Sandbox::new();
+        let home = |script: Script| script.screen("Home", &[button("help"), button("refresh")]);
+        for day in 0..12 {
+            let old = home(home(Script::run("shop", Some("old"), day)).tap("refresh")).tap("help");
+            // The way does not always lead there, so it is not simply closed.
+            let old = if day == 0 { home(old) } else { old.screen("Faq", &[button("done")]) };
+            let new = home(home(home(Script::run("shop", Some("new"), 100 + day)).tap(button_of_head)).tap("refresh"));
+            sandbox.write(&format!("runs/{day}.jsonl"), format!("{old}{new}"));
+        }
+        sandbox.ok(&["ingest", "runs"]);
+        sandbox.ok(&BUILDS);
+        sandbox.value("SELECT verdict FROM lost_screens")
+    };
+    assert_eq!(["refresh", "help"].map(verdict), ["not_seen", "never_reached"]);
 }

@@ -6,7 +6,7 @@ use clap::builder::Styles;
 const GROUPS: [(&str, &[&str]); 7] = [
     ("Start", &["test", "demo", "init"]),
     ("Record an app", &["explore", "fuzz", "record", "play"]),
-    ("Find bugs", &["analyze", "property", "report"]),
+    ("Find bugs", &["analyze", "compare", "property", "report"]),
     ("Reproduce a finding", &["rerun", "minimize", "export"]),
     ("Follow data through code", &["record-jvm", "explain", "specs", "taint"]),
     ("Work with the lake", &["ingest", "sql", "run", "lake", "cluster"]),

@@ -60,6 +60,8 @@ pub(super) enum Command {
     Record(Record),
     /// Send the steps of a file to a device, and record what happens
     Play(Play),
+    /// Find what one build in the lake does differently from another
+    Compare(CompareBuilds),
     /// Check, import, learn and suggest property files
     #[command(subcommand)]
     Property(PropertyCommand),
@@ -147,6 +149,18 @@ pub(super) struct Analyze {
     /// The report's folder [default: report, in the lake]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct CompareBuilds {
+    /// The build to compare with, such as the last release; or a run's id, or a folder of runs
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    pub base: String,
+    /// The build under test
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    pub head: String,
+    #[command(flatten)]
+    pub tuning: Tuning,
 }
 
 #[derive(Args, Clone)]

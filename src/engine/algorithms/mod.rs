@@ -18,9 +18,11 @@ mod pixels;
 mod programs;
 mod properties;
 mod scenes;
+mod shared_texts;
 mod states;
 mod surprises;
 mod taint;
+mod twins;
 mod walks;
 mod witnesses;
 

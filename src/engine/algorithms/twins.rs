@@ -58,19 +58,15 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
         ids[usize::from(!is_head)] = run_id;
         *(if is_head { &mut round.head } else { &mut round.base }) = steps;
     }
-    let mut run_ids = Vec::new();
-    for rounds in pairs.into_values() {
-        let (ids, rounds): (Vec<_>, _) = rounds.into_values().unzip();
-        run_ids.extend(ids.into_iter().next());
-        twins.add_pair(rounds);
-    }
+    let (run_ids, pairs): (Vec<Vec<_>>, Vec<_>) =
+        pairs.into_values().map(|rounds| rounds.into_values().unzip()).unzip();
 
     let app = group.key(0);
-    for (position, finding) in twins.findings().iter().enumerate() {
+    for (position, finding) in twins.findings(&pairs).iter().enumerate() {
         let id = format!("twin-{}", Id::of(&app).then(finding.id.0));
         let assertion = finding.assertion.as_ref().map(serde_json::to_string).transpose().context("an assertion")?;
         for (nth, place) in finding.places.iter().enumerate() {
-            let ([head, base], example) = (&run_ids[place.pair], Some(finding).filter(|_| nth == 0));
+            let ([head, base], example) = (&run_ids[place.pair][0], Some(finding).filter(|_| nth == 0));
             group.emit(row! {
                 app: &app, change_id: &id, position: position + 1, kind: finding.kind.into_str(), confidence: finding.confidence,
                 stack_id: &finding.stack_id, run_id: head, base_run_id: base, seq: place.seq as i32, is_example: nth == 0,

@@ -1,6 +1,6 @@
 //! Functions that name widgets and events, hash values, and check a condition.
 
-use tracelode_core::trace::{Digest, Target, event_text, short_class, short_id, widget_name};
+use tracelode_core::trace::{Digest, Request, Target, event_text, short_class, short_id, widget_name};
 
 use super::{Apply, Function};
 
@@ -34,6 +34,13 @@ inventory::submit!(Function {
         let widget = args[1].map(|_| Target::Widget { class: args[1], resource_id: args[2], caption: args[3] });
         Some(event_text(args[0]?, widget.or_else(point)))
     }),
+});
+
+inventory::submit!(Function {
+    module: module_path!(),
+    usage: "request_route(url)",
+    about: "The path of an address without the ids in it, such as `/book/:id/edit`.",
+    apply: Apply::Texts(|args| Some(Request { url: args[0]?.to_owned(), ..Request::default() }.route())),
 });
 
 inventory::submit!(Function {

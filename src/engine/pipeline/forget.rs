@@ -29,6 +29,8 @@ pub(crate) fn forget_analyses(lake: &mut Transaction, oracles: &[String], files:
         for kept in &mut analyses.pipelines {
             kept.oracles.retain(|own| own != name && !(is_comparison && FOR_COMPARISONS.oracles.contains(own)));
         }
+        // It goes even where it still has an oracle that it only included.
+        analyses.pipelines.retain(|kept| !(is_comparison && kept.name == *name));
         analyses.comparisons.retain(|_| !is_comparison);
         analyses.property_files.retain(|_| !FOR_PROPERTY_FILES.oracles.contains(name));
     }

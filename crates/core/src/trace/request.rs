@@ -22,8 +22,13 @@ impl Request {
     /// An answer of 5xx is a crash of the app's server. This stands for its stack, and is the same for all records.
     pub fn server_error(&self) -> Option<String> {
         let status = self.status.filter(|status| (500..600).contains(status))?;
+        Some(format!("HTTP {status}: {} {}", self.method, self.route()))
+    }
+
+    /// Its path without the ids in it.
+    pub fn route(&self) -> String {
         let url = Url::parse("http://host/").and_then(|base| base.join(&self.url));
-        Some(format!("HTTP {status}: {} {}", self.method, url.map_or_else(|_| self.url.clone(), |it| path_route(&it))))
+        url.map_or_else(|_| self.url.clone(), |it| path_route(&it))
     }
 
     /// Whether its method is one that changes data.

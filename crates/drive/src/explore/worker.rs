@@ -123,7 +123,10 @@ impl Worker {
         let mut fuzzed = self.fuzzing.as_ref().map(|it| FuzzedRun::new(it, Id(job.seed).then(2).0, shared.stop));
         let mut loss = None;
         let (mut refusals, mut last_refusal, mut has_used_app) = (0, None, false);
-        while report.events < job.events as u64 && !shared.is_over() && loss.is_none() && !run.needs_reset() {
+        while report.events < job.events as u64 && !shared.is_over() && loss.is_none() {
+            if transcript.as_ref().is_some_and(|it| it.is_over(&run, shared)) {
+                break;
+            }
             let chosen = match &mut fuzzed {
                 Some(fuzzed) => fuzzed.choose(&run, policy),
                 None => policy.choose(&run),
@@ -176,6 +179,7 @@ impl Worker {
             report.events += u64::from(is_step);
             shared.events.fetch_add(is_step.into(), Relaxed);
         }
+        transcript.into_iter().for_each(|transcript| transcript.finish(&run));
         fuzzed.map_or(Ok(()), |fuzzed| fuzzed.finish(&mut run))?;
         if loss.is_some() {
             return Ok(loss);

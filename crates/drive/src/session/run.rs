@@ -7,6 +7,7 @@ use tracelode_core::Result;
 use tracelode_core::trace::{Capture, Ending, Input, Layout, Request};
 use tracelode_device::{Fault, Observation};
 use tracelode_gui::explore::Account;
+use tracelode_gui::twin::Finding;
 
 use super::twin::Follower;
 use super::{PAUSE_BEFORE_SECOND_LOOK, Session};
@@ -65,6 +66,11 @@ impl<'a> Run<'a> {
     /// The base build's side of the run, if there is one.
     pub fn base(&mut self) -> Option<&mut Run<'a>> {
         self.follower.as_mut().map(|follower| follower.run())
+    }
+
+    /// Where the builds have parted so far, by this run alone.
+    pub fn partings(&self) -> Vec<Finding> {
+        self.follower.iter().flat_map(|follower| follower.findings()).collect()
     }
 
     /// Whether the base build has gone its own way for good.

@@ -3,11 +3,13 @@
 use std::path::Path;
 use std::thread;
 
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use tracelode_core::trace::{Digest, Id, Input, Pairing, Side};
 use tracelode_core::{Error, Result};
 use tracelode_device::Fault;
-use tracelode_gui::twin::{are_apart, mirror};
+use tracelode_formats::crash::stack_id;
+use tracelode_gui::twin::{Failure, Finding, Round, ScreenId, Step, Twins, are_apart, mirror};
 
 use super::{Run, Sent, Session};
 
@@ -21,6 +23,41 @@ pub(super) struct Follower<'a> {
     steps_apart: Option<usize>,
     /// Whether one build has taken an event that the other has not.
     is_out_of_step: bool,
+    so_far: Steps,
+}
+
+/// The steps of both builds, as the comparison takes them.
+#[derive(Default)]
+struct Steps {
+    twins: Twins,
+    screens: FxHashMap<Id, ScreenId>,
+    round: Round,
+}
+
+impl Steps {
+    fn screen(&mut self, run: &Run<'_>) -> Option<ScreenId> {
+        let (seen, in_app) = (run.observation(), run.is_in_app());
+        let id = Digest::default().text(seen.package.as_str()).text(seen.activity.as_deref()).finish();
+        let add = || self.twins.add_screen(seen.activity.as_deref(), in_app, &seen.layout);
+        Some(*self.screens.entry(id.then(seen.layout.content_hash().0)).or_insert_with(add))
+    }
+
+    /// For a run that has just taken `input`.
+    fn step(&mut self, before: Option<ScreenId>, input: &Input, run: &Run<'_>) -> Step {
+        let failure = |stack: String| Failure {
+            stack_id: stack_id(&stack).to_string(),
+            description: stack.lines().next().unwrap_or_default().to_owned(),
+        };
+        Step {
+            kind: input.kind().to_owned(),
+            target: input.target(),
+            text: input.text().map(str::to_owned),
+            before,
+            after: self.screen(run),
+            failures: run.observation().failures().map(failure).collect(),
+            requests: run.outcome().requests.clone(),
+        }
+    }
 }
 
 /// Devices without a clock take less time for a step than a thread takes to start.
@@ -89,7 +126,8 @@ impl Session {
         Ok(match (head?, base?) {
             (Ok(mut head), Ok(run)) => {
                 let steps_apart = (!are_apart(&head.observation().layout, &run.observation().layout)).then_some(0);
-                head.follower = Some(Box::new(Follower { run, steps_apart, is_out_of_step: false }));
+                head.follower =
+                    Some(Box::new(Follower { run, steps_apart, is_out_of_step: false, so_far: Steps::default() }));
                 Ok(head)
             }
             (Err(cause), _) => Err(cause),
@@ -110,6 +148,7 @@ impl<'a> Follower<'a> {
             let fault = Fault::Undelivered("the base build has no such control here".into());
             return Ok(Sent::Refused { fault, has_screen_changed: false });
         };
+        let before = [self.so_far.screen(head), self.so_far.screen(&self.run)];
         let (in_head, followed) = both(head.is_repeatable(), || head.send(input), || self.run.send(&mirrored));
         let is_done = |sent: &Sent| matches!(sent, Sent::Done { .. });
         Ok(match (in_head?, followed?) {
@@ -117,6 +156,12 @@ impl<'a> Follower<'a> {
             (sent, Sent::Lost { cause, .. }) => Sent::Lost { cause: in_base(&cause), was_delivered: is_done(&sent) },
             (sent, followed) => {
                 self.is_out_of_step = is_done(&sent) != is_done(&followed);
+                if is_done(&sent) && is_done(&followed) {
+                    let steps =
+                        (self.so_far.step(before[0], input, head), self.so_far.step(before[1], &mirrored, &self.run));
+                    self.so_far.round.head.push(steps.0);
+                    self.so_far.round.base.push(steps.1);
+                }
                 let is_apart = are_apart(&head.observation().layout, &self.run.observation().layout);
                 self.steps_apart = self.steps_apart.map(|steps| if is_apart { steps + 1 } else { 0 });
                 sent
@@ -126,6 +171,10 @@ impl<'a> Follower<'a> {
 
     pub fn run(&mut self) -> &mut Run<'a> {
         &mut self.run
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        self.so_far.twins.findings(&[vec![self.so_far.round.clone()]])
     }
 
     pub fn needs_reset(&self) -> bool {

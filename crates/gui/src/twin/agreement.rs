@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::{Flags, Id};
 
 use super::difference::{Comparison, Difference, Kind};
-use super::text::{have_same_numbers, names_version, wording};
+use super::text::{bare, have_same_numbers, names_version};
 use super::view::{Item, Role, Shown, Views};
 
 /// The confidence in a difference that may well be meant, and is reported after all others.
@@ -41,14 +41,14 @@ fn state_key(side: usize, item: &Item) -> Id {
 
 impl Agreement {
     pub fn add_typed(&mut self, text: &str) {
-        self.shared.insert(wording(text));
+        self.shared.insert(bare(text));
     }
 
     /// Call it once for each distinct pair of screens.
     pub fn learn(&mut self, views: &Views, comparison: &Comparison, alike: &[[Shown; 2]]) {
         let mut seen: FxHashSet<(Id, usize)> = FxHashSet::default();
         for pair in alike.iter().map(|pair| pair.map(|it| &views[it])) {
-            self.shared.insert(pair[0].wording);
+            self.shared.insert(pair[0].bare);
             for (side, item) in pair.into_iter().enumerate() {
                 seen.extend([(slot_key(side, item), 0), (text_key(side, item), 0)]);
                 seen.insert((state_key(side, item), usize::from(pair[0].flags != pair[1].flags)));
@@ -70,7 +70,7 @@ impl Agreement {
     }
 
     fn is_shared(&self, item: &Item) -> bool {
-        self.shared.contains(&item.wording)
+        item.text.contains(char::is_alphanumeric) && self.shared.contains(&item.bare)
     }
 
     fn in_text(&self, side: usize, item: &Item) -> f64 {
@@ -88,7 +88,8 @@ impl Agreement {
         let of_text = best(of_sides(&|side, item| self.in_text(side, item)));
         match (difference.kind, items) {
             (Kind::Checked | Kind::Enabled | Kind::Selected, [Some(head), _]) => {
-                let rate = of_sides(&|side, item| self.rate(state_key(side, item))).into_iter().flatten().fold(1.0, f64::min);
+                let rate =
+                    of_sides(&|side, item| self.rate(state_key(side, item))).into_iter().flatten().fold(1.0, f64::min);
                 let is_lost = difference.kind == Kind::Enabled && !head.flags.has(Flags::ENABLED);
                 if is_lost || difference.kind == Kind::Checked { rate.max(WEAK) } else { rate }
             }
@@ -102,7 +103,9 @@ impl Agreement {
             (_, [Some(head), Some(base)]) => {
                 let is_other_number = !have_same_numbers(&head.text, &base.text) && !names_version(&head.text);
                 let is_other_data = self.is_shared(head) && self.is_shared(base);
-                if is_other_number || is_other_data { of_text.max(WEAK) } else { of_text }
+                // Numbers that were never seen to agree may be a fact about the release, such as its size.
+                let discount = if self.is_shared(head) || self.is_shared(base) { 1.0 } else { DATA_DISCOUNT };
+                if is_other_number || is_other_data { (discount * of_text).max(WEAK) } else { of_text }
             }
             (_, [Some(item), None]) if item.role == Role::Error => of_text.max(STRONG),
             (_, [None, Some(item)]) if item.role == Role::Error => of_text.max(WEAK),

@@ -23,13 +23,16 @@ pub(super) fn assertion(views: &Views, parting: &Parting<'_>, after: Option<Scre
         (Kind::Enabled, [_, Some(base)]) => {
             Some(Assertion::Enabled { widget: widget(it)?, is_enabled: base.flags.has(Flags::ENABLED) })
         }
-        (_, items) => items.into_iter().rev().flatten().filter(|it| it.role != Role::Field).find_map(|it| by_count(&it.text)),
+        (_, items) => {
+            items.into_iter().rev().flatten().filter(|it| it.role != Role::Field).find_map(|it| by_count(&it.text))
+        }
     };
     // Rows that are only in another order are told apart by what stands in one place.
     let by_place = |it: &Difference| {
         let row = it.sides[0].filter(|_| it.kind == Kind::Order).map(|shown| &views[shown])?;
         let in_slot = |screen| views.shown(screen).filter(|&shown| views[shown].slot == row.slot);
-        let (own, _) = in_slot(screens[0]).zip(in_slot(screens[1])).find(|&(a, b)| views[a].wording != views[b].wording)?;
+        let (own, _) =
+            in_slot(screens[0]).zip(in_slot(screens[1])).find(|&(a, b)| views[a].wording != views[b].wording)?;
         widget(&Difference { sides: [Some(own), None], ..*it }).map(|widget| Assertion::Differs { widget })
     };
     let [head, base] = screens.map(|screen| &views[screen]);

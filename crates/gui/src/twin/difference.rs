@@ -65,8 +65,8 @@ impl Difference {
         (0..).zip(self.items(views)).filter_map(key)
     }
 
-    pub fn slots(&self, views: &Views) -> impl Iterator<Item = Id> {
-        self.items(views).into_iter().flatten().map(|item| item.slot)
+    pub fn slots(&self, views: &Views) -> impl Iterator<Item = Id> + use<> {
+        self.items(views).map(|item| item.map(|item| item.slot)).into_iter().flatten()
     }
 
     /// The head's item, or else the base's.

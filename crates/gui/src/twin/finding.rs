@@ -14,9 +14,9 @@ use super::sentence::contrast;
 use super::view::Views;
 
 /// What did not come again when it was played again is still reported if so many pairs of runs show it.
-const MIN_FLAKY_PAIRS: usize = 3;
+const MIN_FLAKY_PAIRS: usize = 4;
 
-/// A step of the first round of a pair. Pairs are numbered as they were added.
+/// A step of the first round of a pair. Pairs are numbered as they were given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     pub pair: usize,
@@ -80,6 +80,21 @@ fn is_chance(members: &[&Parting<'_>]) -> bool {
     has(false) && !has(true) && FxHashSet::from_iter(members.iter().map(|it| it.place.pair)).len() < MIN_FLAKY_PAIRS
 }
 
+/// By confidence, which is halved for a change that may be a consequence, and for each likelier one in the same place.
+fn ranked<'a, 'b>(mut changes: Vec<Vec<&'a Parting<'b>>>) -> Vec<Vec<&'a Parting<'b>>> {
+    let score = |it: &Parting<'_>| {
+        if it.after.is_empty() || it.kind <= Kind::Status { it.confidence } else { it.confidence / 2.0 }
+    };
+    changes.sort_by(|a, b| score(b[0]).total_cmp(&score(a[0])).then(a[0].kind.cmp(&b[0].kind)));
+    let mut weights = FxHashMap::default();
+    let mut scored = Vec::from_iter(changes.into_iter().map(|members| {
+        let weight = weights.entry(members[0].subject).and_modify(|weight| *weight /= 2.0).or_insert(1.0);
+        (*weight * score(members[0]), members)
+    }));
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().map(|(_, members)| members).collect()
+}
+
 pub(super) fn findings(evidence: &Evidence<'_>, pairs: &[Vec<Round>], partings: &[Parting<'_>]) -> Vec<Finding> {
     let (views, mut change_of) = (evidence.views, vec![0; partings.len()]);
     let changes = changes(views, partings);
@@ -91,8 +106,7 @@ pub(super) fn findings(evidence: &Evidence<'_>, pairs: &[Vec<Round>], partings: 
     };
     let mut changes = Vec::from_iter(changes.iter().map(|all| Vec::from_iter(all.iter().map(|&at| &partings[at]))));
     changes.retain(|members| !is_chance(members) && !is_consequence(members));
-    let score = |members: &[&Parting<'_>]| members[0].confidence;
-    changes.sort_by(|a, b| score(b).total_cmp(&score(a)).then(a[0].kind.cmp(&b[0].kind)));
+    let changes = ranked(changes);
 
     let mut ids = FxHashSet::default();
     let finding = |members: Vec<&Parting<'_>>| {

@@ -18,6 +18,7 @@ mod noise;
 mod parting;
 mod runs;
 mod sentence;
+mod shared_texts;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -27,4 +28,5 @@ pub use self::aim::{are_apart, mirror};
 pub use self::difference::Kind;
 pub use self::finding::{Finding, Place};
 pub use self::runs::{Failure, Round, Step, Twins};
+pub use self::shared_texts::SharedTexts;
 pub use self::view::ScreenId;

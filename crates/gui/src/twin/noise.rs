@@ -15,7 +15,11 @@ pub(super) struct Noise {
 }
 
 fn key(slot: Id, item: &Item, kind: Kind) -> Id {
-    slot.then(if matches!(kind, Kind::Checked | Kind::Enabled | Kind::Selected) { kind as u64 } else { item.template.0 })
+    slot.then(if matches!(kind, Kind::Checked | Kind::Enabled | Kind::Selected) {
+        kind as u64
+    } else {
+        item.template.0
+    })
 }
 
 impl Noise {
@@ -26,7 +30,8 @@ impl Noise {
     /// Takes two screens of the base that should be the same. Says whether the runs are still in one state, so that their
     /// later screens should be the same too.
     pub fn learn(&mut self, views: &Views, comparison: &Comparison) -> bool {
-        let is_of_data = |it: &Difference| it.kind == Kind::Rows && it.sides.contains(&None) || it.kind == Kind::Checked;
+        let is_of_data =
+            |it: &Difference| it.kind == Kind::Rows && it.sides.contains(&None) || it.kind == Kind::Checked;
         let is_in_step = !comparison.is_apart && !comparison.differences.iter().any(is_of_data);
         for difference in &comparison.differences {
             let items = difference.items(views);
@@ -42,7 +47,8 @@ impl Noise {
     }
 
     pub fn covers(&self, views: &Views, difference: &Difference) -> bool {
-        let varies = |slot: Id, item| self.varying.contains(&slot) || self.varying.contains(&key(slot, item, difference.kind));
+        let varies =
+            |slot: Id, item| self.varying.contains(&slot) || self.varying.contains(&key(slot, item, difference.kind));
         let [head, base] = difference.items(views);
         base.is_some_and(|item| varies(item.slot, item))
             || head.is_some_and(|item| varies(self.slots.get(&item.slot).copied().unwrap_or(item.slot), item))

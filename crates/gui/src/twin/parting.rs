@@ -1,10 +1,7 @@
 //! Walks through each pair of runs, and finds the steps at which the builds begin to differ.
 
-use std::rc::Rc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracelode_core::trace::{Id, Request, path_route};
-use url::Url;
+use tracelode_core::trace::{Id, Request};
 
 use super::agreement::{Agreement, STRONG, WEAK};
 use super::difference::{Comparison, Difference, Kind, compare};
@@ -12,12 +9,19 @@ use super::finding::Place;
 use super::noise::Noise;
 use super::runs::{Failure, Round, Step};
 use super::text::template;
-use super::view::{Role, ScreenId, Views};
+use super::view::{Item, Role, ScreenId, Views};
+
+/// The most texts that a toast or a status line has.
+const MAX_LAGGING: usize = 3;
+/// The most steps for which a dialog covers a field that is still taken to be the same.
+const MAX_COVERED: usize = 1;
+/// With so many differences left on the screen by earlier steps, the builds are in different states.
+const MIN_DIVERGED: usize = 8;
 
 /// What all runs together say of the two builds.
 pub(super) struct Evidence<'a> {
     pub views: &'a Views,
-    pub comparisons: FxHashMap<[ScreenId; 2], Rc<Comparison>>,
+    pub comparisons: FxHashMap<[ScreenId; 2], Comparison>,
     pub agreement: Agreement,
     pub noise: Noise,
     /// Those that the head has shown, and the base.
@@ -44,9 +48,18 @@ pub(super) struct Parting<'a> {
     pub came_again: Option<bool>,
 }
 
+/// What the earlier partings of a run have left behind.
+#[derive(Default)]
+struct History {
+    slots: FxHashSet<Id>,
+    /// Cells, by their slot and text.
+    data: FxHashSet<Id>,
+    /// The partings after which the builds have not been seen to agree again.
+    open: Vec<usize>,
+}
+
 pub(super) fn request_route(request: &Request) -> String {
-    let url = Url::parse("http://host/").and_then(|base| base.join(&request.url));
-    format!("{} {}", request.method, url.map_or_else(|_| request.url.clone(), |url| path_route(&url)))
+    format!("{} {}", request.method, request.route())
 }
 
 pub(super) fn failure_keys(step: &Step) -> impl Iterator<Item = Id> {
@@ -85,17 +98,48 @@ impl<'a> Evidence<'a> {
     fn new_differences(&self, before: [ScreenId; 2], after: [ScreenId; 2]) -> Vec<Weighed> {
         let views = self.views;
         let old = self.comparisons.get(&before).into_iter().flat_map(|it| &it.differences);
-        let old = FxHashSet::from_iter(old.flat_map(|it| it.keys(views)));
-        // A message goes away by itself, and not at the same moment in both builds.
-        let is_fading = |it: &Difference| {
-            let item = it.item(views);
-            it.sides.contains(&None)
-                && item.role == Role::Message
-                && before.iter().all(|&screen| views.count(screen, &item.text) > 0)
-        };
+        let mut left: FxHashMap<Id, usize> = FxHashMap::default();
+        old.flat_map(|it| it.keys(views)).for_each(|key| *left.entry(key).or_default() += 1);
+        let mut is_new = |key: &Id| left.get_mut(key).filter(|left| **left > 0).map(|left| *left -= 1).is_none();
         let mut new = self.weighed(after);
-        new.retain(|(it, _)| !it.keys(views).all(|key| old.contains(&key)) && !is_fading(it));
+        new.retain(|(it, _)| it.keys(views).filter(&mut is_new).count() > 0);
+        // Of many differing cells, one that the other screen lacks altogether says most.
+        let is_plain = |it: &Difference| {
+            let text = &it.item(views).text;
+            matches!(it.kind, Kind::Rows | Kind::Order)
+                && (!text.contains(char::is_alphabetic) || after.iter().all(|&it| views.has(it, text)))
+        };
+        new.sort_by_cached_key(|(it, confidence)| (*confidence < STRONG, is_plain(it), it.kind, it.sides[0].is_some()));
+        if new.first().is_some_and(|it| it.1 >= STRONG) {
+            new.retain(|it| it.1 >= STRONG);
+        }
         new
+    }
+
+    /// Whether one build is merely a moment ahead: a few texts have come or gone in it, and have in both a step later.
+    fn is_lag(&self, differences: &[Difference], before: [ScreenId; 2], later: Option<[ScreenId; 2]>) -> bool {
+        let catches_up = |it: &Difference| {
+            let item = it.item(self.views);
+            let counts = |screens: [ScreenId; 2]| screens.map(|screen| self.views.count(screen, &item.text));
+            let [was, was_in_base] = counts(before);
+            it.sides.contains(&None)
+                && item.role != Role::Cell
+                && was == was_in_base
+                && later.map(counts).map_or(item.role == Role::Message && was > 0, |[a, b]| a == b && a != was)
+        };
+        (1..=MAX_LAGGING).contains(&differences.len()) && differences.iter().all(catches_up)
+    }
+
+    /// Whether a field held the same in both builds when they last showed it, so that nothing earlier explains its value.
+    fn is_fresh_value(&self, difference: &Difference, round: &Round, seq: usize) -> bool {
+        let [Some(head), Some(base)] = difference.items(self.views) else { return false };
+        let held = |screen: ScreenId, field: &Item| {
+            Vec::from_iter(self.views.items(screen).filter(|it| it.slot == field.slot).map(|it| it.wording))
+        };
+        let earlier = (0..=seq).rev().take(MAX_COVERED + 1).filter_map(|seq| round.before(seq));
+        let mut values = earlier.map(|screens| [held(screens[0], head), held(screens[1], base)]);
+        difference.kind == Kind::Value
+            && values.find(|it| !it[0].is_empty()).is_some_and(|[a, b]| a.len() == 1 && a == b)
     }
 
     fn control(&self, step: &Step) -> Id {
@@ -104,14 +148,15 @@ impl<'a> Evidence<'a> {
         Id::of(&step.kind).then(target.map_or(0, |it| it.slot.0)).then(label.unwrap_or_default().0)
     }
 
-    /// How the builds part at a step, taken alone. `known` are the texts that have differed earlier in the run.
-    fn parting(&self, round: &'a Round, place: Place, known: &FxHashSet<Id>) -> Option<Parting<'a>> {
+    /// How the builds part at a step, taken alone.
+    fn parting(&self, round: &'a Round, place: Place, history: &History) -> Option<Parting<'a>> {
         let (views, seq) = (self.views, place.seq);
         let (head, base) = (&round.head[seq], &round.base[seq]);
         let is_new = |key: Id| !self.base_failures.contains(&key);
-        let failure = head.failures.iter().find(|it| {
-            is_new(Id::of(&it.stack_id)) && (base.failures.is_empty() || is_new(template(&it.description)))
-        });
+        let failure = head
+            .failures
+            .iter()
+            .find(|it| is_new(Id::of(&it.stack_id)) && (base.failures.is_empty() || is_new(template(&it.description))));
         let request = head.requests.iter().find(|it| it.has_failed() && is_new(Id::of(request_route(it))));
         let (control, screens) = (self.control(head), round.settled(seq));
         let mut parting = Parting {
@@ -124,14 +169,12 @@ impl<'a> Evidence<'a> {
             differences: Vec::new(),
             failure,
             request,
-            after: Vec::new(),
+            after: history.open.clone(),
             came_again: None,
         };
         let in_step = round.before(seq).zip(screens).filter(|&(before, _)| !self.are_elsewhere(before));
-        let mut new = in_step.map(|(before, after)| self.new_differences(before, after)).unwrap_or_default();
-        new.sort_by(|a, b| (a.1 < STRONG, a.0.kind).cmp(&(b.1 < STRONG, b.0.kind)).then(b.1.total_cmp(&a.1)));
+        let new = in_step.map(|(before, after)| self.new_differences(before, after)).unwrap_or_default();
         let is_strong = new.first().is_some_and(|it| it.1 >= STRONG);
-        new.retain(|it| it.1 >= STRONG || !is_strong);
         parting.differences = new.iter().map(|it| it.0).collect();
         if let Some(failure) = failure {
             return Some(Parting { subject: Id::of(&failure.stack_id), ..parting });
@@ -140,14 +183,11 @@ impl<'a> Evidence<'a> {
         }
 
         let (before, after) = in_step?;
-        let old = self.weighed(before).into_iter().filter(|it| it.1 >= STRONG);
-        let old_slots = FxHashSet::from_iter(old.flat_map(|(it, _)| it.slots(views)));
-        let is_old = |it: &Difference| {
-            it.slots(views).any(|slot| old_slots.contains(&slot))
-                || it.items(views).into_iter().flatten().any(|item| known.contains(&item.slot.then(item.wording.0)))
-        };
-        if self.comparisons.get(&before).is_some_and(|it| it.is_apart) && !old_slots.is_empty()
-            || parting.differences.iter().any(is_old)
+        let later = round.settled(seq + 1).filter(|_| seq + 1 < round.steps().count());
+        if parting.differences.first().is_some_and(|first| self.is_fresh_value(first, round, seq)) {
+            parting.after.clear();
+        } else if self.is_inherited(&parting.differences, before, history)
+            || self.is_lag(&parting.differences, before, later)
         {
             return None;
         }
@@ -173,6 +213,19 @@ impl<'a> Evidence<'a> {
         Some(parting)
     }
 
+    /// Whether differences only carry on those of earlier partings.
+    fn is_inherited(&self, differences: &[Difference], before: [ScreenId; 2], history: &History) -> bool {
+        let mut old = self.weighed(before);
+        old.retain(|(it, confidence)| {
+            *confidence >= STRONG && it.slots(self.views).any(|it| history.slots.contains(&it))
+        });
+        let slots = FxHashSet::from_iter(old.iter().flat_map(|(it, _)| it.slots(self.views)));
+        let is_old = |item: &Item| slots.contains(&item.slot) || history.data.contains(&item.slot.then(item.wording.0));
+        old.len() >= MIN_DIVERGED
+            || !history.open.is_empty() && self.comparisons.get(&before).is_some_and(|it| it.is_apart)
+            || differences.iter().flat_map(|it| it.items(self.views)).flatten().any(is_old)
+    }
+
     /// Whether the base has come to show something that the head does not, as opposed to catching up with it.
     fn shows_more(&self, before: [ScreenId; 2], after: [ScreenId; 2]) -> bool {
         let count = |screens| {
@@ -187,25 +240,32 @@ impl<'a> Evidence<'a> {
         let slots = FxHashSet::from_iter(parting.differences.iter().flat_map(|it| it.slots(self.views)));
         let is_in_sight = slots.is_empty()
             || screens.iter().any(|&screen| self.views.items(screen).any(|item| slots.contains(&item.slot)));
-        let differs = |(it, confidence): &Weighed| *confidence >= STRONG && it.slots(self.views).any(|it| slots.contains(&it));
+        let differs =
+            |(it, confidence): &Weighed| *confidence >= STRONG && it.slots(self.views).any(|it| slots.contains(&it));
         is_in_sight && !self.are_elsewhere(screens) && !self.weighed(screens).iter().any(differs)
     }
 
     fn walk(&self, round: &'a Round, pair: usize, found: &mut Vec<Parting<'a>>) {
-        let (mut open, mut known) = (Vec::<usize>::new(), FxHashSet::default());
+        let mut history = History::default();
         for seq in 0..round.steps().count() {
-            let parting = self.parting(round, Place { pair, seq }, &known);
-            let after = open.clone();
+            let parting = self.parting(round, Place { pair, seq }, &history);
             if let Some(screens) = round.settled(seq).filter(|_| parting.is_none()) {
-                open.retain(|&earlier| !self.has_healed(&found[earlier], screens));
+                history.open.retain(|&earlier| !self.has_healed(&found[earlier], screens));
+                // What was inherited is passed on.
+                let inherited = round.before(seq).filter(|_| !history.open.is_empty());
+                let inherited = inherited.into_iter().flat_map(|before| self.new_differences(before, screens));
+                history.slots.extend(inherited.flat_map(|(it, _)| it.slots(self.views)));
             }
             let Some(parting) = parting else { continue };
-            let items = parting.differences.iter().flat_map(|it| it.items(self.views)).flatten();
-            if parting.confidence >= STRONG && !parting.differences.is_empty() {
-                known.extend(items.filter(|item| item.role == Role::Cell).map(|item| item.slot.then(item.wording.0)));
-                open.push(found.len());
+            if parting.confidence >= STRONG && (parting.kind > Kind::Status || !parting.differences.is_empty()) {
+                for item in parting.differences.iter().flat_map(|it| it.items(self.views)).flatten() {
+                    history.slots.insert(item.slot);
+                    let is_record = item.role == Role::Cell && item.text.contains(char::is_alphabetic);
+                    history.data.extend(is_record.then(|| item.slot.then(item.wording.0)));
+                }
+                history.open.push(found.len());
             }
-            found.push(Parting { after, ..parting });
+            found.push(parting);
         }
     }
 }
@@ -218,8 +278,19 @@ pub(super) fn partings<'a>(evidence: &Evidence<'a>, pairs: &'a [Vec<Round>]) -> 
         evidence.walk(first, pair, &mut found);
         for parting in &mut found[start..] {
             let reached = later.iter().filter(|round| round.steps().count() > parting.place.seq);
-            let again = reached.map(|round| evidence.parting(round, parting.place, &FxHashSet::default()));
-            parting.came_again = again.map(|it| it.is_some_and(|it| it.kind == parting.kind)).max();
+            let again = reached.map(|round| evidence.parting(round, parting.place, &History::default()));
+            // Numbers and texts that differ anew each time are random.
+            let keys =
+                |it: &Parting<'_>| FxHashSet::from_iter(it.differences.iter().flat_map(|it| it.keys(evidence.views)));
+            let is_same = |other: Parting<'_>| {
+                if parting.kind <= Kind::NoEffect {
+                    other.kind == parting.kind
+                } else {
+                    !keys(&other).is_disjoint(&keys(parting))
+                }
+            };
+            let came_again = again.map(|it| it.is_some_and(is_same)).max();
+            parting.came_again = came_again;
         }
     }
     found

@@ -1,7 +1,5 @@
 //! The runs of two builds that got the same events.
 
-use std::rc::Rc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::{Id, Layout, Request};
 
@@ -63,12 +61,11 @@ impl Round {
     }
 }
 
-/// Finds where two builds part. Add the screens, then the runs. One pair of runs is enough, and more of them tell
+/// Finds where two builds part. One pair of runs is enough, and more of them tell
 /// behaviour better from wording and noise.
 #[derive(Default)]
 pub struct Twins {
     views: Views,
-    pairs: Vec<Vec<Round>>,
 }
 
 impl Twins {
@@ -76,43 +73,39 @@ impl Twins {
         self.views.add(activity, in_app, layout)
     }
 
-    /// Each later round has the events of the first again, or the first few of them.
-    pub fn add_pair(&mut self, rounds: Vec<Round>) {
-        self.pairs.push(rounds);
-    }
-
     /// What the screens take in memory.
     pub fn bytes(&self) -> usize {
         self.views.bytes
     }
 
-    /// One for each change, with the likeliest regressions first.
-    pub fn findings(&self) -> Vec<Finding> {
-        let evidence = self.evidence();
-        findings(&evidence, &self.pairs, &partings(&evidence, &self.pairs))
+    /// One for each change, with the likeliest regressions first. Each pair has its rounds, and a later round has the
+    /// events of the first again, or the first few of them.
+    pub fn findings(&self, pairs: &[Vec<Round>]) -> Vec<Finding> {
+        let evidence = self.evidence(pairs);
+        findings(&evidence, pairs, &partings(&evidence, pairs))
     }
 
-    fn evidence(&self) -> Evidence<'_> {
+    fn evidence(&self, pairs: &[Vec<Round>]) -> Evidence<'_> {
         let views = &self.views;
         let (mut agreement, mut noise) = (Agreement::default(), Noise::default());
-        let mut comparisons: FxHashMap<[ScreenId; 2], Rc<Comparison>> = FxHashMap::default();
+        let mut comparisons: FxHashMap<[ScreenId; 2], Comparison> = FxHashMap::default();
         let mut routes = [FxHashSet::default(), FxHashSet::default()];
-        for screens in self.pairs.iter().flatten().flat_map(Round::screens).flatten() {
+        for screens in pairs.iter().flatten().flat_map(Round::screens).flatten() {
             comparisons.entry(screens).or_insert_with(|| {
                 let (comparison, alike) = compare(views, screens);
                 agreement.learn(views, &comparison, &alike);
                 noise.learn_slots(views, &alike);
                 (0..2).for_each(|side| _ = routes[side].insert(views[screens[side]].activity.as_deref()));
-                Rc::new(comparison)
+                comparison
             });
         }
-        for (first, later) in self.pairs.iter().filter_map(|rounds| rounds.split_first()) {
+        for (first, later) in pairs.iter().filter_map(|rounds| rounds.split_first()) {
             for round in later {
-                let screens = first.screens().zip(round.screens()).map_while(|(a, b)| Some([a?[1], b?[1]]));
+                let screens = first.screens().zip(round.screens()).filter_map(|(a, b)| Some([a?[1], b?[1]]));
                 screens.filter(|[a, b]| a != b).all(|screens| noise.learn(views, &compare(views, screens).0));
             }
         }
-        let steps = || self.pairs.iter().flatten().flat_map(|round| &round.base);
+        let steps = || pairs.iter().flatten().flat_map(|round| &round.base);
         steps().filter_map(|step| step.text.as_deref()).for_each(|text| agreement.add_typed(text));
         let base_failures: FxHashSet<Id> = steps().flat_map(super::parting::failure_keys).collect();
         Evidence { views, comparisons, agreement, noise, routes, base_failures }

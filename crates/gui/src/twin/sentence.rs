@@ -1,7 +1,7 @@
 //! Says what each build did at a parting.
 
 use tracelode_core::text::count;
-use tracelode_core::trace::{Flags, quoted};
+use tracelode_core::trace::{Flags, quoted, short_class};
 
 use super::difference::{Difference, Kind};
 use super::parting::{Parting, request_route};
@@ -14,7 +14,12 @@ const MAX_TOLD: usize = 2;
 pub(super) fn contrast(views: &Views, parting: &Parting<'_>) -> (String, String) {
     let mut firsts: Vec<&Difference> = Vec::new();
     for difference in &parting.differences {
-        if firsts.len() < MAX_TOLD && firsts.iter().all(|first| first.kind != difference.kind) {
+        // After the first, only what reads well alone is told: a word that was replaced, or a row by its name.
+        let is_news = firsts.is_empty()
+            || difference.kind != Kind::Order
+                && difference.item(views).text.contains(char::is_alphabetic)
+                && (difference.kind == Kind::Rows || !difference.sides.contains(&None));
+        if firsts.len() < MAX_TOLD && is_news && firsts.iter().all(|first| first.kind != difference.kind) {
             firsts.push(difference);
         }
     }
@@ -24,7 +29,11 @@ pub(super) fn contrast(views: &Views, parting: &Parting<'_>) -> (String, String)
     };
     let place = |side: usize| {
         let view = &views[parting.screens?[side]];
-        if view.in_app { Some(format!("is at {}", view.activity.as_deref()?)) } else { Some("leaves the app".into()) }
+        if view.in_app {
+            Some(format!("is at {}", short_class(view.activity.as_deref()?)))
+        } else {
+            Some("leaves the app".into())
+        }
     };
     let is_elsewhere = place(0) != place(1);
     let or = |phrase: Option<String>, plain: &str| phrase.unwrap_or_else(|| plain.to_owned());
@@ -56,13 +65,17 @@ fn phrase(views: &Views, parting: &Parting<'_>, first: &Difference, screens: [Sc
         (_, Some(own)) if !first.sides.contains(&None) => format!("shows {}", excerpt(own, items[1 - side])),
         _ => {
             let (text, times) = (quoted(&any.text), screens.map(|screen| views.count(screen, &any.text)));
-            let is_alike = |it: &&Difference| it.kind == first.kind && it.sides[side].is_some() && it.item(views).text != any.text;
-            let more = parting.differences.iter().filter(is_alike).count();
-            let more = if more == 0 { String::new() } else { format!(" and {}", count(more, "other text")) };
+            let rows = screens.map(|screen| views.items(screen).filter(|it| it.slot == any.slot).count());
+            let has_rows = first.kind == Kind::Rows
+                && rows[0].abs_diff(rows[1]) > times[0].abs_diff(times[1])
+                && rows[0].min(rows[1]) > 0;
             match times[side] {
+                0 if has_rows => format!("shows {} without {text}", count(rows[side], "row")),
+                _ if has_rows && times[1 - side] == 0 => format!("shows {} with {text}", count(rows[side], "row")),
                 0 => format!("does not show {text}"),
-                1 if times[1 - side] == 0 => format!("shows {text}{more}"),
+                1 if times[1 - side] == 0 => format!("shows {text}"),
                 1 => format!("shows {text} once"),
+                2 => format!("shows {text} twice"),
                 times => format!("shows {text} {times} times"),
             }
         }

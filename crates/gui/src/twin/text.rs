@@ -32,7 +32,11 @@ pub(super) fn caption(widget: &Widget) -> Option<&str> {
 }
 
 fn letters(text: &str) -> String {
-    let steady = if text.contains(|c: char| c.is_ascii_digit() || c == '/') { VOLATILE.replace_all(text, "0") } else { text.into() };
+    let steady = if text.contains(|c: char| c.is_ascii_digit() || c == '/') {
+        VOLATILE.replace_all(text, "0")
+    } else {
+        text.into()
+    };
     steady.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
 
@@ -48,6 +52,11 @@ pub(super) fn template(text: &str) -> Id {
     Id::of(String::from_iter(masked))
 }
 
+/// The same as [`wording`] without punctuation, by which data is known wherever it stands.
+pub(super) fn bare(text: &str) -> Id {
+    Id::of(String::from_iter(text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)))
+}
+
 /// Whether neither text has a number that contradicts the other, as with two ways to write one date.
 pub(super) fn have_same_numbers(a: &str, b: &str) -> bool {
     let numbers = |text| Vec::from_iter(digit_runs(text).map(|run| run.trim_start_matches('0')));
@@ -57,6 +66,13 @@ pub(super) fn have_same_numbers(a: &str, b: &str) -> bool {
 
 fn digit_runs(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_numeric()).filter(|run| !run.is_empty())
+}
+
+/// Whether it has a time of day, or a date in numbers. Runs that were not made at the same moment differ in those.
+pub(super) fn tells_time(text: &str) -> bool {
+    static TIME: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[0-9]:[0-9]{2}|[0-9][-/.][0-9]{1,2}[-/.][0-9]").expect("the pattern is valid"));
+    TIME.is_match(text)
 }
 
 /// Whether it has a number such as 1.4.2 or v3.

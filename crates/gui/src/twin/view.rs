@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::{Digest, Flags, Id, Layout, Notice, Region, Screen, label, widget_name};
 
 use super::align::{Marks, marks};
-use super::text::{caption, collapsed, template, wording};
+use super::text::{bare, caption, collapsed, template, wording};
 
 /// A screen that was added to [`super::Twins`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +22,7 @@ pub(super) struct Item {
     pub text: String,
     pub wording: Id,
     pub template: Id,
+    pub bare: Id,
     /// For people.
     pub name: String,
     pub flags: Flags,
@@ -86,7 +87,7 @@ impl Views {
         let (screen, mut items) = (layout.screen(), Vec::new());
         let messages = FxHashSet::from_iter(screen.messages());
         // What another app shows is not this app's behaviour.
-        for (idx, marks) in marks(layout).filter(|_| in_app) {
+        for (idx, mut marks) in marks(layout).filter(|_| in_app) {
             let widget = screen.widget(idx);
             let is_telling = marks.caption.is_some() || screen.is_control(idx) || screen.is_field(idx);
             if !is_telling || screen.notice(idx) == Some(Notice::Loading) {
@@ -102,8 +103,15 @@ impl Views {
                 (Role::Field, _) | (_, None) => (wording(&text), template(&text)),
                 (_, Some(known)) => known,
             };
-            let (slot, flags) = (slot(screen, idx), widget.flags & STATE);
-            items.push((self.number(Item { marks, slot, text, wording, template, name, flags, role }), idx as u32));
+            // A field without a name, such as a cell that can be edited, is known by what it holds.
+            if marks.caption.is_none() && !text.is_empty() {
+                (marks.caption, marks.template) = (Some(wording), Some(template));
+            }
+            let (slot, flags, bare) = (slot(screen, idx), widget.flags & STATE, bare(&text));
+            items.push((
+                self.number(Item { marks, slot, text, wording, template, bare, name, flags, role }),
+                idx as u32,
+            ));
         }
         self.bytes += size_of::<View>() + size_of_val(items.as_slice());
         self.views.push(View { activity: activity.map(str::to_owned), in_app, items });
@@ -131,6 +139,10 @@ impl Views {
     /// The item that an event at this widget is meant for: the widget itself, or else the next in reading order.
     pub fn target(&self, screen: ScreenId, idx: usize) -> Option<&Item> {
         self.shown(screen).find(|shown| shown.idx as usize >= idx).map(|shown| &self[shown])
+    }
+
+    pub fn has(&self, screen: ScreenId, text: &str) -> bool {
+        self.items(screen).any(|item| item.text == text)
     }
 
     /// How many items say just this.

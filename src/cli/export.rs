@@ -27,7 +27,7 @@ pub(super) async fn run(project: &Project, args: &Export) -> Result<Exit> {
             args.format
         )),
         (false, None) => usage(format!(
-            "--format {} is for `export specs`; a finding is written as maestro, adb, droidbot or selenium",
+            "--format {} is for `export specs`; a finding is written as playwright, selenium, markdown, maestro, adb or droidbot",
             args.format
         )),
         (true, None) if args.show_passwords => usage("--show-passwords is for a finding, not for specs".into()),
@@ -60,7 +60,7 @@ async fn finding(project: &Project, args: &Export, format: Format) -> Result<Exi
     }
     say(&match &replay.shortening {
         Some(how) => format!("{how}. For a finding's recorded steps, add --recorded."),
-        None => format!("Exported {} of run {}.", count(replay.steps.len(), "step"), printable(&replay.run_id)),
+        None => format!("Exported {} of run {}.", count(replay.steps.len(), "step"), printable(replay.run_id())),
     });
     if !replay.variables.is_empty() {
         say(&format!("Passwords are left out: {}.", format.how_to_give(&replay.variables)));

@@ -44,7 +44,7 @@ pub(super) fn run(project: &Project, args: &Minimize) -> Result<Exit> {
     let case = block_on(async { case(&project.view(&lake, build.as_deref()).await?, &options, args).await })?;
     let mut setup = Setup::new(project, &args.devices, Some(&case.app))?;
     setup.devices.screenshots = setup.devices.screenshots.filter(|_| args.out.is_some()).or(Some(Screenshots::None));
-    let format = if setup.devices.urls.iter().any(|url| web_address(url).is_some()) { "selenium" } else { "adb" };
+    let format = if setup.devices.urls.iter().any(|url| web_address(url).is_some()) { "playwright" } else { "adb" };
     if case.unplayable > 0 {
         status.note(&format!(
             "warning: left out {} of a kind that no device can be sent",

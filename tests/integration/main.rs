@@ -58,6 +58,7 @@ mod properties_browser;
 mod property_files;
 mod recorder;
 mod reference;
+mod regression_tests;
 mod releases;
 mod replay;
 mod report;

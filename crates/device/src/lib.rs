@@ -18,7 +18,7 @@ use tracelode_core::trace::{Hints, Input, Layout, Request};
 use tracelode_core::{Error, Result};
 
 pub use self::server::{Reset, Server};
-pub use self::web::{Scope, StorageState, Watcher, remote_host};
+pub use self::web::{Scope, StorageState, Watcher, remote_host, sample_file, web_keys};
 
 /// An app on something that runs it. No call waits much longer than [`Options::timeout`].
 /// Dropping it ends every process and session that it started.

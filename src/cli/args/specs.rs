@@ -44,9 +44,12 @@ pub(in crate::cli) struct Export {
     /// A finding_id or the trace_id of a minimized trace, or a unique start of one; or `specs`
     #[arg(value_name = "FINDING|specs", value_parser = NonEmptyStringValueParser::new())]
     pub what: String,
-    /// For a finding: a Maestro flow, an adb shell script, a DroidBot replay or a Selenium script. For specs: STAMP
-    /// annotations, a CodeQL data extension, FlowDroid summaries, or base models for tracelode itself
-    #[arg(long, value_parser = ["maestro", "adb", "droidbot", "selenium", "stamp", "codeql", "flowdroid", "models"])]
+    /// For a finding: a regression test for Playwright or Selenium, a bug report in Markdown, a Maestro flow, an adb
+    /// shell script or a DroidBot replay. For specs: STAMP annotations,
+    /// a CodeQL data extension, FlowDroid summaries, or base models for tracelode itself
+    #[arg(long, value_parser = [
+        "playwright", "selenium", "markdown", "maestro", "adb", "droidbot", "stamp", "codeql", "flowdroid", "models",
+    ])]
     pub format: String,
     /// The folder to write to [default: ./replay-FINDING for droidbot, ./specs-FORMAT for stamp and flowdroid, else
     /// standard output]

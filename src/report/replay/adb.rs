@@ -22,7 +22,7 @@ s/g' -e 's/ /%s/g' -e "s/'/'\\\\''/g" | while IFS= read -r piece; do
 
 pub(super) fn render(replay: &Replay) -> Rendered {
     let (lines, warnings) = replay.script(|step, caveats| {
-        let mut lines = commands(&step.input, &replay.package, caveats)?;
+        let mut lines = commands(&step.input, &replay.recorded.package, caveats)?;
         lines.push(PAUSE.to_owned());
         Ok(lines)
     });
@@ -67,12 +67,12 @@ fn commands(input: &Input, package: &str, caveats: &mut Vec<&'static str>) -> Wr
             lines
         }
         Input::Scroll { drag: Drag { from, to }, .. } | Input::Swipe(Drag { from, to }) => vec![swipe(*from, *to, 500)],
-        Input::Key(key, _) => vec![shell(&format!("input keyevent {key}"))],
+        Input::Key(key) => vec![shell(&format!("input keyevent {key}"))],
         Input::Rotate { landscape } => vec![
             shell("settings put system accelerometer_rotation 0"),
             shell(&format!("settings put system user_rotation {}", u8::from(*landscape))),
         ],
-        Input::Desktop(..) => return Err(FOR_DESKTOP),
+        Input::Desktop => return Err(FOR_DESKTOP),
         Input::Unknown => return Err(UNKNOWN),
     })
 }

@@ -14,11 +14,11 @@ pub(super) fn render(replay: &Replay) -> Rendered {
     let file = |event: Value, state: &str| {
         format!("{:#}\n", json!({"event": event, "start_state": state, "stop_state": null}))
     };
-    let stop = json!({"event_type": "kill_app", "stop_intent": format!("am force-stop {}", replay.package)});
+    let stop = json!({"event_type": "kill_app", "stop_intent": format!("am force-stop {}", replay.recorded.package)});
     let mut files = vec![file(stop, ""), file(json!({"event_type": "key", "name": "HOME"}), "")];
     let mut warnings = Vec::new();
     for step in &replay.steps {
-        let event = event(&step.input, &replay.package);
+        let event = event(&step.input, &replay.recorded.package);
         let unseen = step.state.is_none().then_some(match step.input {
             Input::Launch(_) => "the screen before it was not saved, so start the app by hand while DroidBot waits",
             _ => "DroidBot will skip it, because the screen before it was not saved",
@@ -53,9 +53,9 @@ fn event(input: &Input, package: &str) -> Written<Value> {
         Input::Swipe(Drag { from, to }) => {
             json!({"event_type": "swipe", "start_x": from.0, "start_y": from.1, "end_x": to.0, "end_y": to.1})
         }
-        Input::Key(name, _) => json!({"event_type": "key", "name": name}),
+        Input::Key(name) => json!({"event_type": "key", "name": name}),
         Input::Rotate { .. } => return Err("left out, because DroidBot cannot rotate the device"),
-        Input::Desktop(..) => return Err(FOR_DESKTOP),
+        Input::Desktop => return Err(FOR_DESKTOP),
         Input::Unknown => return Err(UNKNOWN),
     })
 }

@@ -1,4 +1,4 @@
-//! What a recorded step did, in terms that every tool's writer understands.
+//! What a recorded step did, in terms that the writers for phones understand.
 
 use tracelode_core::Result;
 use tracelode_core::secrets::{MADE_UP, MADE_UP_PASSWORD, Secrets, token, tokens, variable};
@@ -33,25 +33,17 @@ pub(super) enum Input {
         drag: Drag,
     },
     Swipe(Drag),
-    /// An Android key's name, without `KEYCODE_`, or its number; and the widget that it was pressed in.
-    Key(String, Option<Point>),
+    /// An Android key's name, without `KEYCODE_`, or its number.
+    Key(String),
     Rotate {
         landscape: bool,
     },
-    Desktop(Desktop, Target),
+    /// What takes a mouse or a keyboard.
+    Desktop,
     Unknown,
 }
 
-/// What takes a mouse or a keyboard.
-pub(super) enum Desktop {
-    ModifiedClick(Modifier),
-    RightClick,
-    Hover,
-    Drag(Drag),
-    /// The key is named as in [`Input::Key`].
-    Shortcut(Vec<Modifier>, String),
-}
-
+#[derive(Clone)]
 pub(super) enum Text {
     Plain(String),
     /// The name of the variable that holds a secret.
@@ -97,16 +89,9 @@ impl Input {
         let target = Target::of(step, recorded);
         let detail = step.detail.as_deref().unwrap_or_default();
         let input = match step.kind.as_str() {
-            "touch" if let Ok(held) = detail.parse() => Some(Input::Desktop(Desktop::ModifiedClick(held), target)),
-            "right_click" => Some(Input::Desktop(Desktop::RightClick, target)),
-            "hover" => Some(Input::Desktop(Desktop::Hover, target)),
-            "drag" if let Some((bounds, to)) = target.bounds.zip(step.x.zip(step.y)) => {
-                Some(Input::Desktop(Desktop::Drag(Drag { from: centre(bounds), to }), target))
-            }
-            "key" if let Some((held, name)) = detail.rsplit_once('+') => {
-                let held = held.split('+').map(|it| it.parse().ok()).collect::<Option<_>>();
-                held.zip(key(name)).map(|(held, name)| Input::Desktop(Desktop::Shortcut(held, name), target))
-            }
+            "touch" if detail.parse::<Modifier>().is_ok() => Some(Input::Desktop),
+            "right_click" | "hover" | "drag" => Some(Input::Desktop),
+            "key" if detail.contains('+') => Some(Input::Desktop),
             "touch" | "select" | "unselect" => Some(Input::Tap(target)),
             "double_touch" => Some(Input::DoubleTap(target)),
             "long_touch" => Some(Input::LongPress(target)),
@@ -122,7 +107,7 @@ impl Input {
                 drag,
             }),
             "swipe" => swipe(step, &target).map(Input::Swipe),
-            "key" => key(detail).map(|name| Input::Key(name, target.point)),
+            "key" => key(detail).map(Input::Key),
             "unknown" => None,
             kind if kind.starts_with("rotate") => rotation(step.detail.as_deref().unwrap_or(kind)),
             _ => command(step, &recorded.package),
@@ -160,7 +145,7 @@ fn screen(step: &RecordedStep) -> Option<[i32; 4]> {
 
 /// To scroll down, the finger moves up.
 fn scroll(step: &RecordedStep, area: &Target, recorded: &Recorded) -> Option<Drag> {
-    let root = || recorded.screen(step).first().filter(|_| area.point.is_some()).map(|it| [it.x1, it.y1, it.x2, it.y2]);
+    let root = || recorded.screen(step).first().filter(|_| area.point.is_some()).map(|it| it.bounds);
     let frame = area.bounds.or(screen(step)).or_else(root)?;
     let (middle, (dx, dy)) = (area.point.unwrap_or(centre(frame)), stride(step.detail.as_deref()?, frame)?);
     Some(Drag { from: moved(middle, (dx, dy)), to: moved(middle, (-dx, -dy)) })

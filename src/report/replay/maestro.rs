@@ -27,7 +27,12 @@ const KEYS: [(&str, &str, &str); 14] = [
 
 pub(super) fn render(replay: &Replay) -> Rendered {
     let (lines, warnings) = replay.script(|step, caveats| commands(&step.input, caveats));
-    let text = format!("{}\nappId: {}\n---\n{}\n", comment(&replay.title()), quoted(&replay.package), lines.join("\n"));
+    let text = format!(
+        "{}\nappId: {}\n---\n{}\n",
+        comment(&replay.title()),
+        quoted(&replay.recorded.package),
+        lines.join("\n")
+    );
     Rendered { content: Content::Script { name: format!("{}.yaml", replay.name()), text }, warnings }
 }
 
@@ -52,13 +57,13 @@ fn commands(input: &Input, caveats: &mut Vec<&'static str>) -> Written<Vec<Strin
                 from.0, from.1, to.0, to.1
             )
         }
-        Input::Key(key, _) => {
+        Input::Key(key) => {
             let known = KEYS.iter().find(|(name, number, _)| key == name || key == number);
             format!("- pressKey: {}", known.ok_or("left out, because Maestro lacks this key")?.2)
         }
         Input::Rotate { landscape: true } => "- setOrientation: LANDSCAPE_LEFT".to_owned(),
         Input::Rotate { landscape: false } => "- setOrientation: PORTRAIT".to_owned(),
-        Input::Desktop(..) => return Err(FOR_DESKTOP),
+        Input::Desktop => return Err(FOR_DESKTOP),
         Input::Unknown => return Err(UNKNOWN),
     };
     Ok(vec![command])

@@ -1,22 +1,27 @@
 //! The steps that reproduce a finding, for another tool to play on a device.
 //!
-//! `recorded` reads them from the lake, `input` says what each did, and there is one writer for each tool.
+//! `recorded` reads them from the lake, and `symptom` what went wrong. `input` says what each step did on a phone,
+//! `browser` makes a regression test of them, and there is one writer for each tool.
 
 mod adb;
+mod browser;
 mod droidbot;
 mod input;
+mod layouts;
 mod maestro;
+mod markdown;
 mod recorded;
 mod rendered;
-mod selenium;
+mod symptom;
 mod target;
 
 use tracelode_core::secrets::Secrets;
 use tracelode_core::{Error, Result};
 
-use self::input::{Input, Variables};
+use self::input::{Input, Text, Variables};
 use self::recorded::{Choice, Recorded, finding_id};
 use self::rendered::Rendered;
+use self::symptom::Symptom;
 use super::{Reporter, short_traces};
 
 /// The tool that plays a replay.
@@ -27,17 +32,24 @@ pub(crate) enum Format {
     Adb,
     DroidBot,
     Selenium,
+    Playwright,
+    Markdown,
 }
 
 impl Format {
+    fn is_for_browser(self) -> bool {
+        matches!(self, Format::Selenium | Format::Playwright)
+    }
+
     /// How the user hands the tool the passwords that these variables stand for.
     pub fn how_to_give(self, variables: &[String]) -> String {
         let each = |spell: fn(&String) -> String| variables.iter().map(spell).collect::<Vec<_>>().join(" ");
         match self {
             Format::Maestro => format!("run the flow with {}", each(|name| format!("-e {name}=..."))),
-            Format::Adb | Format::Selenium => {
+            Format::Adb | Format::Selenium | Format::Playwright => {
                 format!("run the script with {} in its environment", each(|name| format!("{name}=...")))
             }
+            Format::Markdown => format!("the report has {} in their place", each(|name| format!("${{{name}}}"))),
             Format::DroidBot => format!("replace {} in the event files", each(|name| format!("${{{name}}}"))),
         }
     }
@@ -45,11 +57,11 @@ impl Format {
 
 /// The steps from a start of the app to the one that shows a finding.
 pub(crate) struct Replay {
-    finding_id: String,
-    pub run_id: String,
+    recorded: Recorded,
+    /// Only for the formats that tell or check it.
+    symptom: Option<Symptom>,
     /// How they were shortened, if they are not those of the run.
     pub shortening: Option<String>,
-    package: String,
     /// The first is a launch.
     pub steps: Vec<ScriptStep>,
     /// The names that stand for passwords.
@@ -61,6 +73,8 @@ pub(crate) struct ScriptStep {
     label: String,
     kind: String,
     input: Input,
+    /// What it typed.
+    text: Option<Text>,
     /// DroidBot's id of the screen that it was sent to.
     state: Option<String>,
     /// Why no tool may be able to repeat it.
@@ -103,15 +117,18 @@ impl Replay {
         let choice = match &short {
             Some(trace) => trace.trace_id.as_deref().map_or(Choice::Shortened, Choice::Minimized),
             // The script's browser starts empty, as the run's did.
-            None if format == Format::Selenium => Choice::WholeRun,
+            None if format.is_for_browser() => Choice::WholeRun,
+            None if format == Format::Markdown => Choice::WholeRunOfWebApp,
             None => Choice::SinceLaunch,
         };
         let recorded = Recorded::load(session, id, choice).await?;
+        let is_told = format.is_for_browser() || format == Format::Markdown;
+        let symptom = if is_told { Symptom::load(session, &recorded.finding_id).await? } else { None };
         let mut variables = Variables { secrets, names: Vec::new() };
         let mut steps = Vec::new();
         for step in &recorded.steps {
             let text = step.text.as_deref().map(|text| variables.text(text)).transpose()?;
-            let (input, caveat) = match Input::of(step, &recorded, text) {
+            let (input, caveat) = match Input::of(step, &recorded, text.clone()) {
                 // It went to the running app, and must not restart it.
                 (Input::Launch(Some(command)), caveat) if !steps.is_empty() => (Input::Intent(command), caveat),
                 other => other,
@@ -123,11 +140,11 @@ impl Replay {
             });
             let caveats = gap.into_iter().chain(caveat).map(str::to_owned).collect();
             let (label, kind) = (format!("step {}", step.seq), step.kind.clone());
-            steps.push(ScriptStep { label, kind, input, state: step.state.clone(), caveats });
+            steps.push(ScriptStep { label, kind, input, text, state: step.state.clone(), caveats });
         }
         if !steps.first().is_some_and(|step| matches!(step.input, Input::Launch(_))) {
             let caveat = match choice {
-                _ if format == Format::Selenium => None,
+                _ if format.is_for_browser() || is_told && recorded.start_url.is_some() => None,
                 Choice::Minimized(_) => {
                     Some("the steps begin with the app's data cleared, which the replay does not do")
                 }
@@ -136,16 +153,19 @@ impl Replay {
             };
             let caveats = caveat.into_iter().map(str::to_owned).collect();
             let (label, kind) = ("start".into(), "launch".into());
-            steps.insert(0, ScriptStep { label, kind, input: Input::Launch(None), state: None, caveats });
+            steps.insert(0, ScriptStep { label, kind, input: Input::Launch(None), text: None, state: None, caveats });
         }
-        let Recorded { finding_id, run_id, package, .. } = recorded;
         let shortening = short.map(|trace| trace.heading());
-        Ok(Replay { finding_id, run_id, shortening, package, steps, variables: variables.names })
+        Ok(Replay { recorded, symptom, shortening, steps, variables: variables.names })
+    }
+
+    pub fn run_id(&self) -> &str {
+        &self.recorded.run_id
     }
 
     /// A name for its file or folder. A user's own oracle can give a finding any id.
     pub fn name(&self) -> String {
-        let id = self.finding_id.chars().take(64).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' });
+        let id = self.recorded.finding_id.chars().take(64).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' });
         format!("replay-{}", String::from_iter(id))
     }
 
@@ -154,14 +174,20 @@ impl Replay {
             Format::Maestro => maestro::render(self),
             Format::Adb => adb::render(self),
             Format::DroidBot => droidbot::render(self),
-            Format::Selenium => selenium::render(self),
+            Format::Selenium => browser::selenium::render(self),
+            Format::Playwright => browser::playwright::render(self),
+            Format::Markdown => markdown::render(self),
         }
     }
 
     fn title(&self) -> String {
         match &self.shortening {
-            Some(how) => format!("{}. {how}.", self.finding_id),
-            None => format!("Finding {}, as run {} showed it. The last step shows it.", self.finding_id, self.run_id),
+            Some(how) => format!("{}. {how}.", self.recorded.finding_id),
+            None => format!(
+                "Finding {}, as run {} showed it. The last step shows it.",
+                self.recorded.finding_id,
+                self.run_id()
+            ),
         }
     }
 }

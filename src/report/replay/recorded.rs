@@ -4,15 +4,18 @@ use std::collections::HashMap;
 
 use datafusion::prelude::SessionContext;
 use serde::Deserialize;
+use tracelode_core::trace::{Layout, Widget};
 use tracelode_core::{Context, Error, Result};
 
-use crate::engine::{fetch, fetch_by, fetch_texts, literal};
+use super::layouts;
+use crate::engine::{fetch, fetch_texts, literal};
+
 #[derive(Deserialize)]
 pub(super) struct RecordedStep {
     pub seq: i64,
     pub kind: String,
     before_layout: Option<String>,
-    target: Option<usize>,
+    pub target: Option<usize>,
     pub text: Option<String>,
     pub detail: Option<String>,
     pub lifecycle: Option<String>,
@@ -27,36 +30,21 @@ pub(super) struct RecordedStep {
     pub height: Option<i32>,
     pub state: Option<String>,
     pub aims_at_password: bool,
+    /// The addresses before and after it, in a web app.
+    pub url: Option<String>,
+    pub after_url: Option<String>,
     /// Of a minimized step, whose screen is not among the lake's.
     widgets: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct RecordedWidget {
-    pub idx: usize,
-    pub resource_id: Option<String>,
-    pub text: Option<String>,
-    pub description: Option<String>,
-    pub x1: i32,
-    pub y1: i32,
-    pub x2: i32,
-    pub y2: i32,
-    #[serde(default = "is_usually_visible")]
-    pub visible: bool,
-    #[serde(default)]
-    pub editable: bool,
-}
-
-fn is_usually_visible() -> bool {
-    true
 }
 
 pub(super) struct Recorded {
     pub finding_id: String,
     pub run_id: String,
     pub package: String,
+    /// The address at which a web app was started.
+    pub start_url: Option<String>,
     pub steps: Vec<RecordedStep>,
-    layouts: HashMap<String, Vec<RecordedWidget>>,
+    layouts: HashMap<String, Layout>,
 }
 
 /// Which steps lead to a finding.
@@ -64,6 +52,8 @@ pub(super) struct Recorded {
 pub(super) enum Choice<'a> {
     SinceLaunch,
     WholeRun,
+    /// For any other app, those since its launch.
+    WholeRunOfWebApp,
     /// Those in `shortened_steps`.
     Shortened,
     /// Those of this trace.
@@ -71,9 +61,9 @@ pub(super) enum Choice<'a> {
 }
 
 #[derive(Deserialize)]
-struct OddStep {
-    run_id: String,
-    seq: i64,
+pub(super) struct OddStep {
+    pub run_id: String,
+    pub seq: i64,
     package: String,
 }
 
@@ -90,13 +80,19 @@ impl Recorded {
         }
         let (run, own) = (literal(&run_id), literal(&package));
         let so_far = format!("SELECT *, seq AS position FROM steps WHERE run_id = {run} AND seq <= {seq}");
+        let start = format!(
+            "SELECT url FROM (SELECT seq, CASE WHEN kind = 'launch' THEN after_url ELSE url END AS url
+                FROM steps WHERE run_id = {run}) WHERE url IS NOT NULL ORDER BY seq LIMIT 1"
+        );
+        let start_url = fetch_texts(session, &start).await?.pop();
         let chosen = match choice {
             Choice::Minimized(trace_id) => {
                 let (steps, layouts) = minimized_steps(session, trace_id).await?;
-                return Ok(Recorded { finding_id, run_id, package, steps, layouts });
+                return Ok(Recorded { finding_id, run_id, package, start_url, steps, layouts });
             }
             Choice::WholeRun => so_far,
-            Choice::SinceLaunch => format!(
+            Choice::WholeRunOfWebApp if start_url.is_some() => so_far,
+            Choice::SinceLaunch | Choice::WholeRunOfWebApp => format!(
                 "{so_far} AND seq >= (
                     SELECT coalesce(max(seq), 0) FROM fresh_starts
                     WHERE run_id = {run} AND seq <= {seq} AND (detail IS NULL OR strpos(detail || '/', {own} || '/') > 0))"
@@ -120,23 +116,28 @@ impl Recorded {
                 WHERE run_id = {run} AND recorder_id <> layout_id GROUP BY 1) c ON c.layout_id = s.before_layout
             ORDER BY s.position"
         );
-        let widgets = format!("SELECT * FROM widgets WHERE layout_id IN (SELECT before_layout FROM ({chosen}))");
         let steps: Vec<RecordedStep> = fetch(session, &steps).await?;
         if steps.iter().all(|step| step.kind == "unknown") {
             return Err(Error::Failed(format!(
                 "finding {finding_id} has no step to replay: run {run_id} has only screens, and not the events between them"
             )));
         }
-        Ok(Recorded { finding_id, run_id, package, steps, layouts: fetch_by(session, "layout_id", &widgets).await? })
+        let layouts = layouts::load(session, &format!("SELECT before_layout FROM ({chosen})")).await?;
+        Ok(Recorded { finding_id, run_id, package, start_url, steps, layouts })
+    }
+
+    /// The screen that a step was sent to, if it was saved.
+    pub fn layout(&self, step: &RecordedStep) -> Option<&Layout> {
+        self.layouts.get(step.before_layout.as_ref()?)
     }
 
     /// The widgets that a step was sent to; none if that screen was not saved.
-    pub fn screen(&self, step: &RecordedStep) -> &[RecordedWidget] {
-        step.before_layout.as_ref().and_then(|layout| self.layouts.get(layout)).map_or(&[], Vec::as_slice)
+    pub fn screen(&self, step: &RecordedStep) -> &[Widget] {
+        self.layout(step).map_or(&[], Layout::widgets)
     }
 
-    pub fn widget(&self, step: &RecordedStep) -> Option<&RecordedWidget> {
-        self.screen(step).iter().find(|widget| Some(widget.idx) == step.target)
+    pub fn widget(&self, step: &RecordedStep) -> Option<&Widget> {
+        self.screen(step).get(step.target?)
     }
 }
 
@@ -153,18 +154,18 @@ async fn minimized_run(session: &SessionContext, trace_id: &str) -> Result<OddSt
 async fn minimized_steps(
     session: &SessionContext,
     trace_id: &str,
-) -> Result<(Vec<RecordedStep>, HashMap<String, Vec<RecordedWidget>>)> {
+) -> Result<(Vec<RecordedStep>, HashMap<String, Layout>)> {
     let query = format!(
-        "SELECT *, position + 1 AS seq, CAST(position AS VARCHAR) AS before_layout, is_password AS aims_at_password,
-            CASE WHEN kind = 'launch' THEN kind END AS lifecycle
-        FROM minimized_steps WHERE trace_id = {} ORDER BY position",
+        "SELECT m.*, position + 1 AS seq, CAST(position AS VARCHAR) AS before_layout, is_password AS aims_at_password,
+            CASE WHEN m.kind = 'launch' THEN m.kind END AS lifecycle, s.url, s.after_url
+        FROM minimized_steps m LEFT JOIN steps s ON s.run_id = m.source_run_id AND s.seq = m.source_seq
+        WHERE trace_id = {} ORDER BY position",
         literal(trace_id)
     );
     let steps: Vec<RecordedStep> = fetch(session, &query).await?;
     let screen = |step: &RecordedStep| {
-        let widgets =
-            serde_json::from_str(step.widgets.as_deref().unwrap_or("[]")).context("minimized_steps.widgets")?;
-        Ok((step.before_layout.clone().unwrap_or_default(), widgets))
+        let layout = layouts::parse(step.widgets.as_deref().unwrap_or("[]")).context("minimized_steps.widgets")?;
+        Ok((step.before_layout.clone().unwrap_or_default(), layout))
     };
     let layouts = steps.iter().map(screen).collect::<Result<_>>()?;
     Ok((steps, layouts))
@@ -187,7 +188,7 @@ pub(super) async fn finding_id(session: &SessionContext, prefix: &str) -> Result
 }
 
 /// The finding's example, or else its earliest occurrence.
-async fn odd_step(session: &SessionContext, finding_id: &str) -> Result<OddStep> {
+pub(super) async fn odd_step(session: &SessionContext, finding_id: &str) -> Result<OddStep> {
     let id = literal(finding_id);
     let query = format!(
         "SELECT s.run_id, s.seq, coalesce(r.package, r.app) AS package

@@ -115,6 +115,13 @@ impl Key {
     }
 }
 
+/// The web's names of the keys of a press such as `CTRL+Z`, with the modifiers first.
+pub fn web_keys(name: &str) -> Option<Vec<String>> {
+    let (held, last) = Key::named(name)?;
+    let names = held.into_iter().map(Key::of_modifier).chain([last]).map(|it| it.key);
+    Some(names.map(|name| if name == " " { "Space".to_owned() } else { name }).collect())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

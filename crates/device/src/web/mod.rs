@@ -42,11 +42,13 @@ pub use self::address::remote_host;
 use self::address::{Site, origin_of};
 use self::frames::Source;
 use self::input::Hands;
+pub use self::keys::web_keys;
 use self::launch::{Data, Prelude};
 use self::page::Snapshot;
 pub use self::scope::Scope;
 pub use self::storage::StorageState;
 use self::tabs::{Halt, Tabs};
+pub use self::upload::sample_file;
 pub use self::watcher::Watcher;
 use super::{App, Device, Fault, Observation, Options};
 

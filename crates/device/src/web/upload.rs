@@ -1,7 +1,7 @@
 //! The file behind a name that is put into a field for files.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use crate::Fault;
 
@@ -16,9 +16,16 @@ pub(super) fn file(name: &str, uploads: Option<&Path>, scratch: &Path) -> Result
     if let Some(own) = uploads.and_then(|folder| folder.join(name).canonicalize().ok()) {
         return Ok(own);
     }
-    let (folder, (stem, ending)) = (scratch.join("uploads"), name.rsplit_once('.').unwrap_or((name, "")));
-    let content = match ending.to_ascii_lowercase().as_str() {
-        "png" | "jpg" | "jpeg" | "gif" | "webp" => picture().map_err(|error| refused(&error))?,
+    let (folder, content) = (scratch.join("uploads"), sample_file(name).map_err(|error| refused(&error))?);
+    let path = folder.join(name);
+    fs::create_dir_all(&folder).and_then(|()| fs::write(&path, content)).map(|()| path).map_err(|error| refused(&error))
+}
+
+/// The content of a small file of the kind that the name says.
+pub fn sample_file(name: &str) -> io::Result<Vec<u8>> {
+    let (stem, ending) = name.rsplit_once('.').unwrap_or((name, ""));
+    Ok(match ending.to_ascii_lowercase().as_str() {
+        "png" | "jpg" | "jpeg" | "gif" | "webp" => picture()?,
         "svg" => {
             br#"<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16"><circle cx="8" cy="8" r="6"/></svg>"#
                 .into()
@@ -26,9 +33,7 @@ pub(super) fn file(name: &str, uploads: Option<&Path>, scratch: &Path) -> Result
         "json" => serde_json::json!([{"name": stem}]).to_string().into(),
         "csv" => format!("name,amount\n{stem},1\n").into(),
         _ => format!("{stem}\n").into(),
-    };
-    let path = folder.join(name);
-    fs::create_dir_all(&folder).and_then(|()| fs::write(&path, content)).map(|()| path).map_err(|error| refused(&error))
+    })
 }
 
 fn picture() -> Result<Vec<u8>, png::EncodingError> {

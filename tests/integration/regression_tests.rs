@@ -65,13 +65,16 @@ fn a_test_names_elements_by_role_and_row_and_asserts_what_the_finding_says() {
             "// Expected: One Tea.",
             "// Got: Two.",
             r#"test("Eggs\n*/ <b>", async ({ page, baseURL }) => {"#,
-            r#"await retype(field(page, "PIN"), secret("PASSWORD_1"));"#,
-            r#"await page.getByText(/\+\d+\s*more/).filter({ visible: true }).click();"#,
-            r#"await page.getByRole("listitem").filter({ hasText: "Tea \"`${x}`\"" }).getByRole("button", { name: "Delete" }).click();"#,
-            r#"await expect(page.locator("ul").getByText("Eggs", { exact: true }).filter({ visible: true })).toHaveCount(0);"#,
+            r#"await retype(seen(field(page, "PIN")), secret("PASSWORD_1"));"#,
+            r#"await seen(page.getByText(/\+\d+\s*more/)).click();"#,
+            r#"await seen(page.getByRole("listitem").filter({ hasText: "Tea \"`${x}`\"" }).getByRole("button", { name: "Delete" })).click();"#,
+            r#"await expect(seen(page.locator("ul").getByText("Eggs", { exact: true }))).toHaveCount(0);"#,
         ],
     );
-    assert_has(&selenium, &[r#"page.role("listitem").has_text("Tea \"`${x}`\"").role("button", "Delete").click()"#]);
+    assert_has(
+        &selenium,
+        &[r#"page.role("listitem").has_text("Tea \"`${x}`\"").role("button", "Delete").seen().click()"#],
+    );
     assert_has(
         &report,
         &[
@@ -133,6 +136,7 @@ const INPUTS: &str = r##"<title>Inputs</title><style>li button { display: none }
 <ul><li>Milk <button>Remove</button><li>Tea <button>Remove</button></ul>
 <button id=rename>Rename</button> <p id=row>Row</p><p id=more>More</p><p id=knob style="cursor:grab">Knob</p><p id=bin>Bin</p>
 <iframe srcdoc="<button onclick='parent.note(`frame`)'>Rename</button>"></iframe> <div id=host></div>
+<p style="position: absolute; left: -999px">Row</p><div style="height: 0; overflow: hidden"><button>Help</button></div>
 <a href="#next">Next</a> <button onclick="window.open('?tab')">Help</button> <button id=finish>Finish</button>
 <script>
 note = (text) => localStorage.notes = (localStorage.notes ?? "") + text + ";";

@@ -68,6 +68,8 @@ pub(super) struct Click {
     pub is_double: bool,
     pub is_right: bool,
     pub is_long: bool,
+    /// Whether the element is disabled, or lets the mouse through.
+    pub is_forced: bool,
     /// The web's name of a modifier.
     pub held: Option<String>,
     /// From the element's corner.
@@ -141,8 +143,12 @@ impl PageStep<'_> {
     fn click(&self, idx: usize, click: Click) -> Written<Vec<Action>> {
         let (page, target) = (self.page, aim::label(self.page, idx).or(aim::control(self.page, idx)).unwrap_or(idx));
         let locator = self.locate(target, Purpose::Point)?;
-        let position = aim::free_spot(page, target).filter(|_| target == idx && page.find(&locator) == [idx]);
-        Ok(self.reveal(target).into_iter().chain([Action::Click(locator, Click { position, ..click })]).collect())
+        let found = page.find(&locator);
+        let position = aim::free_spot(page, target).filter(|_| target == idx && found == [idx]);
+        // The label of a shape in a drawing is seldom what takes its clicks.
+        let is_label = found.iter().any(|&it| matches!(page.class(it), "text" | "tspan"));
+        let click = Click { position, is_forced: is_label || !page.has(target, Flags::ENABLED), ..click };
+        Ok(self.reveal(target).into_iter().chain([Action::Click(locator, click)]).collect())
     }
 
     fn touch(&self, idx: usize) -> Written<Vec<Action>> {

@@ -7,10 +7,10 @@ use tracelode_core::secrets::has_token;
 use tracelode_core::trace::{Assertion, Flags};
 
 use super::super::symptom::{Crash, Symptom};
-use super::contrast;
 use super::locate::{Purpose, Search};
 use super::locator::{Locator, Pattern, Step, escaped, squeezed, with_any_numbers};
 use super::page::Page;
+use super::{aim, contrast};
 
 /// It ends at `usize::MAX` if there is no limit.
 pub(super) type Times = RangeInclusive<usize>;
@@ -158,7 +158,9 @@ impl Screens<'_> {
                 }
             }
             Assertion::Checked { widget, is_checked } => {
-                Check::Checked(self.locate(widget, Purpose::Element)?, is_checked)
+                let label = page.all().contains(&widget).then(|| aim::label(page, widget)).flatten();
+                let locator = self.locate(label.unwrap_or(widget), Purpose::Element)?;
+                Check::Checked(locator, is_checked)
             }
             Assertion::Enabled { widget, is_enabled } => {
                 Check::Enabled(self.locate(widget, Purpose::Element)?, is_enabled)

@@ -54,7 +54,7 @@ impl<'a> Search<'a> {
     /// `None` if the recording knows neither the tag nor any name.
     pub fn locator(&self) -> Option<Locator> {
         let mut steps = self.locate(self.target)?;
-        if steps.iter().rfind(|it| !matches!(it, Step::HasText(_) | Step::Has(_))).is_some_and(Step::finds_hidden) {
+        if !matches!(steps.last(), Some(Step::Nth(_) | Step::Last)) {
             steps.push(Step::Visible);
         }
         Some(steps)
@@ -119,8 +119,7 @@ impl<'a> Search<'a> {
             let found = page.find(&steps);
             let nth = found.iter().position(|&it| self.is_hit(idx, it))?;
             if found.len() > 1 {
-                steps.extend(way.iter().any(Step::finds_hidden).then_some(Step::Visible));
-                steps.push(Step::Nth(nth));
+                steps.extend([Step::Visible, Step::Nth(nth)]);
             }
             Some(steps)
         })
@@ -134,11 +133,10 @@ impl<'a> Search<'a> {
         let page = self.page;
         let is_link = self.is_link || page.widget(idx).id().is_some_and(|id| id.starts_with("to-"));
         let role = page.role(idx).filter(|&role| role != "link" || is_link);
-        let mut ways = self.by_label(idx, role);
         // A symbol such as `×` says less than the developer's name, and is soon replaced with an icon.
-        if !page.content(idx).is_empty() && !page.content(idx).contains(char::is_alphanumeric) {
-            ways.extend(self.as_part(idx));
-        }
+        let is_symbol = page.widget(idx).caption().is_some_and(|it| !it.contains(char::is_alphanumeric));
+        let mut ways = if is_symbol && !page.has_value(idx) { self.as_part(idx) } else { Vec::new() };
+        ways.extend(self.by_label(idx, role));
         if self.purpose != Purpose::Content && !page.has_value(idx) {
             ways.extend(self.by_text(idx, role));
         }
@@ -259,7 +257,7 @@ impl<'a> Search<'a> {
             let is_nested = found.len() > 1 && found.windows(2).all(|it| page.subtree(it[0]).contains(&it[1]));
             let end =
                 [(found.first(), Step::Nth(0)), (found.last(), Step::Last)].into_iter().find(|it| it.0 == Some(&idx));
-            Some([&way[..], &[end.filter(|_| is_nested)?.1]].concat())
+            Some([&way[..], &[Step::Visible, end.filter(|_| is_nested)?.1]].concat())
         });
         ways.iter().cloned().chain(ends).collect()
     }

@@ -31,6 +31,7 @@ pub(super) enum Step {
     HasText(Pattern),
     /// Keeps those that hold an element with just this text.
     Has(String),
+    /// Keeps those that a user can see, which are all that a recording has.
     Visible,
     Nth(usize),
     Last,
@@ -48,11 +49,6 @@ pub(super) enum Pattern {
 }
 
 impl Step {
-    /// Whether it also finds what is hidden, and so is not in a recording.
-    pub fn finds_hidden(&self) -> bool {
-        matches!(self, Step::Text(_) | Step::Named { .. } | Step::Css(_) | Step::Children)
-    }
-
     pub fn has_any_numbers(&self) -> bool {
         matches!(
             self,

@@ -13,7 +13,8 @@ use super::source::{PAGE_FUNCTIONS, comment, expression, functions_for, quoted, 
 
 const FUNCTIONS: &str = include_str!("script/playwright.js");
 const START: &str = "startPage(baseURL, RECORDED_URL)";
-const SETTINGS: &str = "test.use({ viewport: { width: 1280, height: 800 }, actionTimeout: 10_000 });";
+const SETTINGS: &str = "test.use({ viewport: { width: 1280, height: 800 }, actionTimeout: 10_000 });
+test.beforeAll(registerSeen);";
 
 pub(in super::super) fn render(replay: &Replay) -> Rendered {
     let test = Test::of(replay);
@@ -38,12 +39,12 @@ pub(in super::super) fn render(replay: &Replay) -> Rendered {
     let body = lines.iter().map(|line| format!("  {line}").trim_end().to_owned()).join("\n");
     let about = test.about.iter().flat_map(|paragraph| comment("//", paragraph)).join("\n");
     let text = format!(
-        "import {{ expect, test }} from \"@playwright/test\";\n\n\
+        "import {{ expect, selectors, test }} from \"@playwright/test\";\n\n\
         // BASE_URL in the environment, or baseURL in Playwright's configuration, comes before this.\n\
         const RECORDED_URL = {};\n\n{SETTINGS}\n\n{about}\ntest({}, async ({{ page, baseURL }}) => {{\n{body}\n}});\n{}",
         quoted(&test.start_url),
         quoted(&test.title),
-        functions_for(&body, &[FUNCTIONS, PAGE_FUNCTIONS]),
+        functions_for(&format!("{SETTINGS}{body}"), &[FUNCTIONS, PAGE_FUNCTIONS]),
     );
     Rendered { content: Content::Script { name: format!("{}.spec.js", replay.name()), text }, warnings: test.warnings }
 }
@@ -99,7 +100,7 @@ fn locator(steps: &[Step]) -> String {
         }
         Step::HasText(text) => format!("{scope}.filter({{ hasText: {} }})", pattern(text).0),
         Step::Has(text) => format!("{scope}.filter({{ has: {frame}.getByText({}, {{ exact: true }}) }})", quoted(text)),
-        Step::Visible => format!("{scope}.filter({{ visible: true }})"),
+        Step::Visible => format!("seen({scope})"),
         Step::Nth(0) => format!("{scope}.first()"),
         Step::Last => format!("{scope}.last()"),
         Step::Nth(nth) => format!("{scope}.nth({nth})"),
@@ -110,10 +111,11 @@ fn locator(steps: &[Step]) -> String {
     })
 }
 
-fn click(Click { is_double, is_right, is_long, held, position }: &Click) -> String {
+fn click(Click { is_double, is_right, is_long, is_forced, held, position }: &Click) -> String {
     let options = [
         is_right.then(|| "button: \"right\"".to_owned()),
         is_long.then(|| "delay: 800".to_owned()),
+        is_forced.then(|| "force: true".to_owned()),
         held.as_ref().map(|held| format!("modifiers: [{}]", quoted(held))),
         position.map(|(x, y)| format!("position: {{ x: {x}, y: {y} }}")),
     ];

@@ -69,7 +69,7 @@ fn locator(steps: &[Step]) -> String {
         Step::Children => "children()".into(),
         Step::HasText(text) => format!("has_text({})", pattern(text)),
         Step::Has(text) => format!("has({})", quoted(text)),
-        Step::Visible => "visible()".into(),
+        Step::Visible => "seen()".into(),
         Step::Last => "nth(-1)".into(),
         Step::Nth(nth) => format!("nth({nth})"),
         Step::Frame => "frame()".into(),
@@ -77,7 +77,7 @@ fn locator(steps: &[Step]) -> String {
     if steps.is_empty() { "page.css(\"body\")".into() } else { format!("page.{}", steps.iter().map(call).join(".")) }
 }
 
-fn click(Click { is_double, is_right, is_long, held, position }: &Click) -> String {
+fn click(Click { is_double, is_right, is_long, held, position, .. }: &Click) -> String {
     let options = [
         is_double.then(|| "times=2".to_owned()),
         is_right.then(|| "button=2".to_owned()),

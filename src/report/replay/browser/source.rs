@@ -49,7 +49,7 @@ pub(super) fn functions_for(code: &str, files: &[&str]) -> String {
     };
     let is_called = |name: &str, code: &str| {
         let calls = code.match_indices(&format!("{name}(")).any(|(at, _)| !code[..at].ends_with(char::is_alphanumeric));
-        calls || code.contains(&format!("({name})"))
+        calls || [format!("({name})"), format!("${{{name}}}")].iter().any(|it| code.contains(it))
     };
     // A function calls only those that come after it.
     let mut used = String::new();

@@ -117,6 +117,44 @@ function readTexts(roots) {
 }
 
 /**
+ * Runs in the page. To Playwright an element is visible even if it is cut off, far off the page or behind a backdrop.
+ * @param {Element} element
+ */
+function isInSight(element) {
+  const box = element.getBoundingClientRect();
+  // A control may be transparent until the mouse is over it.
+  const opacityProperty = !element.closest("a, button, input, [role=button]");
+  if (!box.width || !box.height || !element.checkVisibility({ visibilityProperty: true, opacityProperty }))
+    return false;
+
+  let { position } = getComputedStyle(element);
+  for (let outer = element.parentElement; outer && position !== "fixed"; outer = outer.parentElement) {
+    const [style, clip] = [getComputedStyle(outer), outer.getBoundingClientRect()];
+    const isRoot = outer === document.documentElement;
+    if (position === "absolute" && style.position === "static" && style.transform === "none" && !isRoot) continue;
+    position = style.position;
+    if (isRoot || (outer !== document.body && /auto|scroll/.test(style.overflow))) {
+      // Scrolling shows all that does not lie before the start.
+      if (style.direction === "rtl" || style.flexFlow.includes("reverse")) break;
+      const [left, top] = isRoot ? [-scrollX, -scrollY] : [clip.left - outer.scrollLeft, clip.top - outer.scrollTop];
+      if (box.right <= left || box.bottom <= top) return false;
+      break;
+    }
+    const isOutside =
+      box.right <= clip.left || box.left >= clip.right || box.bottom <= clip.top || box.top >= clip.bottom;
+    if (isOutside && outer !== document.body && /^(hidden|clip)$/.test(style.overflow)) return false;
+  }
+
+  const stack = document.elementsFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+  return !stack.slice(0, Math.max(stack.indexOf(element), 0)).some((layer) => {
+    const { left, top, right, bottom, width, height } = layer.getBoundingClientRect();
+    const isOver = left <= box.left && top <= box.top && right >= box.right && bottom >= box.bottom;
+    const isLarge = width * height >= (innerWidth * innerHeight) / 4;
+    return isOver && isLarge && /fixed|absolute/.test(getComputedStyle(layer).position) && !element.contains(layer);
+  });
+}
+
+/**
  * Runs in the page. A link cannot be disabled, so it or its item gets a class.
  * @param {Element} element
  */

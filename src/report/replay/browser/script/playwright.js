@@ -77,6 +77,20 @@ function watchDialogs(page) {
   };
 }
 
+/** Adds the selector engine behind `seen`. Another test file may have done so. */
+async function registerSeen() {
+  const engine = `({ queryAll: (root) => [root].filter(${isInSight}) })`;
+  await Promise.allSettled([selectors.register("seen", engine)]);
+}
+
+/**
+ * Those of some elements that a user can see.
+ * @param {import("@playwright/test").Locator} elements
+ */
+function seen(elements) {
+  return elements.locator("seen=true");
+}
+
 /**
  * A field or a select with this accessible name.
  * @param {import("@playwright/test").Page | import("@playwright/test").Locator | import("@playwright/test").FrameLocator} scope
@@ -102,7 +116,7 @@ function modal(scope) {
  * @param {string} name
  */
 function titled(scope, tag, name) {
-  const found = scope.locator(`${titleSelector(tag, name)}:visible`);
+  const found = scope.locator(titleSelector(tag, name));
   if (tag !== "a" && tag !== "button") return found;
   return scope.getByRole(tag === "a" ? "link" : tag, { name, exact: true }).or(found);
 }

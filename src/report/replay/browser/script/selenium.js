@@ -24,10 +24,6 @@ function findAll(chain) {
   };
   const hasText = (/** @type {any} */ element, /** @type {Wanted} */ wanted) =>
     fits(textOf(element), wanted) && ![...element.children].some((child) => fits(textOf(child), wanted));
-  const isVisible = (/** @type {Element} */ element) => {
-    const { width, height } = element.getBoundingClientRect();
-    return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
-  };
   // Chromium gives no role to the rows of a table that it takes for layout, and another to some fields.
   const roleOf = (/** @type {any} */ element) => {
     if (element.matches("tr:not([role])")) return "row";
@@ -38,13 +34,13 @@ function findAll(chain) {
   /** @type {Record<string, (element: any, ...args: any[]) => boolean>} */
   const searches = {
     role: (element, roles, name) =>
-      isVisible(element) && roles.includes(roleOf(element)) && (!name || fits(element.computedName ?? "", name)),
+      roles.includes(roleOf(element)) && (!name || fits(element.computedName ?? "", name)),
     text: hasText,
     css: (element, selector) => element.matches(selector),
     named: (element, name, tag) => element.matches(tag + nameSelector(name)),
     titled: (element, tag, name) => {
       const isNamed = roleOf(element) === (tag === "a" ? "link" : tag) && element.computedName?.trim() === name;
-      return (isNamed || element.matches(titleSelector(tag, name))) && isVisible(element);
+      return isNamed || element.matches(titleSelector(tag, name));
     },
   };
   /** @type {Record<string, (found: any[], arg: any) => any[]>} */
@@ -52,7 +48,7 @@ function findAll(chain) {
     children: (found) => found.flatMap((element) => [...element.children]),
     has_text: (found, wanted) => found.filter((element) => fits(textOf(element), wanted)),
     has: (found, wanted) => found.filter((element) => inside(element).some((part) => hasText(part, wanted))),
-    visible: (found) => found.filter(isVisible),
+    seen: (found) => found.filter((element) => isInSight(element)),
     nth: (found, nth) => found.slice(nth).slice(0, 1),
   };
   /** @type {any[]} */
@@ -75,7 +71,11 @@ function catchFileChooser() {
   };
   addEventListener("click", keep, true);
   HTMLInputElement.prototype.click = function () {
-    if (!this.isConnected) document.body.appendChild(this).hidden = true;
+    // Selenium reaches only what is in the page, which must not hear of it.
+    if (!this.isConnected) {
+      document.body.appendChild(this).hidden = true;
+      for (const type of ["click", "input", "change"]) this.addEventListener(type, (event) => event.stopPropagation());
+    }
     click.call(this);
   };
 }

@@ -35,6 +35,8 @@ for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, {bub
 SELECT_ALL = """const [field] = arguments;
 field.focus();
 if (field.select) field.select(); else getSelection().selectAllChildren(field);"""
+IS_CHECKED = """const box = arguments[0].control ?? arguments[0];
+return box.checked ?? box.ariaChecked === "true";"""
 FUNCTIONS = r""""""
 
 
@@ -103,8 +105,8 @@ class Locator:
     def has(self, text: str) -> "Locator":
         return self.then("has", wanted(text, True))
 
-    def visible(self) -> "Locator":
-        return self.then("visible")
+    def seen(self) -> "Locator":
+        return self.then("seen")
 
     def nth(self, nth: int) -> "Locator":
         return self.then("nth", nth)
@@ -211,7 +213,7 @@ class Locator:
         return str(self.only().get_property("value"))
 
     def is_checked(self) -> bool:
-        return self.only().is_selected() or self.only().get_attribute("aria-checked") == "true"
+        return bool(self.app.browser.execute_script(IS_CHECKED, self.only()))
 
     def is_enabled(self) -> bool:
         return bool(self.app.call("isEnabled", self.only()))

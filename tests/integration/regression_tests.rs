@@ -67,13 +67,13 @@ fn a_test_names_elements_by_role_and_row_and_asserts_what_the_finding_says() {
             r#"test("Eggs\n*/ <b>", async ({ page, baseURL }) => {"#,
             r#"await retype(seen(field(page, "PIN")), secret("PASSWORD_1"));"#,
             r#"await seen(page.getByText(/\+\d+\s*more/)).click();"#,
-            r#"await seen(page.getByRole("listitem").filter({ hasText: "Tea \"`${x}`\"" }).getByRole("button", { name: "Delete" })).click();"#,
+            r#"await seen(page.getByRole("listitem").filter({ hasText: "Tea \"`${x}`\"" }).getByRole("button", { name: just("Delete") })).click();"#,
             r#"await expect(seen(page.locator("ul").getByText("Eggs", { exact: true }))).toHaveCount(0);"#,
         ],
     );
     assert_has(
         &selenium,
-        &[r#"page.role("listitem").has_text("Tea \"`${x}`\"").role("button", "Delete").seen().click()"#],
+        &[r#"page.role("listitem").has_text("Tea \"`${x}`\"").role("button", just("Delete")).seen().click()"#],
     );
     assert_has(
         &report,
@@ -197,13 +197,15 @@ fn both_tools_send_every_kind_of_input_and_fail_only_on_the_crash() {
 }
 
 /// Saving takes its time. It goes wrong in every way, unless the address says `fixed`.
-const OUTCOMES: &str = r#"<title>Cart</title><ul id=cart><li>Tea</ul><p id=total>Total: 1</p><div id=sum><b>Tea</b><p>1</div>
+const OUTCOMES: &str = r#"<title>Cart</title><ul id=cart><li>Tea</ul><p id=total>Total: 1</p><div id=sum><b>Tea</b><p>1</p>
+<p style="position: absolute; left: -999px">Sum</p><p class=tools>More<button>Edit</button></div>
+<style>.tools:not(:hover) button { display: none }</style><select id=size><option>S<option>M</select>
 <input id=amount value=1><input id=paid type=checkbox><button id=undo disabled>Undo</button><button id=save>Save</button>
 <script>save.onclick = () => setTimeout(async () => {
   await fetch("/");
   if (location.search != "?fixed") return cart.innerHTML += "<li>Tea<li>Failed";
-  [total.innerText, sum.lastChild.innerText, amount.value, paid.checked, undo.disabled] = ["Total: 2", 2, 2, true, false];
-  [document.title, location.hash] = ["Saved", "/orders/7"];
+  [total.innerText, sum.children[1].innerText, amount.value, paid.checked, undo.disabled] = ["Total: 2", 2, 2, true, false];
+  [size.value, document.title, location.hash] = ["M", "Saved", "/orders/7"];
 }, 400);</script>"#;
 
 #[test]
@@ -228,6 +230,7 @@ fn each_kind_of_assertion_fails_on_the_bug_and_passes_on_the_fix() {
         json!({"kind": "differs", "widget": widget("total")}),
         json!({"kind": "differs", "widget": widget("sum")}),
         json!({"kind": "value", "widget": widget("amount"), "text": "2"}),
+        json!({"kind": "value", "widget": widget("size"), "text": "M"}),
         json!({"kind": "checked", "widget": widget("paid"), "is_checked": true}),
         json!({"kind": "enabled", "widget": widget("undo"), "is_enabled": true}),
         json!({"kind": "route", "route": "/#/orders/:id"}),

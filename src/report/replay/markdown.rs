@@ -10,10 +10,9 @@ use super::recorded::{Recorded, RecordedStep};
 use super::rendered::{Content, Rendered};
 
 pub(super) fn render(replay: &Replay) -> Rendered {
-    let (recorded, symptom) = (&replay.recorded, replay.symptom.as_ref());
-    let mut blocks = vec![format!("# {}", plain(symptom.map_or(&recorded.finding_id, |it| &it.summary)))];
-    let facts =
-        symptom.into_iter().flat_map(|it| [("App", &it.app), ("Build", &it.build), ("Screen", &it.screen_name)]);
+    let (recorded, defect) = (&replay.recorded, replay.defect.as_ref());
+    let mut blocks = vec![format!("# {}", plain(defect.map_or(&recorded.finding_id, |it| &it.summary)))];
+    let facts = defect.into_iter().flat_map(|it| [("App", &it.app), ("Build", &it.build), ("Screen", &it.screen_name)]);
     let facts =
         facts.filter_map(|(name, value)| Some((name, value.as_ref()?))).chain([("Finding", &recorded.finding_id)]);
     blocks.push(facts.map(|(name, value)| format!("- {name}: {}", code(value))).join("\n"));
@@ -29,19 +28,19 @@ pub(super) fn render(replay: &Replay) -> Rendered {
     blocks.push((1..).zip(steps).map(|(nth, step)| format!("{nth}. {step}")).join("\n"));
     blocks.extend(replay.shortening.as_ref().map(|how| format!("{}.", plain(how))));
 
-    if let Some(symptom) = symptom {
-        let expected = match (&symptom.expected, &symptom.crash, &symptom.usual) {
+    if let Some(defect) = defect {
+        let expected = match (&defect.expected, &defect.crash, &defect.usual) {
             (Some(expected), ..) => plain(expected),
             (_, Some(_), _) => "No error.".to_owned(),
             (.., Some(_)) => "The last step does what it does in the other runs.".to_owned(),
             _ => "The finding does not say.".to_owned(),
         };
         blocks.extend(["## Expected".into(), expected, "## Got".into()]);
-        blocks.push(plain(symptom.got.as_ref().unwrap_or(&symptom.summary)));
+        blocks.push(plain(defect.got.as_ref().unwrap_or(&defect.summary)));
         // Indented, a stack cannot end its own block.
-        let stack = symptom.crash.as_ref().map(|crash| crash.stack.replace('\t', "    "));
+        let stack = defect.crash.as_ref().map(|crash| crash.stack.replace('\t', "    "));
         blocks.extend(stack.map(|stack| stack.lines().map(|line| format!("    {}", printable(line))).join("\n")));
-        blocks.extend(symptom.cause.iter().flat_map(|cause| ["## Likely cause".into(), plain(cause)]));
+        blocks.extend(defect.cause.iter().flat_map(|cause| ["## Likely cause".into(), plain(cause)]));
     }
     let warnings = replay.steps.iter().flat_map(|step| step.warnings([])).collect();
     let text = blocks.join("\n\n") + "\n";

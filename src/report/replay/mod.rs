@@ -1,10 +1,11 @@
 //! The steps that reproduce a finding, for another tool to play on a device.
 //!
-//! `recorded` reads them from the lake, and `symptom` what went wrong. `input` says what each step did on a phone,
+//! `recorded` reads them from the lake, and `defect` what went wrong. `input` says what each step did on a phone,
 //! `browser` makes a regression test of them, and there is one writer for each tool.
 
 mod adb;
 mod browser;
+mod defect;
 mod droidbot;
 mod input;
 mod layouts;
@@ -12,16 +13,15 @@ mod maestro;
 mod markdown;
 mod recorded;
 mod rendered;
-mod symptom;
 mod target;
 
 use tracelode_core::secrets::Secrets;
 use tracelode_core::{Error, Result};
 
+use self::defect::Defect;
 use self::input::{Input, Text, Variables};
 use self::recorded::{Choice, Recorded, finding_id};
 use self::rendered::Rendered;
-use self::symptom::Symptom;
 use super::{Reporter, short_traces};
 
 /// The tool that plays a replay.
@@ -59,7 +59,7 @@ impl Format {
 pub(crate) struct Replay {
     recorded: Recorded,
     /// Only for the formats that tell or check it.
-    symptom: Option<Symptom>,
+    defect: Option<Defect>,
     /// How they were shortened, if they are not those of the run.
     pub shortening: Option<String>,
     /// The first is a launch.
@@ -122,8 +122,9 @@ impl Replay {
             None => Choice::SinceLaunch,
         };
         let recorded = Recorded::load(session, id, choice).await?;
+        let trace_id = short.as_ref().and_then(|trace| trace.trace_id.as_deref());
         let is_told = format.is_for_browser() || format == Format::Markdown;
-        let symptom = if is_told { Symptom::load(session, &recorded.finding_id).await? } else { None };
+        let defect = if is_told { Defect::load(session, &recorded.finding_id, trace_id).await? } else { None };
         let mut variables = Variables { secrets, names: Vec::new() };
         let mut steps = Vec::new();
         for step in &recorded.steps {
@@ -156,7 +157,7 @@ impl Replay {
             steps.insert(0, ScriptStep { label, kind, input: Input::Launch(None), text: None, state: None, caveats });
         }
         let shortening = short.map(|trace| trace.heading());
-        Ok(Replay { recorded, symptom, shortening, steps, variables: variables.names })
+        Ok(Replay { recorded, defect, shortening, steps, variables: variables.names })
     }
 
     pub fn run_id(&self) -> &str {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use tracelode_core::secrets::has_token;
 use tracelode_core::trace::{Assertion, Flags};
 
-use super::super::symptom::{Crash, Symptom};
+use super::super::defect::{Crash, Defect};
 use super::locate::{Purpose, Search};
 use super::locator::{Locator, Pattern, Step, escaped, squeezed, with_any_numbers};
 use super::page::Page;
@@ -27,9 +27,11 @@ pub(super) enum Check {
     /// How often a scope has a text, also as a value or a label.
     Shows(Locator, String, Times),
     Contains(Locator, String),
-    /// A scope shows something else than the first texts in their order, and the second anywhere.
+    /// A scope shows something else than the first texts in their order, with at most the second besides.
     Differs(Locator, Vec<String>, Vec<String>),
     Value(Locator, String),
+    /// The labels of the selected options, with commas between them.
+    Selected(Locator, String),
     Checked(Locator, bool),
     Enabled(Locator, bool),
     /// The page's text is not what was remembered.
@@ -45,21 +47,21 @@ pub(super) enum Check {
 /// The error says why nothing can be checked.
 pub(super) type Checked = Result<Check, String>;
 
-pub(super) fn of(symptom: Option<&Symptom>) -> Checked {
-    let symptom = symptom.ok_or("the steps were shrunk for a goal that is no finding")?;
-    if let Some(crash) = &symptom.crash {
+pub(super) fn of(defect: Option<&Defect>) -> Checked {
+    let defect = defect.ok_or("the steps were shrunk for a goal that is no finding")?;
+    if let Some(crash) = &defect.crash {
         return Ok(of_crash(crash));
     }
-    let odd = symptom.odd.as_ref().ok_or("the lake has lost the finding's step")?;
-    let assertion = match (&symptom.assertion, &symptom.usual) {
+    let odd = defect.odd.as_ref().ok_or("the lake has lost the finding's step")?;
+    let assertion = match (&defect.assertion, &defect.usual) {
         (Some(json), _) => {
             serde_json::from_str(json).map_err(|error| format!("findings.assertion is not valid: {error}"))?
         }
-        (None, Some(usual)) => contrast::assertion(odd, usual, &symptom.masks)
+        (None, Some(usual)) => contrast::assertion(odd, usual, &defect.masks)
             .ok_or("no text, state or address tells the finding's odd step from its usual one")?,
         (None, None) => return Err("the finding has no assertion, and no usual step to compare with".into()),
     };
-    let usual = symptom.usual.as_ref().map(|usual| Page::new(&usual.after));
+    let usual = defect.usual.as_ref().map(|usual| Page::new(&usual.after));
     Screens { after: &Page::new(&odd.after), others: [Some(Page::new(&odd.before)), usual] }.check(assertion)
 }
 
@@ -127,17 +129,22 @@ impl Screens<'_> {
             Assertion::Differs { widget } => {
                 let scope = self.scope(Some(widget))?;
                 let shown = page.subtree(widget).filter_map(|it| Some((it, page.widget(it).text.clone()?)));
+                let times = page.subtree(widget).map(|it| page.own_text(it)).counts();
                 let (mut ordered, mut others) = (Vec::new(), Vec::new());
                 for (idx, text) in shown {
                     let is_whole = page.has_value(idx) || page.own_text(idx) == page.content(idx);
-                    if is_whole { &mut ordered } else { &mut others }.push(plain(text)?);
+                    // A control that each row has may show only under the mouse.
+                    let is_tool = page.layout.screen().upwards(idx).take(2).any(|at| page.is_control(at))
+                        && !page.has_value(idx)
+                        && (times[page.own_text(idx)] > 1 || aim::host(page, idx).is_some());
+                    if is_whole && !is_tool { &mut ordered } else { &mut others }.push(plain(text)?);
                 }
                 match page.whole_text(widget) {
                     Some(text) if widget > 0 => {
                         Check::Count([scope, vec![Step::HasText(Pattern::Whole(text.into()))]].concat(), 0..=0)
                     }
                     _ if page.has(widget, Flags::CHECKABLE) => Check::Checked(scope, !page.has(widget, Flags::CHECKED)),
-                    _ if ordered.is_empty()
+                    _ if ordered.len() + others.len() == 0
                         && let Some(label) = page.subtree(widget).find_map(|it| page.description(it)) =>
                     {
                         Check::Shows(scope, label.into(), 0..=0)
@@ -148,10 +155,7 @@ impl Screens<'_> {
             Assertion::Value { widget, text } => {
                 let field = self.locate(widget, Purpose::Content)?;
                 match page.class(widget) {
-                    "select" => {
-                        let chosen = [field, vec![Step::Css("option:checked".into())]].concat();
-                        Check::Contains(chosen, plain(text)?)
-                    }
+                    "select" => Check::Selected(field, plain(text)?),
                     // Spaces in a value count.
                     _ if page.has_value(widget) => Check::Value(field, plain(text.clone()).map(|_| text)?),
                     _ => Check::Count([field, vec![Step::HasText(Pattern::Whole(plain(text)?))]].concat(), 1..=1),

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use tracelode_core::secrets::has_token;
 use tracelode_core::trace::{Assertion, Flags, Layout};
 
-use super::super::symptom::Example;
+use super::super::defect::Example;
 use super::locator::squeezed;
 
 type Masks = BTreeSet<String>;

@@ -193,9 +193,14 @@ impl<'a> Search<'a> {
                 role @ ("button" | "link" | "tab" | "menuitem" | "option" | "treeitem" | "heading" | "checkbox"
                 | "radio" | "switch"),
             ) => {
-                // The name may have more in it, such as the character of an icon.
-                let is_bare = page.description(idx).is_none() && page.subtree(idx).len() == 1;
-                let names = counted.iter().chain(&part).cloned().chain(is_bare.then(|| Pattern::Whole(text.into())));
+                let is_all = page.content(idx) == text && page.description(idx).is_none_or(|it| it.len() <= text.len());
+                let caption = is_all.then(|| Pattern::Caption(text.into()));
+                // A fix may add "Save as" beside "Save".
+                let is_prefix = role == "button" && !text.contains(' ');
+                let names = counted
+                    .iter()
+                    .cloned()
+                    .chain(if is_prefix { [caption, part] } else { [part, caption] }.into_iter().flatten());
                 ways.extend(names.map(|name| vec![Step::Role(role, Some(name))]));
             }
             _ => {}
@@ -271,8 +276,12 @@ impl<'a> Search<'a> {
         let mut steps = Vec::from_iter((page.class(idx) == "dialog").then_some(Step::Modal));
         steps.extend(role.map(|role| Step::Role(role, None)));
         if let Some(name) = page.name(idx) {
-            let tags =
-                page.certain_tag(idx).map_or_else(|| vec![Some(String::new()), page.tag(idx)], |it| vec![Some(it)]);
+            // Other elements may have the name as a further class, but a fix may change the tag of a scope.
+            let is_tag_known = page.certain_tag(idx).is_some() || page.has_value(idx);
+            let mut tags = [Some(String::new()), page.tag(idx)];
+            if is_tag_known && idx == self.target {
+                tags.reverse();
+            }
             steps.extend(tags.into_iter().flatten().map(|tag| Step::Named { tag, name: name.into() }));
         }
         let is_section = ["form", "table", "thead", "tbody", "header", "footer", "aside"].contains(&page.class(idx));

@@ -44,6 +44,8 @@ pub(super) enum Pattern {
     /// Anywhere, and in any case.
     Part(String),
     Whole(String),
+    /// The whole text, but for symbols around it.
+    Caption(String),
     /// Anywhere, and with any numbers in place of its own.
     AnyNumbers(String),
 }
@@ -68,6 +70,9 @@ impl Pattern {
         match self {
             Pattern::Part(part) => text.to_lowercase().contains(&part.to_lowercase()),
             Pattern::Whole(whole) => text == whole,
+            Pattern::Caption(caption) => text
+                .split_once(caption)
+                .is_some_and(|(start, end)| ![start, end].concat().contains(|c: char| c.is_ascii_alphanumeric())),
             Pattern::AnyNumbers(part) => outline(text).contains(&outline(part)),
         }
     }

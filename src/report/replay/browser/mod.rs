@@ -3,7 +3,7 @@
 //! ```text
 //! steps ──► action ──► locate ─┐
 //!                              ├─► Test ──► playwright, selenium
-//! symptom ──► check, contrast ─┘
+//! defect ──► check, contrast ──┘
 //! ```
 //!
 //! All choices are made on the left. A writer only spells them in its tool's words.
@@ -47,7 +47,7 @@ struct Group {
 
 impl Test {
     fn of(replay: &Replay) -> Self {
-        let (recorded, symptom) = (&replay.recorded, replay.symptom.as_ref());
+        let (recorded, defect) = (&replay.recorded, replay.defect.as_ref());
         let (mut groups, mut warnings) = (vec![Group { answers: Vec::new(), actions: vec![Action::Open] }], Vec::new());
         let (blank, mut answer) = (Layout::default(), None::<(&str, &Text)>);
         // The replay may begin with a launch that was not recorded.
@@ -87,18 +87,18 @@ impl Test {
             warnings.extend(own);
         }
 
-        let check = check::of(symptom);
+        let check = check::of(defect);
         if let Err(why) = &check {
             warnings.push(format!("nothing can be asserted, because {why}; the test fails until you add an assertion"));
         }
         if recorded.start_url.is_none() {
             warnings.push("the run has no web address, so its widgets may not be those of a web page".into());
         }
-        let (title, about) = match symptom {
-            Some(symptom) => {
-                let facts = [("Expected", &symptom.expected), ("Got", &symptom.got)];
+        let (title, about) = match defect {
+            Some(defect) => {
+                let facts = [("Expected", &defect.expected), ("Got", &defect.got)];
                 let facts = facts.into_iter().filter_map(|(name, text)| Some(format!("{name}: {}", text.as_ref()?)));
-                (symptom.summary.clone(), [replay.title()].into_iter().chain(facts).collect())
+                (defect.summary.clone(), [replay.title()].into_iter().chain(facts).collect())
             }
             None => (recorded.finding_id.clone(), vec![replay.title()]),
         };

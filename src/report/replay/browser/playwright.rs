@@ -62,6 +62,7 @@ fn pattern(pattern: &Pattern) -> (String, Option<&'static str>) {
     match pattern {
         Pattern::Part(text) => (quoted(text), None),
         Pattern::Whole(text) => (quoted(text), Some("exact: true")),
+        Pattern::Caption(text) => (format!("just({})", quoted(text)), None),
         Pattern::AnyNumbers(text) => (format!("/{}/", with_any_spaces(&with_any_numbers(text))), None),
     }
 }
@@ -208,6 +209,9 @@ fn assertions(check: &Check) -> Vec<String> {
             format!("expect.poll(() => showsJust({}, [{}]{others})).toBe(false)", locator(scope), quoted_list(ordered))
         }
         Check::Value(field, text) => format!("expect({}).toHaveValue({})", locator(field), quoted(text)),
+        Check::Selected(of, labels) => {
+            format!("expect.poll(() => {}.evaluate(selectedLabels)).toBe({})", locator(of), quoted(labels))
+        }
         Check::Checked(of, is_checked) => format!("expect({}){}.toBeChecked()", locator(of), not(*is_checked)),
         Check::Enabled(of, is_enabled) => {
             format!("expect.poll(() => {}.evaluate(isEnabled)).toBe({is_enabled})", locator(of))

@@ -14,7 +14,7 @@ use super::source::{PAGE_FUNCTIONS, comment, expression, functions_for, quoted, 
 /// What the steps call. Its `FUNCTIONS` is empty.
 const PRELUDE: &str = include_str!("script/selenium_prelude.py");
 const FUNCTIONS: &str = include_str!("script/selenium.js");
-const CALLED: &str = "findAll() readTexts() isEnabled() catchFileChooser() logErrors() trackWork()";
+const CALLED: &str = "findAll() readTexts() isEnabled() selectedLabels() catchFileChooser() logErrors() trackWork()";
 
 pub(in super::super) fn render(replay: &Replay) -> Rendered {
     let test = Test::of(replay);
@@ -51,6 +51,7 @@ fn pattern(pattern: &Pattern) -> String {
     match pattern {
         Pattern::Part(text) => quoted(text),
         Pattern::Whole(text) => format!("{}, exact=True", quoted(text)),
+        Pattern::Caption(text) => format!("just({})", quoted(text)),
         Pattern::AnyNumbers(text) => format!("re.compile({})", quoted(&with_any_spaces(&with_any_numbers(text)))),
     }
 }
@@ -144,6 +145,9 @@ fn assertion(check: &Check) -> String {
             (format!("{}.shows_just([{}], [{}])", locator(scope), quoted_list(ordered), quoted_list(others)), is(false))
         }
         Check::Value(field, text) => (format!("{}.value()", locator(field)), format!("it == {}", quoted(text))),
+        Check::Selected(of, labels) => {
+            (format!("{}.selected_labels()", locator(of)), format!("it == {}", quoted(labels)))
+        }
         Check::Checked(of, is_checked) => (format!("{}.is_checked()", locator(of)), is(*is_checked)),
         Check::Enabled(of, is_enabled) => (format!("{}.is_enabled()", locator(of)), is(*is_enabled)),
         Check::Changes => (format!("{}.shown_text()", locator(&[])), "it != before".into()),

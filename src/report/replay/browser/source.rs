@@ -15,8 +15,12 @@ pub(super) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
+/// A long list takes several lines.
 pub(super) fn quoted_list(texts: &[String]) -> String {
-    texts.iter().map(|text| quoted(text)).join(", ")
+    let joined = |line: String, next: String| {
+        if line.len() + next.len() < WIDTH - 12 { Ok(format!("{line}, {next}")) } else { Err((line, next)) }
+    };
+    texts.iter().map(|text| quoted(text)).coalesce(joined).join(",\n        ")
 }
 
 /// `variable` spells the reading of a variable of the environment, given its quoted name.

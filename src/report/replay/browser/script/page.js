@@ -91,7 +91,9 @@ function readTexts(roots) {
     const [style, box] = [getComputedStyle(node), node.getBoundingClientRect()];
     const isClipped = Math.min(box.width, box.height) <= 1 && style.overflow !== "visible";
     const isHidden = style.display === "none" || style.visibility !== "visible" || style.opacity === "0";
-    if ((isHidden || isClipped) && !node.matches("body, option, optgroup")) return "";
+    const hasText = [...node.childNodes].some((child) => child.data?.trim()) || node.matches("input, textarea");
+    const isAway = hasText && node.childElementCount === 0 && box.width > 0 && !isInSight(node);
+    if ((isHidden || isClipped || isAway) && !node.matches("body, option, optgroup")) return "";
     const labels = ["aria-label", "placeholder", "alt", "title"].map((name) => squeeze(node.getAttribute(name) ?? ""));
     const icons = [...node.classList].filter(() => node.matches("i, svg, span:empty"));
     found.labels.push(...new Set([...labels, ...icons.map((name) => name.split("-").slice(1).join(" "))]));
@@ -121,7 +123,7 @@ function readTexts(roots) {
  * @param {Element} element
  */
 function isInSight(element) {
-  const box = element.getBoundingClientRect();
+  const [box, document] = [element.getBoundingClientRect(), element.ownerDocument];
   // A control may be transparent until the mouse is over it.
   const opacityProperty = !element.closest("a, button, input, [role=button]");
   if (!box.width || !box.height || !element.checkVisibility({ visibilityProperty: true, opacityProperty }))
@@ -136,7 +138,11 @@ function isInSight(element) {
     if (isRoot || (outer !== document.body && /auto|scroll/.test(style.overflow))) {
       // Scrolling shows all that does not lie before the start.
       if (style.direction === "rtl" || style.flexFlow.includes("reverse")) break;
-      const [left, top] = isRoot ? [-scrollX, -scrollY] : [clip.left - outer.scrollLeft, clip.top - outer.scrollTop];
+      const scroller = isRoot ? (document.scrollingElement ?? outer) : outer;
+      const [left, top] = [
+        (isRoot ? 0 : clip.left) - scroller.scrollLeft,
+        (isRoot ? 0 : clip.top) - scroller.scrollTop,
+      ];
       if (box.right <= left || box.bottom <= top) return false;
       break;
     }
@@ -152,6 +158,14 @@ function isInSight(element) {
     const isLarge = width * height >= (innerWidth * innerHeight) / 4;
     return isOver && isLarge && /fixed|absolute/.test(getComputedStyle(layer).position) && !element.contains(layer);
   });
+}
+
+/**
+ * Runs in the page.
+ * @param {HTMLSelectElement} select
+ */
+function selectedLabels(select) {
+  return [...select.selectedOptions].map(({ label }) => label.replace(/\s+/g, " ").trim()).join(", ");
 }
 
 /**

@@ -20,6 +20,7 @@ async function watch(page, onSettled) {
   const context = page.context();
   const newest = () => context.pages().at(-1) ?? page;
   await context.addInitScript(trackWork);
+  await context.addInitScript(`window.isInSight = ${isInSight}`);
   return async ({ keepMouse = false } = {}) => {
     // A tab may close or go to another page at any time.
     if (!keepMouse) await Promise.allSettled([newest().mouse.move(1279, 799)]);
@@ -89,6 +90,14 @@ async function registerSeen() {
  */
 function seen(elements) {
   return elements.locator("seen=true");
+}
+
+/**
+ * Matches this name and no longer one, though an icon font may add a character to it.
+ * @param {string} name
+ */
+function just(name) {
+  return new RegExp(`^\\W*${name.replace(/\W/g, "\\$&")}\\W*$`);
 }
 
 /**
@@ -212,7 +221,7 @@ async function timesShown(scope, text) {
 }
 
 /**
- * Whether an element shows these texts in this order, the others anywhere, and nothing else.
+ * Whether an element shows these texts in this order, and no more besides than the others.
  * @param {import("@playwright/test").Locator} scope
  * @param {string[]} texts
  * @param {string[]} others
@@ -225,7 +234,7 @@ async function showsJust(scope, texts, others = []) {
     if (!shown.includes(text, end)) return false;
     end = shown.indexOf(text, end) + text.length;
   }
-  return shown.length === bare([...texts, ...others].join("")).length;
+  return shown.length <= bare([...texts, ...others].join("")).length;
 }
 
 /**

@@ -61,6 +61,11 @@ def expect(probe: Callable[[], T], holds: Callable[[T], object]) -> None:
     wait_for("the assertion does not hold", probe, holds)
 
 
+def just(name: str) -> re.Pattern[str]:
+    """Matches this name and no longer one, though an icon font may add a character to it."""
+    return re.compile(rf"^\W*{re.escape(name)}\W*$")
+
+
 def wanted(text: Text, exact: bool) -> dict[str, object]:
     return {"text": text, "exact": exact} if isinstance(text, str) else {"pattern": text.pattern}
 
@@ -212,6 +217,9 @@ class Locator:
     def value(self) -> str:
         return str(self.only().get_property("value"))
 
+    def selected_labels(self) -> str:
+        return str(self.app.call("selectedLabels", self.only()))
+
     def is_checked(self) -> bool:
         return bool(self.app.browser.execute_script(IS_CHECKED, self.only()))
 
@@ -226,13 +234,13 @@ class Locator:
         return int(max(found["texts"].count(text), found["labels"].count(text)))
 
     def shows_just(self, texts: list[str], others: Sequence[str] = ()) -> bool:
-        """Whether it shows these texts in this order, the others anywhere, and nothing else."""
+        """Whether it shows these texts in this order, and no more besides than the others."""
         shown = rest = "".join(self.shown_text().split())
         for text in texts:
             _, found, rest = rest.partition("".join(text.split()))
             if not found:
                 return False
-        return len(shown) == len("".join("".join([*texts, *others]).split()))
+        return len(shown) <= len("".join("".join([*texts, *others]).split()))
 
 
 def key(name: str) -> str:

@@ -5,6 +5,7 @@ mod query;
 use std::collections::{BTreeSet, HashMap};
 
 use serde::Deserialize;
+use tracelode_core::trace::Goal;
 use tracelode_core::{Error, Result};
 use tracelode_drive::minimize;
 use tracelode_drive::rerun::{Case, Example, load_cases};
@@ -36,8 +37,23 @@ pub(crate) async fn to_rerun(lake: &Snapshot, finding_ids: &[&str]) -> Result<Ve
 }
 
 /// For those of one app's findings that have a recorded step to show them, in the order given.
-pub(crate) async fn to_triage(lake: &Snapshot, finding_ids: &[&str]) -> Result<Vec<minimize::Case>> {
-    minimize::Case::for_triage(lake, to_rerun(lake, finding_ids).await?)
+/// `has_base` says that the build which the app is compared with can play along.
+pub(crate) async fn to_triage(lake: &Snapshot, finding_ids: &[&str], has_base: bool) -> Result<Vec<minimize::Case>> {
+    #[derive(Deserialize)]
+    struct Change {
+        change_id: String,
+        signature: String,
+    }
+    let mut cases = to_rerun(lake, finding_ids).await?;
+    if has_base {
+        let query = "SELECT change_id, signature FROM partings WHERE signature IS NOT NULL";
+        for Change { change_id, signature } in fetch(&engine::session_over(lake, &[])?, query).await? {
+            if let Some(case) = cases.iter_mut().find(|case| case.finding_id == change_id) {
+                case.goal = Goal::Twin(signature);
+            }
+        }
+    }
+    minimize::Case::for_triage(lake, cases)
 }
 
 pub(crate) async fn to_minimize(lake: &Snapshot, finding_id: &str, uses_model: bool) -> Result<minimize::Case> {

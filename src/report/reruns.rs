@@ -67,6 +67,7 @@ impl fmt::Display for Reruns {
             let experiment = match control {
                 Control::WithoutLast => "without the last step",
                 Control::WithoutPrevious => "without the step before the last",
+                Control::OtherBuild => "on the base build",
             };
             write!(f, ", {} {experiment}", if self.is_in_control { "but also" } else { "and not" })?;
         }

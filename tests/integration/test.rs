@@ -9,10 +9,34 @@ use nix::unistd::Pid;
 use serde_json::Value;
 
 use crate::rerun::{PANTRY, PANTRY_FAULTS};
-use crate::support::{Ran, Sandbox};
+use crate::support::{Ran, Sandbox, files};
+use crate::twin::notes_with;
 
 const SHRUNK: &str = "SELECT split_part(target_resource_id, '/', 2) FROM minimized_steps s
     JOIN minimized_traces t ON t.trace_id = s.trace_id JOIN findings f ON f.finding_id = t.finding_id";
+
+/// A form that is saved, and opened again.
+const PROFILE: &str = r#"
+name = "profile"
+start = "home"
+data = { saved_name = "Ann", saved_city = "Leeds" }
+
+[screens.home]
+view = '''
+Text #greeting "Hello, {{ saved_name }}"
+Button #edit "Edit profile"
+'''
+tap.edit = 'open editor(name = saved_name, city = saved_city)'
+
+[screens.editor]
+vars = { name = "", city = "" }
+view = '''
+Field #name "Name"; bind name
+Field #city "City"; bind city
+Button #save "Save"
+'''
+tap.save = 'saved_name = name; saved_city = city; close'
+"#;
 
 fn pantry() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -139,4 +163,47 @@ fn a_test_that_can_judge_nothing_does_not_pass() {
     assert!(!sandbox.path("lake").exists());
     sandbox.fails(&["test", "sim:pantry.toml", "--time", "1ns"], 3, "before its first step");
     sandbox.fails(&["test", "sim:pantry.toml", "--events", "5", "--min-judged", "3"], 3, "--allow below_floor");
+}
+
+#[test]
+fn a_regression_is_shrunk_on_both_builds() {
+    let sandbox = Sandbox::new();
+    let head = notes_with(&sandbox, "instead.'confirm.tap.confirm' = 'close to main'");
+    let ran = sandbox.run(&["test", &head, "--against", "sim:sound.toml", "--events", "300"]);
+    assert!(ran.code == 1 && ran.out.contains("2 of 2 times on build 1.0, and not on the base build."), "{}", ran.out);
+    assert_eq!(
+        sandbox.rows(&format!("{SHRUNK} WHERE oracle = 'twin' ORDER BY position")),
+        ["row", "delete", "confirm"]
+    );
+    let before = findings(&sandbox);
+    fs::remove_dir_all(sandbox.path("lake")).unwrap();
+    sandbox.ok(&["analyze", "lake-recordings", "--strict"]);
+    assert_eq!(findings(&sandbox), before);
+}
+
+#[test]
+fn a_broken_law_is_told_with_the_values_of_its_shrunk_steps() {
+    let sandbox = Sandbox::new();
+    sandbox.write("sound.toml", PROFILE);
+    sandbox.write("lossy.toml", PROFILE.replace(" saved_city = city;", ""));
+    let ran = sandbox.run(&["test", "sim:lossy.toml", "--events", "200"]);
+    assert!(ran.code == 1 && ran.out.contains("Got: The form shows \"Leeds\".\n"), "{}{}", ran.err, ran.out);
+    let id = sandbox.value("SELECT finding_id FROM findings WHERE rank = 1 AND oracle = 'law'");
+    let steps = sandbox.rows(&format!("{SHRUNK} WHERE rank = 1 ORDER BY position"));
+    assert_eq!(steps, ["edit", "city", "save", "edit"]);
+    for (device, sentence) in
+        [("sim:lossy.toml", "Reproduced 1 of 1 time"), ("sim:sound.toml", "Reproduced 0 of 1 time")]
+    {
+        assert!(sandbox.ok(&["rerun", &id, "--device", device, "--times", "1"]).out.contains(sentence), "{device}");
+    }
+
+    // As if the shrunk replay had met other data than the long run did.
+    for (file, content) in files(&sandbox.path("lake-recordings/test-0001/rerun-0001")) {
+        let other = String::from_utf8(content).unwrap().replace("Leeds", "Derby");
+        sandbox.write(&format!("lake-recordings/test-0001/rerun-0001/{}", file.display()), other);
+    }
+    fs::remove_dir_all(sandbox.path("lake")).unwrap();
+    sandbox.ok(&["analyze", "lake-recordings/test-0001"]);
+    assert_eq!(sandbox.value("SELECT got FROM findings WHERE rank = 1"), "The form shows \"Leeds\".");
+    assert_eq!(findings(&sandbox)[0]["got"], "The form shows \"Derby\".");
 }

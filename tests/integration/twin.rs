@@ -37,7 +37,7 @@ fn builds_that_could_not_be_told_apart_or_reset_alike_are_refused() {
 }
 
 /// The sample app with one fault that strikes every time, as a device.
-fn notes_with(sandbox: &Sandbox, fault: &str) -> String {
+pub fn notes_with(sandbox: &Sandbox, fault: &str) -> String {
     sandbox.write("sound.toml", std::fs::read(repo("examples/notes/sound.toml")).unwrap());
     let header = "extends = 'sound.toml'\n[[faults]]\nid = 'planted'\nkind = 'planted'\nwhat = 'Planted.'\nneeds = 'Nothing.'\nwhen = 'true'";
     sandbox.write("head.toml", format!("{header}\n{fault}\n"));

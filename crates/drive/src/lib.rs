@@ -12,6 +12,7 @@ pub mod explore;
 mod fake;
 mod folders;
 mod history;
+mod last_step;
 mod law_watch;
 pub mod minimize;
 mod play;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 use tracelode_core::Result;
-use tracelode_core::trace::{Capture, Control, Ending, Goal, Judge, Reproduced};
+use tracelode_core::trace::{Capture, Control, Ending, Goal, Input, Judge, Reproduced};
 use tracelode_device::{App, Observation};
 use tracelode_formats::crash::stack_id;
 
@@ -46,6 +46,10 @@ impl ReplayLog {
 
     pub(crate) fn last_screen(&self) -> Option<&Capture> {
         self.entries.iter().rev().find_map(|it| if let RunEvent::Screen(screen) = it { Some(screen) } else { None })
+    }
+
+    pub(crate) fn last_input(&self) -> Option<&Input> {
+        self.entries.iter().rev().find_map(|it| if let RunEvent::Event(input) = it { Some(input) } else { None })
     }
 
     /// The one that ingest gives the file of this replay.

@@ -213,7 +213,8 @@ impl Tester<'_> {
                 break;
             }
             self.status.status("reading the steps");
-            let cases = block_on(to_triage(lake, &Vec::from_iter(batch.iter().map(String::as_str))))?;
+            let ids = Vec::from_iter(batch.iter().map(String::as_str));
+            let cases = block_on(to_triage(lake, &ids, self.args.against.url.is_some()))?;
             let has_steps = |id: &String| cases.iter().any(|case| case.finding_id.as_ref() == Some(id));
             self.stepless.extend(batch.iter().filter(|id| !has_steps(id)).cloned());
             self.tried.extend(batch.iter().cloned());

@@ -71,7 +71,7 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
                 app: &app, change_id: &id, position: position + 1, kind: finding.kind.into_str(), confidence: finding.confidence,
                 stack_id: &finding.stack_id, run_id: head, base_run_id: base, seq: place.seq as i32, is_example: nth == 0,
                 expected: example.map(|it| it.expected.as_str()), got: example.map(|it| it.got.as_str()),
-                assertion: example.and(assertion.as_deref()),
+                assertion: example.and(assertion.as_deref()), signature: example.map(|it| it.signature),
             })?;
         }
     }

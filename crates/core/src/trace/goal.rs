@@ -12,6 +12,8 @@ pub enum Goal {
     /// A crash with this `stack_id`, at any step.
     Crash(String),
     Outcome(Outcome),
+    /// The builds part at the last step, as in the change with this `partings.signature`.
+    Twin(String),
     /// A failed check of a law that gives this finding, at any step.
     Law {
         app: String,

@@ -29,6 +29,8 @@ pub enum Control {
     WithoutLast,
     /// It lacks the event before the last. This is for a last event that fails to do something, as a wait would too.
     WithoutPrevious,
+    /// The base build plays the same events, and is set against its own earlier replay of them.
+    OtherBuild,
 }
 
 /// What a check of one replay saw. Its values can differ from those of the run that had the finding.
@@ -112,7 +114,7 @@ impl Judge {
     pub fn verdict(&self, ending: &Ending) -> Reproduced {
         let is_met = match (&self.goal, &self.first_after) {
             (Goal::Crash(_), _) => Some(self.has_crashed),
-            (Goal::Law { .. }, _) => Some(ending.symptom.is_some()),
+            (Goal::Law { .. } | Goal::Twin(_), _) => Some(ending.symptom.is_some()),
             (Goal::Outcome(outcome), Some(first)) if ending.is_at_end => {
                 let after = if outcome.is_passing { first } else { &self.turn.after };
                 outcome.is_shown(&Turn { after: after.clone(), ..self.turn.clone() })

@@ -38,7 +38,7 @@ pub enum Aim {
 impl Aim {
     /// Whether it is told by what the last step does, which must then stay.
     pub(super) fn needs_last_step(&self) -> bool {
-        matches!(self, Aim::Finding(Goal::Outcome(_)))
+        matches!(self, Aim::Finding(Goal::Outcome(_) | Goal::Twin(_)))
     }
 
     /// Differs for any two aims that could judge a replay differently.

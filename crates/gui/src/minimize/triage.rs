@@ -93,8 +93,12 @@ impl<'a> Triage<'a> {
     pub fn next(&self, control: Control) -> Option<Experiment> {
         let Some(best) = &self.best else { return self.starts.last().cloned() };
         let control = || {
-            let suspected = best.len().checked_sub(if control == Control::WithoutPrevious { 2 } else { 1 })?;
-            let trace = [&best[..suspected], &best[suspected + 1..]].concat();
+            let trace = match (control, &best[..]) {
+                (Control::WithoutLast, [lead @ .., _]) => lead.to_vec(),
+                (Control::WithoutPrevious, [lead @ .., _, last]) => [lead, &[*last]].concat(),
+                (Control::OtherBuild, all) => all.to_vec(),
+                _ => return None,
+            };
             Some(Experiment { purpose: Purpose::Control(control), trace })
         };
         let is_checked = self.check.successes > 0 || self.check.runs() as usize >= MAX_TRIES;

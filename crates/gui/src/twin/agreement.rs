@@ -24,6 +24,7 @@ pub(super) struct Agreement {
     counts: FxHashMap<Id, [u32; 2]>,
     /// The texts that both builds have shown at once, or were given.
     shared: FxHashSet<Id>,
+    trusts_all: bool,
 }
 
 fn slot_key(side: usize, item: &Item) -> Id {
@@ -40,6 +41,11 @@ fn state_key(side: usize, item: &Item) -> Id {
 }
 
 impl Agreement {
+    /// Takes every difference for one of behaviour.
+    pub fn trust_all(&mut self) {
+        self.trusts_all = true;
+    }
+
     pub fn add_typed(&mut self, text: &str) {
         self.shared.insert(bare(text));
     }
@@ -82,6 +88,9 @@ impl Agreement {
 
     /// From 0, for a mere change of wording or layout, to 1.
     pub fn confidence(&self, views: &Views, difference: &Difference) -> f64 {
+        if self.trusts_all {
+            return 1.0;
+        }
         let items = difference.items(views);
         let of_sides = |rate: &dyn Fn(usize, &Item) -> f64| [0, 1].map(|side| items[side].map(|item| rate(side, item)));
         let best = |rates: [Option<f64>; 2]| rates.into_iter().flatten().fold(0.0, f64::max);

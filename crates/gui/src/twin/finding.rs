@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::{Assertion, Id};
 
+use super::again::signature;
 use super::agreement::STRONG;
 use super::assertion::assertion;
 use super::difference::Kind;
@@ -27,6 +28,8 @@ pub struct Place {
 pub struct Finding {
     /// A hash of what differs, and where.
     pub id: Id,
+    /// What [`super::Twins::parts_again`] knows it by.
+    pub signature: Id,
     pub kind: Kind,
     /// From 0 to 1: how sure it is that this is behaviour, and not wording or layout.
     pub confidence: f64,
@@ -116,6 +119,7 @@ pub(super) fn findings(evidence: &Evidence<'_>, pairs: &[Vec<Round>], partings: 
         let (expected, got) = contrast(views, example);
         Finding {
             id: candidates.find(|&id| ids.insert(id)).unwrap_or(own),
+            signature: signature(views, example),
             kind: example.kind,
             confidence: example.confidence,
             places: members.iter().map(|it| it.place).collect(),

@@ -8,6 +8,7 @@
 //! Releases that lie years apart differ on every screen. So a difference counts only if a step brings it about, and only
 //! as far as the builds are seen to agree on the same thing at other times.
 
+mod again;
 mod agreement;
 mod aim;
 mod align;

@@ -50,7 +50,7 @@ pub(super) struct Parting<'a> {
 
 /// What the earlier partings of a run have left behind.
 #[derive(Default)]
-struct History {
+pub(super) struct History {
     slots: FxHashSet<Id>,
     /// Cells, by their slot and text.
     data: FxHashSet<Id>,
@@ -149,7 +149,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// How the builds part at a step, taken alone.
-    fn parting(&self, round: &'a Round, place: Place, history: &History) -> Option<Parting<'a>> {
+    pub fn parting(&self, round: &'a Round, place: Place, history: &History) -> Option<Parting<'a>> {
         let (views, seq) = (self.views, place.seq);
         let (head, base) = (&round.head[seq], &round.base[seq]);
         let is_new = |key: Id| !self.base_failures.contains(&key);

@@ -85,7 +85,7 @@ impl Twins {
         findings(&evidence, pairs, &partings(&evidence, pairs))
     }
 
-    fn evidence(&self, pairs: &[Vec<Round>]) -> Evidence<'_> {
+    pub(super) fn evidence(&self, pairs: &[Vec<Round>]) -> Evidence<'_> {
         let views = &self.views;
         let (mut agreement, mut noise) = (Agreement::default(), Noise::default());
         let mut comparisons: FxHashMap<[ScreenId; 2], Comparison> = FxHashMap::default();

@@ -103,12 +103,14 @@ impl<'a> Queue<'a> {
 
     fn work(&self, mut session: Session) -> Result<()> {
         session.skip_pictures();
+        let mut base = session.take_base();
         while !self.is_over.load(Relaxed)
             && let Some(mut suspicion) = self.take_next()
         {
             let (all, replays) = (self.request.cases.len(), self.replays.fetch_add(1, Relaxed) + 1);
             self.progress.status(&format!("replaying {}: replay {}", count(all, "suspicion"), thousands(replays)));
-            let played = suspicion.play_next(&mut session, &|| self.next_file(), &self.is_over, self.progress);
+            let played =
+                suspicion.play_next(&mut session, base.as_mut(), &|| self.next_file(), &self.is_over, self.progress);
             self.waiting().push(suspicion);
             played?;
         }

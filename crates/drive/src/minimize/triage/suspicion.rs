@@ -77,6 +77,7 @@ impl<'a> Suspicion<'a> {
     pub fn play_next(
         &mut self,
         session: &mut Session,
+        mut base: Option<&mut Session>,
         next_file: &dyn Fn() -> PathBuf,
         stop: &AtomicBool,
         progress: &dyn Progress,
@@ -92,8 +93,9 @@ impl<'a> Suspicion<'a> {
         };
         let events = experiment.trace.iter().map(|&it| case.event(it)).collect();
         session.see_through(case.region_model.as_ref());
-        let candidate = Candidate { case, events, control, recovery, seed, out: None };
-        let Some(replay) = candidate.play(session, stop, progress)? else { return Ok(()) };
+        let reference = self.witness.as_ref().and_then(|it| it.base_step.as_ref()).filter(|_| control.is_some());
+        let candidate = Candidate { case, events, control, reference, recovery, seed, out: None };
+        let Some(replay) = candidate.play(session, base.as_deref_mut(), stop, progress)? else { return Ok(()) };
         let replay = replay.unwrap_or_else(unreached);
         (self.replays, self.spent) = (self.replays + 1, self.spent + cost(&experiment));
 
@@ -113,17 +115,25 @@ impl<'a> Suspicion<'a> {
         };
         if decides {
             let header = json!({ "rerun": self.rerun(control) });
-            replay.log.write(&next_file(), session.app(), &header, Some(&replay.ending))?;
+            let played_on = base.filter(|_| control == Some(Control::OtherBuild)).unwrap_or(session);
+            replay.log.write(&next_file(), played_on.app(), &header, Some(&replay.ending))?;
         }
         if is_best {
-            let is_absence = case.last.is_some()
-                && replay.log.before_last().verdict(self.goal, Some(Control::WithoutLast), &replay.ending)
-                    == Reproduced::Yes;
-            self.control = if is_absence { Control::WithoutPrevious } else { Control::WithoutLast };
+            self.control = self.control_for(&replay);
             (self.witness, self.recovery) = (Some(replay), recovery);
         }
         self.next = self.triage.next(self.control);
         Ok(())
+    }
+
+    fn control_for(&self, Replay { log, ending, .. }: &Replay) -> Control {
+        let shows_in_wait =
+            || log.before_last().verdict(self.goal, Some(Control::WithoutLast), ending) == Reproduced::Yes;
+        match self.goal {
+            Goal::Twin(_) => Control::OtherBuild,
+            Goal::Outcome(_) if shows_in_wait() => Control::WithoutPrevious,
+            _ => Control::WithoutLast,
+        }
     }
 
     fn rerun(&self, control: Option<Control>) -> Rerun {
@@ -172,5 +182,5 @@ fn cost(experiment: &Experiment) -> usize {
 fn unreached(obstacle: String) -> Replay {
     let ending = Ending { obstacle: Some(obstacle.clone()), ..Ending::default() };
     let (log, played, origins) = (ReplayLog::default(), Vec::new(), Vec::new());
-    Replay { verdict: Reproduced::Unreached(obstacle), log, ending, played, origins }
+    Replay { verdict: Reproduced::Unreached(obstacle), log, ending, played, origins, base_step: None }
 }

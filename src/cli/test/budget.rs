@@ -10,6 +10,8 @@ const LATER_EXPLORING_SHARE: f64 = 0.75;
 const MIN_GROWTH: f64 = 0.1;
 /// Storing the replays and writing the report take up to this share of the time of an analysis.
 const REPORTING_SHARE: f64 = 0.6;
+/// A replay that is broken off still finishes its reset or its step, and its device has to close.
+const WINDING_UP: Duration = Duration::from_secs(2);
 /// A device without a clock is faster than the analysis of its steps, so its first round measures that on so many.
 const FIRST_INSTANT_EVENTS: u64 = 2_000;
 /// It would fill the disk in minutes, so it gets no more than these in all.
@@ -53,7 +55,7 @@ impl Budget {
 
     /// What must be left when the replays end.
     pub fn reporting(&self) -> Duration {
-        self.analysing.mul_f64(REPORTING_SHARE)
+        self.analysing.mul_f64(REPORTING_SHARE) + if self.is_instant { Duration::ZERO } else { WINDING_UP }
     }
 
     /// `None` if the time or the events that are left are not worth a round. An analysis is taken to grow with the steps.
@@ -86,7 +88,7 @@ mod tests {
         let (budget, left) = (Budget::new(None, false), Duration::from_secs);
         assert_eq!(seconds(Some(budget.first_round(left(300)))), Some((180, None)));
         let budget = after(1800, 180.0, 10.0, budget);
-        assert_eq!(seconds(budget.next_round(left(100))), Some((57, None)));
+        assert_eq!(seconds(budget.next_round(left(100))), Some((55, None)));
         assert_eq!(budget.next_round(left(35)), None);
     }
 

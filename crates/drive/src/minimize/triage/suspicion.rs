@@ -18,7 +18,7 @@ use crate::replay_log::ReplayLog;
 use crate::replayer::Recovery;
 
 /// A cut waits as if it cost so many times as much, since a verdict on another finding is worth more.
-const CUT_PENALTY: usize = 2;
+const CUT_PENALTY: usize = 4;
 
 pub(super) struct Suspicion<'a> {
     case: &'a Case,

@@ -61,6 +61,16 @@ pub fn findings(sandbox: &Sandbox) -> Vec<Value> {
     serde_json::from_str::<Value>(&report(sandbox, "json")).unwrap()["findings"].as_array().unwrap().clone()
 }
 
+/// Changes the recordings of the first test's replays, and analyses that test in a new lake.
+fn rewrite_replays(sandbox: &Sandbox, change: impl Fn(String) -> String) {
+    let folder = "lake-recordings/test-0001/rerun-0001";
+    for (file, content) in files(&sandbox.path(folder)) {
+        sandbox.write(&format!("{folder}/{}", file.display()), change(String::from_utf8(content).unwrap()));
+    }
+    fs::remove_dir_all(sandbox.path("lake")).unwrap();
+    sandbox.ok(&["analyze", "lake-recordings/test-0001"]);
+}
+
 #[test]
 fn faults_are_reproduced_and_shrunk_and_the_recordings_alone_give_the_same() {
     let sandbox = pantry();
@@ -179,6 +189,14 @@ fn a_regression_is_shrunk_on_both_builds() {
     fs::remove_dir_all(sandbox.path("lake")).unwrap();
     sandbox.ok(&["analyze", "lake-recordings", "--strict"]);
     assert_eq!(findings(&sandbox), before);
+
+    // As if the base had differed from itself.
+    let seen = r#""obstacle":null,"symptom":{"expected":"One.","got":"Another.","assertion":null}"#;
+    rewrite_replays(&sandbox, |text| {
+        if text.contains("other_build") { text.replace(r#""obstacle":null"#, seen) } else { text }
+    });
+    assert_eq!(sandbox.value("SELECT DISTINCT verdict FROM findings WHERE oracle = 'twin'"), "also_in_control");
+    assert!(report(&sandbox, "junit").contains("but also on the base build."));
 }
 
 #[test]
@@ -198,12 +216,7 @@ fn a_broken_law_is_told_with_the_values_of_its_shrunk_steps() {
     }
 
     // As if the shrunk replay had met other data than the long run did.
-    for (file, content) in files(&sandbox.path("lake-recordings/test-0001/rerun-0001")) {
-        let other = String::from_utf8(content).unwrap().replace("Leeds", "Derby");
-        sandbox.write(&format!("lake-recordings/test-0001/rerun-0001/{}", file.display()), other);
-    }
-    fs::remove_dir_all(sandbox.path("lake")).unwrap();
-    sandbox.ok(&["analyze", "lake-recordings/test-0001"]);
+    rewrite_replays(&sandbox, |text| text.replace("Leeds", "Derby"));
     assert_eq!(sandbox.value("SELECT got FROM findings WHERE rank = 1"), "The form shows \"Leeds\".");
     assert_eq!(findings(&sandbox)[0]["got"], "The form shows \"Derby\".");
 }

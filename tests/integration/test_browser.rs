@@ -9,7 +9,7 @@ use crate::test::findings;
 
 /// Every load throws and does no harm. Checking out throws once a coupon has been applied.
 const SHOP: &str = "<!doctype html><title>Shop</title><p id=note></p>
-    <button onclick='note.textContent = `Opening hours: nine to five`'>Hours</button>
+    <button onclick='note.textContent = `Opening hours: nine to five`; fetch(`/visits`, { method: `POST` })'>Hours</button>
     <button onclick='coupon = null; note.textContent = `Coupon applied`'>Apply coupon</button>
     <button onclick='note.textContent = `Total: ${20 - coupon.value}`'>Check out</button>
     <script>let coupon = { value: 0 };</script><script>tracker.start();</script>";
@@ -27,6 +27,8 @@ fn a_bug_is_shrunk_within_the_time_and_outranks_an_exception_at_every_load() {
      Reproduced 2 of 2 times, and not without the last step.";
     assert!(bug.contains("1. Crash, TypeError") && bug.contains(steps) && bug.contains("--format playwright"), "{bug}");
     assert!(minor.contains("tracker is not defined") && minor.contains("Steps: just start the app."), "{minor}");
+
+    assert!(minor.contains("There is no --reset, and the app's server kept what each run changed."), "{minor}");
 
     let before = findings(&sandbox);
     drop(site);

@@ -22,7 +22,7 @@ use tracelode_core::{Error, Progress, Result};
 use tracelode_drive::explore::{Plan, Request, explore};
 use tracelode_drive::minimize::triage::{self, triage};
 use tracelode_drive::{Session, begin_test, default_folder};
-use tracelode_gui::explore::Texts;
+use tracelode_gui::explore::{Strategy, Texts};
 use tracelode_lake::{Lake, Snapshot};
 
 use self::budget::{Budget, Round};
@@ -157,12 +157,12 @@ impl Tester<'_> {
         while let Some((Round { time, events }, sessions)) = next {
             let (began, driving) = (Instant::now(), &self.args.driving);
             let plan = Plan {
+                strategy: driving.devices.no_trees.then_some(Strategy::Pixels),
                 events,
                 seconds: Some(time.as_secs_f64()),
                 seed: driving.seed,
                 run_length: driving.run_length.map(|length| length as usize),
                 avoid: self.avoid.clone(),
-                ..Plan::default()
             };
             let (texts, out) = (self.texts.clone(), self.folder.clone());
             let request = Request { plan, texts, out, resume: false, fuzzing: None };

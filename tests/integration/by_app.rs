@@ -114,7 +114,7 @@ fn a_users_stage_is_by_app_only_if_it_says_so_and_is_held_to_it() {
 
     assert_eq!(ran(&sandbox, "mine.toml"), ["mine for 1 app", "shares"]);
     assert_eq!(sandbox.rows("SELECT * FROM shares ORDER BY app"), ["a|10", "b|10", "c|70", "d|10"]);
-    assert_eq!(ran(&sandbox, "merged.toml")[3..5], ["screen_types", "moves"]);
+    assert_eq!(ran(&sandbox, "merged.toml")[4..6], ["screen_types", "moves"]);
     sandbox.fails(&["run", "moved.toml"], 3, "app c: it is listed in by_app, but gives rows of another app, `xc`");
     sandbox.write("mine.toml", format!("by_app = ['min']\n{stages}"));
     sandbox.fails(&["run", "mine.toml"], 3, "has no stage or oracle `min` (did you mean `mine`?)");

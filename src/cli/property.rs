@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tracelode_core::file::read_text;
 use tracelode_core::text::{count, printable};
 use tracelode_core::{Context, Error, Result};
 use tracelode_drive as drive;
-use tracelode_gui::property::{Imported, Proposal, Scene, Spec, import, learn, suggest};
+use tracelode_gui::property::{Imported, Proposal, Scene, Spec, import, learn, suggest, supports};
 use tracelode_lake::{Lake, Snapshot, ingest};
 
 use super::args::{Out, PropertyCommand};
@@ -40,14 +41,20 @@ pub(super) fn tell_skipped(spec: &Spec) {
 
 fn check(lake: &Path, file: &Path) -> Result<()> {
     let (_, spec) = read_properties(file)?;
+    let spec = Arc::new(spec);
     tell_skipped(&spec);
     let mut lines = vec![format!("{}: {}", file.display(), count(spec.operations().count(), "operation"))];
     lines.extend(spec.operations().map(|[name, kind, data]| format!("  {name} ({kind} {data})")));
     if lake.exists() {
         let (lake, mut screens) = (open_lake(lake)?.snapshot()?, 0);
         let mut is_matched = vec![false; spec.selectors().count()];
+        let mut unjudged = Vec::new();
         for app in drive::apps(&lake)?.iter().filter(|app| spec.is_for(app)) {
-            for layout in drive::recorded(&lake, app, MAX_STEPS)?.screens {
+            let recorded = drive::recorded(&lake, app, MAX_STEPS)?;
+            for ([name, ..], support) in spec.operations().zip(supports(&recorded, &spec)) {
+                unjudged.extend(support.why_unjudged().map(|why| format!("{app}: `{name}` gets no verdict: {why}")));
+            }
+            for layout in recorded.screens {
                 is_matched
                     .iter_mut()
                     .zip(Scene::new(&spec, &layout, "").matched())
@@ -59,6 +66,7 @@ fn check(lake: &Path, file: &Path) -> Result<()> {
         let (screens, many) = (count(screens, "recorded screen"), count(unmatched.len(), "selector"));
         lines.push(format!("On {screens}, {many} matched nothing{}", if unmatched.is_empty() { "." } else { ":" }));
         lines.extend(unmatched.iter().map(|(selector, _)| format!("  {selector}")));
+        unjudged.iter().for_each(|line| warn(printable(line)));
     }
     print(&lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n"))
 }

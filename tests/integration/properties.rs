@@ -66,6 +66,48 @@ fn bugs_behind_a_refusal_or_an_empty_search_are_found() {
 }
 
 #[test]
+fn a_field_that_is_not_saved_is_named_beside_an_operation_with_the_same_tap() {
+    let sandbox = Sandbox::new();
+    let with_body = r##"
+        [[operations]]
+        name = "edit"
+        kind = "update"
+        events = [{ tap = "#note" }, { page = "note" }, { tap = "#edit" }, { type = "#body", field = "body" }, { tap = "#save" }]
+        [data.note.fields]
+        body = {}
+        [data.note.pages.note]
+        on = "#words"
+        name = "#title"
+        fields.body = "#body""##;
+    sandbox.write("notes.toml", fs::read_to_string(spec("notes")).unwrap() + with_body);
+    let sound = fs::read_to_string(repo("data/apps/notes.toml")).unwrap();
+    sandbox.write("sound.toml", &sound);
+    sandbox.write("faulty.toml", sound.replace("note.body = body; close", "close"));
+    let fuzz = |app: &str| {
+        sandbox.ok(&[
+            "fuzz",
+            "--device",
+            &format!("sim:{app}.toml"),
+            "--app",
+            app,
+            "--spec",
+            "notes.toml",
+            "--screenshots",
+            "none",
+        ]);
+        let verdicts = "SELECT DISTINCT operation, verdict, field FROM property_checks WHERE verdict <> 'unknown'";
+        sandbox.rows(&format!("{verdicts} AND operation IN ('edit', 'rename') AND app = '{app}' ORDER BY 1, 2"))
+    };
+    assert_eq!(fuzz("sound"), ["edit|held|", "rename|held|"]);
+    assert!(fuzz("faulty").contains(&"edit|violated|body".into()));
+    assert_online_is_offline(&sandbox);
+    let [finding] = &sandbox.rows("SELECT app, expected, got, assertion FROM findings")[..] else { panic!() };
+    let [app, expected, got, assertion] = finding.split('|').collect::<Vec<_>>()[..] else { panic!("{finding}") };
+    assert!(app == "faulty" && expected.contains(" with `body` \"") && got.starts_with("`body` \""), "{finding}");
+    assert!(assertion.starts_with(r#"{"kind":"contains","text":"#), "{finding}");
+}
+
+#[test]
 fn the_recordings_alone_give_the_online_verdicts() {
     for (app, properties) in [("first/tasks", "tasks"), ("second/files-5", "files"), ("second/notes-2", "notes")] {
         let sandbox = fuzzed(&format!("data/apps/{app}.toml"), properties, &["--run-length", "37", "--jobs", "2"]);
@@ -118,7 +160,9 @@ fn a_wrong_or_idle_file_is_told_of() {
     sandbox.fails(&["run", "properties"], 3, "--set spec=FILE");
     let idle = sandbox.ok(&["run", "properties", "--set", &format!("spec={}", spec("todomvc"))]);
     assert!(idle.err.contains("no operation of the property file could be judged"), "{}", idle.err);
-    assert!(sandbox.ok(&["property", "check", &spec("todomvc")]).out.contains("\n  #new-todo\n"));
+    let checked = sandbox.ok(&["property", "check", &spec("todomvc")]);
+    assert!(checked.out.contains("\n  #new-todo\n"));
+    assert!(checked.err.contains("gets no verdict: no run has its events in their order"), "{}", checked.err);
 }
 
 #[test]
@@ -126,6 +170,8 @@ fn the_tutorial_runs_and_prints_what_it_says() {
     let sandbox = Sandbox::new();
     copy_folder(&repo("examples/folders"), &sandbox.path("examples/folders"));
     sandbox.write("folders.toml", &blocks("docs/guides/properties.md", "toml")[0]);
+    sandbox.write("owners.toml", &blocks("docs/guides/properties.md", "toml")[1]);
+    sandbox.ok(&["property", "check", "owners.toml"]);
     let mut printed = String::new();
     for line in blocks("docs/guides/properties.md", "sh").concat().lines() {
         let (words, quoted) = line.strip_prefix("tracelode ").unwrap().split_once(" '").unwrap_or((&line[10..], ""));

@@ -165,13 +165,14 @@ impl Checking {
             for check in run.checker.checks() {
                 let finding_id = check.signature(spec).map(|signature| finding_id(app, signature));
                 let (expected, shown) = check.expected_and_shown().unzip();
+                let assertion = check.assertion().and_then(|assertion| serde_json::to_string(assertion).ok());
                 batches.extend(rows.push(row! {
                     app: app, run_id: &run.id, first_seq: check.first_seq, seq: check.seq, operation: check.operation(spec),
                     kind: check.kind(spec), data: check.data(spec), item: check.item.as_deref(), text: check.text.as_deref(),
                     awkward: check.awkward.map(|it| it.into_str()), verdict: check.verdict(), reason: check.reason(),
                     violation: check.violation(), model: &check.model, expected: expected, shown: shown,
                     summary: &check.summary(spec), finding_id: &finding_id, layout_id: check.scene.as_deref(),
-                    file: &self.file,
+                    file: &self.file, field: check.field(spec), assertion: &assertion,
                 })?);
             }
         }

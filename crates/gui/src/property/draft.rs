@@ -12,12 +12,21 @@ pub(super) type Event = Vec<(&'static str, String)>;
 pub(super) struct Draft(pub String);
 
 /// Selectors are full of double quotes, which single ones leave alone.
-fn literal(text: &str) -> String {
+pub(super) fn literal(text: &str) -> String {
     match text.contains(|c: char| c == '\'' || c.is_control()) {
         true => serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f"),
         false if text.contains(['"', '\\']) => format!("'{text}'"),
         false => format!("\"{text}\""),
     }
+}
+
+pub(super) fn key(name: &str) -> String {
+    let is_bare = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    if is_bare { name.to_owned() } else { literal(name) }
+}
+
+pub(super) fn list(texts: &[String]) -> String {
+    format!("[{}]", Vec::from_iter(texts.iter().map(|it| literal(it))).join(", "))
 }
 
 /// `plain`, or else that with the first number from 2 on that is not yet `taken`. It is taken from then on.
@@ -36,8 +45,7 @@ impl Draft {
     }
 
     pub fn data(&mut self, name: &str) {
-        let is_bare = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-        self.line(&format!("\n[data.{}]", if is_bare { name.to_owned() } else { literal(name) }));
+        self.line(&format!("\n[data.{}]", key(name)));
     }
 
     pub fn text(&mut self, key: &str, text: &str) {
@@ -49,7 +57,7 @@ impl Draft {
         match selectors {
             [] => {}
             [one] => self.text(key, one),
-            more => self.line(&format!("{key} = [{}]", Vec::from_iter(more.iter().map(|it| literal(it))).join(", "))),
+            more => self.line(&format!("{key} = {}", list(more))),
         }
     }
 

@@ -10,9 +10,12 @@
 
 mod check;
 mod draft;
+mod field;
 mod fuzz;
 mod import;
 mod infer;
+#[cfg(test)]
+mod mock_admin;
 mod names;
 mod pattern;
 mod scene;
@@ -22,7 +25,7 @@ mod spec;
 pub use self::check::{Check, CheckedStep, Crash, Event, RunChecker, finding_id};
 pub use self::fuzz::{Fuzzer, Interleaving};
 pub use self::import::{Imported, import};
-pub use self::infer::{Proposal, Recorded, Sent, learn, suggest};
+pub use self::infer::{Proposal, Recorded, Sent, Support, learn, suggest, supports};
 pub use self::pattern::WidgetPattern;
 pub use self::scene::{Fits, Scene};
 pub use self::spec::Spec;

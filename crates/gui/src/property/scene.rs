@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use tracelode_core::trace::{Flags, Id, Layout, Screen, Widget, label};
 
+use super::field::{Control, Readings};
 use super::names::{Name, name};
 use super::spec::{Bits, Data, Sel, Spec};
 
@@ -15,6 +16,8 @@ pub struct Scene {
     nodes: Vec<Node>,
     /// For each data type.
     pub(super) listings: Vec<Option<Listing>>,
+    /// The page of an item, if the screen is one.
+    pub(super) page: Option<ShownPage>,
     /// The first loading indicator.
     pub(super) loading: Option<usize>,
     /// The same for two screens that the file cannot tell apart.
@@ -48,6 +51,19 @@ pub(super) struct Listing {
     pub rows: Vec<Row>,
     /// Whether rows may be out of sight.
     pub is_cut: bool,
+    /// The widget that holds all its rows, if one is their parent.
+    pub holder: Option<usize>,
+}
+
+#[derive(Debug)]
+pub(super) struct ShownPage {
+    pub data: usize,
+    pub page: usize,
+    /// The widget with the item's name, and that name.
+    pub name: Option<(usize, Name)>,
+    pub fields: Readings,
+    /// Whether a user can change what it shows.
+    pub is_form: bool,
 }
 
 #[derive(Debug)]
@@ -56,6 +72,7 @@ pub(super) struct Row {
     /// `None` if it does not show one, as while it is edited.
     pub name: Option<Name>,
     pub flags: Bits,
+    pub fields: Readings,
 }
 
 /// The selectors that may end at a widget. Past 64 they share bits.
@@ -133,6 +150,7 @@ impl Scene {
             starts,
             nodes: nodes(layout.screen()),
             listings: Vec::new(),
+            page: None,
             loading: None,
             look,
             id: id.into(),
@@ -142,11 +160,28 @@ impl Scene {
             None => layout.screen().indicators().next(),
         };
         scene.look = look.then(scene.loading.is_some().into());
-        scene.listings = spec.data.iter().map(|data| scene.listing(data)).collect();
+        scene.listings = spec.data.iter().map(|data| scene.listing(data, layout)).collect();
+        scene.page = spec.data.iter().enumerate().find_map(|(nth, data)| scene.page(nth, data, layout));
+        let rows = scene.listings.iter().flatten().flat_map(|listing| &listing.rows);
+        let readings = rows.map(|row| &row.fields).chain(scene.page.iter().map(|page| &page.fields)).flatten();
+        scene.look = readings.flatten().fold(scene.look, |look, reading| look.then(Id::of(&*reading.value).0));
         scene
     }
 
-    fn listing(&self, data: &Data) -> Option<Listing> {
+    fn page(&self, nth: usize, data: &Data, layout: &Layout) -> Option<ShownPage> {
+        let has = |sel: &Sel| !self.hits(*sel).is_empty();
+        let (at, page) =
+            data.pages.iter().enumerate().find(|(_, page)| page.on.iter().all(has) && !page.unless.iter().any(has))?;
+        let first = |sel: Option<Sel>| self.hits(sel?).first();
+        let name = first(page.name).map(|hit| (hit.idx, hit.text.clone()));
+        let fields: Readings =
+            data.fields.iter().zip(&page.fields).map(|(field, sel)| field.read(layout, first(*sel)?.idx)).collect();
+        let is_form = name.as_ref().is_some_and(|(idx, _)| self.has_flag(*idx, Flags::EDITABLE))
+            || fields.iter().flatten().any(|it| it.control != Control::None && self.has_flag(it.idx, Flags::ENABLED));
+        Some(ShownPage { data: nth, page: at, name, fields, is_form })
+    }
+
+    fn listing(&self, data: &Data, layout: &Layout) -> Option<Listing> {
         let has = |sel: &Sel| !self.hits(*sel).is_empty();
         let (nth, view) = data.views.iter().enumerate().find(|(_, view)| {
             let is_there = if view.on.is_empty() { has(&view.rows) } else { view.on.iter().all(has) };
@@ -161,14 +196,19 @@ impl Scene {
                 flags =
                     flags.with(Bits { known: 1 << bit, set: u32::from(self.within(*sel, &widgets).is_some()) << bit });
             }
-            Row { widgets, name: shown.map(|hit| hit.text.clone()), flags }
+            let cells = data.fields.iter().zip(&data.cells);
+            let fields =
+                cells.map(|(field, sel)| field.read(layout, self.within(sel.filter(|_| has_flags)?, &widgets)?.idx));
+            Row { name: shown.map(|hit| hit.text.clone()), flags, fields: fields.collect(), widgets }
         };
         let rows = self.hits(view.rows);
         let is_scrolled = || rows.iter().any(|row| self.nodes[row.idx].is_scrolled);
+        let parent = |row: Option<&Hit>| layout.widgets()[row?.idx].parent;
         Some(Listing {
             view: nth,
             rows: rows.iter().map(row).collect(),
-            is_cut: data.scrolls.unwrap_or_else(is_scrolled),
+            is_cut: data.scrolls.unwrap_or_else(is_scrolled) || data.page_size.is_some_and(|size| rows.len() >= size),
+            holder: parent(rows.first()).filter(|&first| Some(first) == parent(rows.last())),
         })
     }
 
@@ -180,7 +220,9 @@ impl Scene {
     /// Roughly the memory that it takes.
     pub fn bytes(&self) -> usize {
         const TEXT_BYTES: usize = 32;
+        let rows = self.listings.iter().flatten().flat_map(|listing| &listing.rows);
         size_of::<Scene>()
+            + rows.map(|row| size_of_val(&*row.fields) + TEXT_BYTES * row.fields.len()).sum::<usize>()
             + size_of_val(&*self.starts)
             + size_of_val(&*self.nodes)
             + 2 * size_of_val(&*self.hits)
@@ -196,7 +238,11 @@ impl Scene {
         hits.get(hits.partition_point(|hit| hit.idx < widgets.start)).filter(|hit| widgets.contains(&hit.idx))
     }
 
-    fn subtree(&self, idx: usize) -> Range<usize> {
+    pub(super) fn is_row(&self, idx: usize) -> bool {
+        self.nodes[idx].is_row
+    }
+
+    pub(super) fn subtree(&self, idx: usize) -> Range<usize> {
         idx..self.nodes[idx].end as usize
     }
 

@@ -1,14 +1,18 @@
 //! Recognises operations in a stream of events, whether they were meant or happened by chance.
 
+use std::cmp::Reverse;
+
 use tracelode_core::trace::{Direction, Flags};
 
 use super::model::{Model, Place};
+use super::records::Records;
 use super::step::{Event, What};
 use crate::property::Scene;
+use crate::property::field::{Control, Readings};
 use crate::property::names::{Name, name};
 use crate::property::scene::Hit;
 use crate::property::selector::Variable;
-use crate::property::spec::{Bits, Gesture, Kind, Operation, Pattern, Sel, Spec, Stage, Typing};
+use crate::property::spec::{Bits, Data, Gesture, Kind, Operation, Pattern, Sel, Spec, Stage, Typing};
 
 /// The variables of an operation, as far as its events have given them.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +26,17 @@ pub(in crate::property) struct Values {
     pub(super) row: Option<(Bits, Place, bool)>,
     /// Whether the screen that named the item had that name twice.
     pub(super) has_twin: bool,
+    /// The item whose page was open, and the fields that its row showed.
+    pub(super) id: Option<u32>,
+    pub(super) shown: Readings,
+    /// The values that fields are given, the latest last.
+    pub(super) written: Vec<(usize, Name)>,
+    /// Whether text went into a field that the operation does not name.
+    pub(super) has_strayed: bool,
+    /// Whether another operation, which ended with the same event, gave the item the name `new`.
+    pub(super) is_also_renamed: bool,
+    /// The names in the list when a search began.
+    pub(super) listed: Vec<Name>,
 }
 
 /// An operation that has begun.
@@ -39,7 +54,8 @@ pub(super) struct Attempt {
 #[derive(Debug)]
 pub(super) enum Meaning {
     Harmless,
-    Completes(Attempt),
+    /// The operation that it completes, and any others that end with it.
+    Completes(Box<Attempt>, Vec<Attempt>),
     /// With why the data is in doubt.
     Unmodelled(&'static str),
 }
@@ -48,6 +64,7 @@ pub(super) enum Meaning {
 pub(super) struct Turn<'a> {
     pub spec: &'a Spec,
     pub model: &'a Model,
+    pub records: &'a Records,
     pub seq: i32,
     pub event: &'a Event,
     pub before: &'a Scene,
@@ -109,7 +126,7 @@ impl Turn<'_> {
                 .is_none_or(|sel| values.hits(self.spec, sel, data, self.model, self.before).any(is_target))
     }
 
-    fn matches_any(&self, patterns: &[Pattern]) -> bool {
+    pub fn matches_any(&self, patterns: &[Pattern]) -> bool {
         patterns.iter().any(|pattern| self.matches(pattern, &Values::default(), 0))
     }
 
@@ -128,11 +145,27 @@ impl Turn<'_> {
                         self.note_row(attempt, scene, idx);
                     }
                 }
+                Stage::Page { page, is_filled } => self.note_page(attempt, scene, *page, *is_filled)?,
                 Stage::Send { pattern: Pattern { target: Some(sel), .. }, is_optional: true }
                     if first(&attempt.values, *sel).is_none() => {}
                 Stage::Send { .. } => break,
             }
             attempt.at += 1;
+        }
+        Some(())
+    }
+
+    /// Takes the item from its page, and from a form also its new name and fields. `None` on another screen.
+    fn note_page(&self, attempt: &mut Attempt, scene: &Scene, page: usize, is_filled: bool) -> Option<()> {
+        let (operation, values) = (&self.spec.operations[attempt.operation], &mut attempt.values);
+        let shown = scene.page.as_ref().filter(|it| (it.data, it.page) == (operation.data, page))?;
+        if let Some(item) = self.records.open_item(self.model).filter(|_| operation.kind != Kind::Create) {
+            (values.id, values.item) = (Some(item.id), Some(item.name.clone()));
+        }
+        if is_filled {
+            values.new = shown.name.as_ref().map(|(_, name)| name.clone());
+            let fields = shown.fields.iter().enumerate();
+            values.written = fields.filter_map(|(nth, it)| Some((nth, it.as_ref()?.value.clone()))).collect();
         }
         Some(())
     }
@@ -143,10 +176,12 @@ impl Turn<'_> {
         let data = &self.spec.data[operation.data];
         if let Some((row, listing)) = scene.row_around(operation.data, idx).zip(scene.listings[operation.data].as_ref())
             && row.name.is_some()
+            && !self.records.is_stale()
             && (values.item.is_none() || values.item == row.name)
         {
             let view = &data.views[listing.view];
             values.item.clone_from(&row.name);
+            values.shown.clone_from(&row.fields);
             values.row = self.model.place(data).map(|place| (view.only.with(row.flags), place, view.is_deep));
         }
         let is_twice = |&sel: &Sel| {
@@ -160,13 +195,24 @@ impl Turn<'_> {
     /// False if the field does not show what was typed.
     fn note_typing(&self, attempt: &mut Attempt, pattern: &Pattern) -> bool {
         attempt.has_typed = true;
-        let Typing::Variable(variable) = pattern.typing else { return true };
         let text = name(self.event.text.as_deref().unwrap_or_default());
         let fields = pattern.target.map_or(&[][..], |sel| self.after.hits(sel));
         // An empty field on Android shows its hint as its text.
         let was_taken = fields.is_empty() || fields.iter().any(|field| field.text == text);
-        attempt.values.set(variable, text);
-        attempt.values.typed.clone_from(&self.event.text);
+        match pattern.typing {
+            Typing::Variable(variable) => {
+                attempt.values.set(variable, text);
+                attempt.values.typed.clone_from(&self.event.text);
+            }
+            Typing::Field(nth) => {
+                let field = &self.spec.data[self.spec.operations[attempt.operation].data].fields[nth];
+                attempt.values.written.push((nth, field.value_of(&text)));
+            }
+            Typing::Anything | Typing::Given(_) => {
+                attempt.values.has_strayed = true;
+                return true;
+            }
+        }
         was_taken
     }
 
@@ -175,7 +221,8 @@ impl Turn<'_> {
         let operation = &self.spec.operations[attempt.operation];
         self.run_up(&mut attempt, self.before)?;
         let Stage::Send { pattern, .. } = operation.stages.get(attempt.at)? else { return None };
-        if !self.matches(pattern, &attempt.values, operation.data) {
+        let is_submit = attempt.at + 1 == operation.stages.len() && operation.form().is_some();
+        if !self.matches(pattern, &attempt.values, operation.data) && !(is_submit && self.is_enter_in_form()) {
             return None;
         }
         if self.is_in_another_row(pattern, &attempt.values, operation.data) {
@@ -185,8 +232,61 @@ impl Turn<'_> {
         if let Some(idx) = self.event.target.filter(|_| is_on_row && attempt.values.item.is_none()) {
             self.note_row(&mut attempt, self.before, idx);
         }
+        if operation.narrows && attempt.first_seq == self.seq && !self.records.is_stale() {
+            let rows = self.before.listings[operation.data].iter().flat_map(|listing| &listing.rows);
+            attempt.values.listed = rows.filter_map(|row| row.name.clone()).collect();
+        }
         attempt.at += 1;
         (pattern.gesture != Gesture::Type || self.note_typing(&mut attempt, pattern)).then_some(attempt)
+    }
+
+    /// A browser then submits the form. If it did not, the form stays, and so the change is in doubt anyway.
+    fn is_enter_in_form(&self) -> bool {
+        let is_in_field = self.event.target.is_some_and(|idx| self.before.has_flag(idx, Flags::EDITABLE));
+        is_in_field && self.event.is(&Gesture::Key("ENTER".into()))
+    }
+
+    /// Typing, choosing or ticking in a form that is saved only as a whole.
+    fn is_filling(&self) -> bool {
+        let Some((page, idx)) = self.before.page.as_ref().zip(self.event.target) else { return false };
+        let is_control = page.fields.iter().flatten().any(|it| match &it.control {
+            Control::None => false,
+            Control::Options(options) => it.idx == idx || options.contains(&idx),
+            Control::Typed | Control::Checkbox => it.idx == idx,
+        });
+        self.spec.operations.iter().any(|it| it.data == page.data && it.form() == Some(page.page))
+            && (self.event.is(&Gesture::Type) || self.event.is(&Gesture::Tap) && is_control)
+    }
+
+    /// Whether it may have pressed a control that changes data, though it is not the tap that the file has: it is a
+    /// double click, a click on what is around the control, or a key while the control may have the focus.
+    fn may_press(&self) -> bool {
+        let operations = self.spec.operations.iter().filter(|it| it.changes_data());
+        let mut patterns = operations.filter_map(|it| it.patterns().next_back()).chain(&self.spec.risky);
+        let is_reached = |hit: &Hit| match (&self.event.what, self.event.target) {
+            (What::Gesture(Gesture::Tap | Gesture::DoubleTap), Some(idx))
+                if self.before.has_flag(idx, Flags::VISIBLE) =>
+            {
+                self.before.subtree(idx).contains(&hit.idx) && !self.before.is_row(idx)
+                    || self.before.is_same_control(hit.idx, idx)
+            }
+            (What::Gesture(Gesture::Key(key)), target) => {
+                ["ENTER", "SPACE"].contains(&&**key) && target.is_none_or(|idx| idx == hit.idx)
+            }
+            _ => false,
+        };
+        self.spec.data.iter().any(Data::has_records)
+            && patterns.any(|it| {
+                it.gesture == Gesture::Tap && it.target.is_some_and(|sel| self.before.hits(sel).iter().any(is_reached))
+            })
+    }
+
+    /// One of the events by which an operation gets to its page.
+    fn leads_to_page(&self) -> bool {
+        self.spec.operations.iter().any(|operation| {
+            let is_it = |stage: &Stage| matches!(stage, Stage::Send { pattern, .. } if self.matches(pattern, &Values::default(), operation.data));
+            operation.stages[..operation.entry().unwrap_or(0)].iter().any(is_it)
+        })
     }
 
     /// The fields of a pattern that lie in rows of a list.
@@ -236,33 +336,52 @@ impl Turn<'_> {
         match operation.stages[..attempt.at].iter().find(is_again) {
             Some(Stage::Send { pattern, .. }) => self.note_typing(&mut attempt, pattern).then_some(attempt),
             // Another field of a form. Beside a list, it could as well be a filter, or take the focus from a row.
-            _ => self.before.listings.iter().all(Option::is_none).then_some(Attempt { has_typed: true, ..attempt }),
+            _ => {
+                (attempt.has_typed, attempt.values.has_strayed) = (true, true);
+                self.before.listings.iter().all(Option::is_none).then_some(attempt)
+            }
         }
     }
 
     /// Moves the attempts on.
     pub fn read(&self, attempts: &mut Vec<Attempt>) -> Meaning {
         let (spec, earlier) = (self.spec, std::mem::take(attempts));
+        let drafts: Vec<i32> = earlier.iter().filter(|it| it.is_draft(spec)).map(|it| it.first_seq).collect();
         let is_risky = self.matches_any(&spec.risky);
-        let is_gesture = matches!(self.event.what, What::Gesture(_));
+        let is_gesture = matches!(self.event.what, What::Gesture(_) | What::Hover);
         let is_harmless = !is_risky && (spec.are_others_harmless && is_gesture || self.matches_any(&spec.harmless));
         let (mut is_part, mut is_cancel, mut has_draft, mut is_draft_kept) = (false, false, false, false);
-        let mut done: Option<Attempt> = None;
+        let mut done: Vec<Attempt> = Vec::new();
         let begun = spec.operations.iter().enumerate().filter(|(_, operation)| {
             let mut patterns = operation.patterns();
-            patterns.any(|it| self.event.is(&it.gesture)) && is_enabled(spec, operation, self.model, self.before)
+            match operation.entry() {
+                Some(_) => self.before.page.is_some(),
+                None => {
+                    patterns.any(|it| self.event.is(&it.gesture))
+                        && is_enabled(spec, operation, self.model, self.before)
+                }
+            }
         });
-        let begun = begun.map(|(operation, _)| Attempt { operation, first_seq: self.seq, ..Attempt::default() });
+        let begun = begun.map(|(operation, it)| Attempt {
+            operation,
+            first_seq: self.seq,
+            at: it.entry().unwrap_or(0),
+            ..Attempt::default()
+        });
         for attempt in begun.chain(earlier) {
             let operation = &spec.operations[attempt.operation];
             let is_draft = attempt.has_typed && operation.changes_data();
             has_draft |= is_draft;
-            if attempt.at > 0 && self.matches_any(&operation.cancel) {
-                (is_cancel, is_draft_kept) = (true, is_draft_kept || is_draft);
+            // Operations that begin alike share what was typed, so any of them can account for it.
+            let (has_begun, has_text) = (attempt.first_seq < self.seq, attempt.has_typed);
+            let first_seq = attempt.first_seq;
+            let owns_draft = is_draft || has_text && drafts.contains(&first_seq);
+            if has_begun && self.matches_any(&operation.cancel) {
+                (is_cancel, is_draft_kept) = (true, is_draft_kept || owns_draft);
                 continue;
             }
             let Some(advanced) = self.advance(attempt.clone()) else {
-                let kept = if attempt.at > 0 { self.outlast(&attempt, is_harmless) } else { None };
+                let kept = if has_begun { self.outlast(&attempt, is_harmless) } else { None };
                 if let Some(kept) = kept.as_ref().filter(|_| self.event.is(&Gesture::Type)) {
                     is_part = true;
                     // One that began with this typing would take the last draft for the item's name.
@@ -272,16 +391,20 @@ impl Turn<'_> {
                 keep(attempts, kept);
                 continue;
             };
-            (is_part, is_draft_kept) = (true, is_draft_kept || is_draft);
+            (is_part, is_draft_kept) = (true, is_draft_kept || owns_draft);
             let mut ended = advanced.clone();
-            let rank =
-                |it: &Attempt| (spec.operations[it.operation].changes_data(), it.at, std::cmp::Reverse(it.operation));
             if self.run_up(&mut ended, self.after).is_none() || ended.at < operation.stages.len() {
                 keep(attempts, Some(advanced));
-            } else if done.as_ref().is_none_or(|other| rank(&ended) > rank(other)) {
-                done = Some(ended);
+            } else {
+                done.push(ended);
             }
         }
+        let rank = |it: &Attempt| {
+            let operation = &spec.operations[it.operation];
+            (Reverse((operation.changes_data(), operation.form().is_none(), it.at)), it.operation)
+        };
+        done.sort_by_key(rank);
+        let mut done = done.into_iter();
         let is_stray = || {
             let last = |it: &'_ Operation| {
                 it.patterns()
@@ -291,15 +414,19 @@ impl Turn<'_> {
             };
             spec.operations.iter().any(|operation| operation.changes_data() && last(operation))
         };
-        match done {
+        match done.next() {
             // Leaving a field can save it.
             _ if has_draft && !is_draft_kept => Meaning::Unmodelled("typed text was left in a field"),
             Some(done) if done.first_seq == self.seq && self.ends_an_edit() => {
                 Meaning::Unmodelled("a tap may only have ended an edit")
             }
-            Some(done) => Meaning::Completes(done),
-            None if is_part || is_cancel => Meaning::Harmless,
-            None if !is_risky && (is_harmless || self.is_idle()) && !is_stray() => Meaning::Harmless,
+            Some(first) => Meaning::Completes(Box::new(first), done.collect()),
+            None if is_part || is_cancel || !is_risky && (self.is_filling() || self.leads_to_page()) => {
+                Meaning::Harmless
+            }
+            None if !is_risky && (is_harmless || self.is_idle()) && !is_stray() && !self.may_press() => {
+                Meaning::Harmless
+            }
             None => Meaning::Unmodelled("an event that the file does not know came first"),
         }
     }

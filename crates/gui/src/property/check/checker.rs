@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::attempts::{Attempt, Meaning, Turn, Values};
 use super::model::{Model, Place};
+use super::records::{self, Records};
 use super::step::What;
 use super::suspicion::Suspicion;
 use super::verdict::{Cause, Check, Verdict, Violation};
-use super::{CheckedStep, Crash, Event, effect};
+use super::{CheckedStep, Crash, Event, effect, ties};
 use crate::property::names::{Awkward, is_tidy};
 use crate::property::spec::{Gesture, Kind, Operation};
 use crate::property::{Scene, Spec};
@@ -16,8 +17,11 @@ use crate::property::{Scene, Spec};
 pub(in crate::property) struct Checker {
     pub(super) spec: Arc<Spec>,
     pub model: Model,
+    pub(super) records: Records,
     pub(super) attempts: Vec<Attempt>,
     pub(super) pending: Option<Pending>,
+    /// Operations that ended with the pending one, and whose postconditions the next screen decides.
+    pub(super) companions: Vec<(Check, Attempt)>,
     /// Changes in containers that have not been open since, oldest first.
     pub(super) unseen: Vec<(Place, Check)>,
     pub(super) suspicion: Option<Suspicion>,
@@ -59,10 +63,11 @@ impl Checker {
         if event.what == What::Launch {
             return Ok(None);
         }
-        let turn = Turn { spec: &self.spec, model: &self.model, seq: 0, event, before: scene, after: scene };
+        let Checker { spec, model, records, .. } = self;
+        let turn = Turn { spec, model, records, seq: i32::MAX, event, before: scene, after: scene };
         match turn.read(&mut self.attempts.clone()) {
             Meaning::Harmless => Ok(None),
-            Meaning::Completes(attempt) => Ok(Some(attempt.operation)),
+            Meaning::Completes(attempt, _) => Ok(Some(attempt.operation)),
             Meaning::Unmodelled(why) => Err(why),
         }
     }
@@ -79,15 +84,17 @@ impl Checker {
         if let Some(before) = step.before.as_ref().filter(|_| step.is_after_loss || !self.has_begun) {
             self.begin(before, step.seq);
         }
-        let mut done = None;
+        let (mut done, mut others, mut is_stale) = (None, Vec::new(), false);
         match (&step.event.what, &step.before, &step.after) {
             (What::Launch | What::Stop, ..) => self.restart(step),
             (_, Some(before), after) => {
                 let (spec, model, after) = (&*self.spec, &self.model, after.as_ref().unwrap_or(before));
-                match (Turn { spec, model, seq: step.seq, event: &step.event, before, after }).read(&mut self.attempts)
-                {
+                let turn =
+                    Turn { spec, model, records: &self.records, seq: step.seq, event: &step.event, before, after };
+                is_stale = turn.matches_any(&spec.stale);
+                match turn.read(&mut self.attempts) {
                     Meaning::Harmless => {}
-                    Meaning::Completes(attempt) => done = Some(attempt),
+                    Meaning::Completes(attempt, rest) => (done, others) = (Some(*attempt), rest),
                     // The event may also be the first of an operation.
                     Meaning::Unmodelled(why) => {
                         let begun = self.attempts.extract_if(.., |it| it.first_seq == step.seq).collect();
@@ -98,19 +105,25 @@ impl Checker {
             }
             (_, None, _) => self.forget("a screen was not saved"),
         }
-        match (&step.crash, &step.after, done) {
-            (Some(crash), _, done) => self.crash(crash, done, step),
-            (None, Some(after), Some(done)) => self.perform(done, step, after),
-            (None, None, Some(done)) => {
+        if let Some(crash) = &step.crash {
+            // A web page may throw an exception as it opens, and still show its item.
+            let is_fatal = step.after.as_ref().is_none_or(|after| after.page.is_none());
+            self.crash(crash, done.as_ref(), step, is_fatal);
+            done.take_if(|_| is_fatal);
+        }
+        match (&step.after, done) {
+            (Some(after), Some(done)) => self.perform(done, others, step, after),
+            (None, Some(done)) => {
                 self.forget("a screen was not saved");
                 self.checks.push(Check {
                     verdict: Verdict::Unknown("a screen was not saved"),
                     ..self.check_of(&done, step.seq)
                 });
             }
-            (None, _, None) => {}
+            (_, None) => {}
         }
         if let Some(after) = &step.after {
+            self.records.follow(&self.spec, &self.model, step, after, is_stale);
             self.judge(after, step.seq);
         }
     }
@@ -125,6 +138,9 @@ impl Checker {
 
     fn clear_model(&mut self, why: &'static str) {
         self.model.clear();
+        self.records.forget(|_| true, &mut self.checks);
+        self.checks
+            .extend(self.companions.drain(..).map(|(check, _)| Check { verdict: Verdict::Unknown(why), ..check }));
         self.give_up_unseen(why);
     }
 
@@ -133,7 +149,8 @@ impl Checker {
     }
 
     pub(super) fn settle(&mut self, verdict: Verdict) {
-        self.checks.extend(self.pending.take().map(|pending| Check { verdict, ..pending.check }));
+        let pending = self.pending.take().filter(|pending| !self.records.follows(&pending.check));
+        self.checks.extend(pending.map(|pending| Check { verdict, ..pending.check }));
     }
 
     pub(super) fn close_suspicion(&mut self, has_come: bool) {
@@ -154,6 +171,7 @@ impl Checker {
             self.settle(Verdict::Unknown("the app was started again first"));
             self.give_up_unseen("the app was started again first");
             self.model.remove(|item| !spec.data[item.data].is_persistent);
+            self.records.forget(|data| !spec.data[data].is_persistent, &mut self.checks);
             self.model.whole.retain(|(data, ..)| spec.data[*data].is_persistent);
             self.model.gone.retain(|(data, ..)| spec.data[*data].is_persistent);
         }
@@ -186,12 +204,14 @@ impl Checker {
         }
     }
 
-    fn crash(&mut self, crash: &Crash, done: Option<Attempt>, step: &CheckedStep) {
+    fn crash(&mut self, crash: &Crash, done: Option<&Attempt>, step: &CheckedStep, is_fatal: bool) {
         let outside = if step.event.what == What::Launch { Cause::Restart } else { Cause::Other };
-        let attempt = done.as_ref().or(self.attempts.last());
+        let attempt = done.or(self.attempts.last());
         let check = attempt.map_or_else(|| Check::new(outside, None, step.seq), |it| self.check_of(it, step.seq));
-        self.pending.take_if(|pending| pending.check.seq == step.seq);
-        self.forget("the app crashed first");
+        if is_fatal {
+            self.pending.take_if(|pending| pending.check.seq == step.seq);
+            self.forget("the app crashed first");
+        }
         let scene = step.after.as_ref().map(|after| after.id.clone());
         self.checks.push(Check {
             scene,
@@ -200,10 +220,14 @@ impl Checker {
         });
     }
 
-    fn perform(&mut self, attempt: Attempt, step: &CheckedStep, after: &Scene) {
+    /// `others` ended with the same event.
+    fn perform(&mut self, mut attempt: Attempt, others: Vec<Attempt>, step: &CheckedStep, after: &Scene) {
         let spec = Arc::clone(&self.spec);
+        let ties::Tied { equals, companions } = ties::resolve(&spec, &mut attempt, others);
         let (operation, check) = (&spec.operations[attempt.operation], self.check_of(&attempt, step.seq));
-        let mut check = Check { scene: Some(after.id.clone()), ..check };
+        let mut check = Check { scene: Some(after.id.clone()), equals, ..check };
+        let (is_record, is_form) = (spec.data[operation.data].has_records(), operation.form().is_some());
+        let is_doubtful = is_form && records::may_be_refused(operation, &attempt.values, after);
         if operation.changes_data() {
             self.close_suspicion(false);
         }
@@ -223,16 +247,27 @@ impl Checker {
             Err("the query has stray white space")
         } else if !operation.changes_data() {
             Ok(None)
-        } else if may_be_refused(operation, after) {
+        } else if is_doubtful && attempt.values.new.as_deref() == Some("") && operation.kind == Kind::Create {
+            return self.checks.push(Check { verdict: Verdict::Unknown("the name is blank"), ..check });
+        } else if !is_form && may_be_refused(operation, after) {
             Err("its form stayed open")
         } else {
+            self.records.prepare(&spec, operation, &mut attempt.values, &mut self.model, &mut self.checks);
             effect::apply(&spec, operation, &attempt.values, &mut self.model)
         };
         match outcome {
-            Ok(place) => {
-                let is_done = place.is_some() || !operation.changes_data();
+            Ok(applied) => {
+                let is_done = applied.is_some() || !operation.changes_data();
                 check.model = Some(self.model.worded(&spec, operation.data));
-                let has_conditions = is_done && !(operation.expect.is_empty() && operation.absent.is_empty());
+                let has_conditions = is_done && !is_doubtful && operation.has_conditions();
+                for companion in companions.into_iter().filter(|_| is_done && !is_doubtful) {
+                    self.companions.push((self.check_of(&companion, step.seq), companion));
+                }
+                let place = applied.as_ref().map(|it| it.place);
+                if let Some(applied) = applied.filter(|_| is_record) {
+                    let edit = records::Edit { operation, values: &attempt.values, applied, is_doubtful };
+                    self.records.note(&spec, edit, &check, &mut self.model, &mut self.checks);
+                }
                 self.pending = Some(Pending { check, values: attempt.values, has_conditions, place });
             }
             Err(why) => {

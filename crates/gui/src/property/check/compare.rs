@@ -1,6 +1,6 @@
 //! Holds the rows of a screen against the model, and learns from them what the model did not know.
 
-use tracelode_core::trace::quoted;
+use tracelode_core::trace::{Assertion, quoted};
 
 use super::model::{Item, Model, Place, worded};
 use crate::property::Scene;
@@ -14,7 +14,7 @@ pub(in crate::property) enum Symptom {
     Extra,
     /// One item is missing and another is there.
     Replaced,
-    /// An item has other flags.
+    /// An item has other flags, or another value in a field.
     Altered,
     Count,
 }
@@ -29,6 +29,16 @@ pub(in crate::property) struct Mismatch {
     pub is_loss: bool,
     /// The first name that should not be there.
     pub stray: Option<Name>,
+    /// The field that has another value.
+    pub field: Option<usize>,
+    /// What the screen would pass if it agreed.
+    pub assertion: Option<Assertion>,
+}
+
+impl Mismatch {
+    pub(super) fn new(symptom: Symptom, expected: String, shown: String, assertion: Option<Assertion>) -> Self {
+        Mismatch { symptom, expected, shown, is_loss: false, stray: None, field: None, assertion }
+    }
 }
 
 /// A listing in the place where it is shown.
@@ -53,11 +63,13 @@ impl Sighting<'_> {
 
     /// Whether it would tell that this item is missing.
     pub fn owes(&self, name: &str, flags: Bits) -> bool {
-        let is_asked_for = self.query.map_or(!self.view().is_partial, |query| name.contains(query));
+        // The results of a search among records are judged by their fields.
+        let is_found = |query| name.contains(query) && !self.spec.data[self.data].has_records();
+        let is_asked_for = self.query.map_or(!self.view().is_partial, is_found);
         !self.listing.is_cut && is_asked_for && flags.implies(self.view().only)
     }
 
-    fn covers(&self, model: &Model, item: &Item) -> bool {
+    pub fn covers(&self, model: &Model, item: &Item) -> bool {
         item.data == self.data && model.is_in(item, self.place, self.view().is_deep)
     }
 
@@ -81,13 +93,20 @@ impl Sighting<'_> {
         let mut pairs = vec![None; self.listing.rows.len()];
         let mut is_free: Vec<bool> =
             items.iter().map(|item| self.covers(model, item) && item.flags.fits(only)).collect();
-        // Of two namesakes, one whose flags are known goes first.
-        for is_strict in [true, false] {
+        let data = &self.spec.data[self.data];
+        // Of two namesakes, one whose fields agree goes first, and then one whose flags are known.
+        let passes = [(true, true), (true, false), (false, true), (false, false)];
+        for (must_agree, is_strict) in passes.into_iter().take(if data.fields.is_empty() { 2 } else { passes.len() }) {
             let mut next = 0;
             for (row, pair) in self.listing.rows.iter().zip(&mut pairs).filter(|(_, pair)| pair.is_none()) {
                 let shown = only.with(row.flags);
                 let fits = |item: &Item| if is_strict { item.flags.implies(shown) } else { item.flags.fits(shown) };
-                let is_it = |&at: &usize| is_free[at] && row.name.as_ref() == Some(&items[at].name) && fits(&items[at]);
+                let is_it = |&at: &usize| {
+                    is_free[at]
+                        && row.name.as_ref() == Some(&items[at].name)
+                        && fits(&items[at])
+                        && (!must_agree || items[at].agrees(data, &row.fields))
+                };
                 // Rows mostly keep the order of the items.
                 *pair = (next..items.len()).chain(0..next).find(is_it);
                 if let Some(at) = *pair {
@@ -103,7 +122,7 @@ impl Sighting<'_> {
         let (pairs, rows) = (self.pair(model), &self.listing.rows);
         let mut is_shown = vec![false; model.items.len()];
         pairs.iter().flatten().for_each(|&at| is_shown[at] = true);
-        let is_owed = |item: &Item| self.covers(model, item) && self.owes(&item.name, item.flags);
+        let is_owed = |item: &Item| self.covers(model, item) && !item.is_doubtful && self.owes(&item.name, item.flags);
         let mut missing: Vec<&Item> = model
             .items
             .iter()
@@ -133,8 +152,20 @@ impl Sighting<'_> {
         };
         let is_unfiltered = self.is_full() && self.view().only.known == 0;
         let expected = model.items.iter().zip(&is_shown).filter(|(item, shown)| **shown || is_owed(item));
+        let listed = |name: &Name| rows.iter().filter(|row| row.name.as_ref() == Some(name)).count();
+        let assertion = match (symptom, missing.first(), extra.first()) {
+            (Symptom::Altered, Some(item), _) => {
+                let row =
+                    rows.iter().zip(&pairs).find(|(row, pair)| pair.is_none() && row.name.as_ref() == Some(&item.name));
+                row.map(|(row, _)| Assertion::Differs { widget: row.widgets.start })
+            }
+            (_, Some(item), _) => Some(self.has_rows(&item.name, listed(&item.name) + 1, None)),
+            (_, None, extra) => extra.map(|name| self.has_rows(name, 0, Some(listed(name) - 1))),
+        };
         Err(Mismatch {
             symptom,
+            field: None,
+            assertion,
             expected: worded(data, expected.map(|(item, _)| (Some(&item.name), item.flags))),
             shown: worded(data, rows.iter().map(|row| (row.name.as_ref(), row.flags))),
             stray: extra.first().copied().cloned(),
@@ -142,17 +173,24 @@ impl Sighting<'_> {
         })
     }
 
-    pub fn learn(&self, model: &mut Model, pairs: &[Option<usize>]) {
+    /// That the list has a name from `min` to `max` times.
+    pub fn has_rows(&self, name: &str, min: usize, max: Option<usize>) -> Assertion {
+        Assertion::Text { text: name.to_owned(), min, max, widget: self.listing.holder }
+    }
+
+    /// The rows that are new to the model get their pairs too.
+    pub fn learn(&self, model: &mut Model, pairs: &mut [Option<usize>]) {
         let (view, rows) = (self.view(), &self.listing.rows);
         for (Row { name, flags, .. }, pair) in rows.iter().zip(pairs) {
             let flags = view.only.with(*flags);
-            match (pair, name) {
+            match (*pair, name) {
                 (Some(at), _) => {
-                    let item = &mut model.items[*at];
-                    (item.flags, item.is_seen) = (item.flags.with(flags), true);
+                    let item = &mut model.items[at];
+                    (item.flags, item.is_seen, item.is_doubtful) = (item.flags.with(flags), true, false);
                 }
                 // A deep list does not say where an item is.
                 (None, Some(name)) if !view.is_deep => {
+                    *pair = Some(model.items.len());
                     model.add(self.data, name.clone(), flags, Some(self.place), true);
                 }
                 _ => {}
@@ -170,16 +208,15 @@ pub(super) fn compare_counts(spec: &Spec, nth: usize, model: &Model, scene: &Sce
     let data = &spec.data[nth];
     let Some(place) = model.place(data) else { return Ok(()) };
     for &(sel, only) in data.counts.iter().filter(|(_, only)| model.is_whole(nth, place, *only)) {
-        let Some((text, number)) = scene.hits(sel).first().and_then(|hit| Some((&hit.text, number_in(&hit.text)?)))
-        else {
+        let Some((hit, number)) = scene.hits(sel).first().and_then(|hit| Some((hit, number_in(&hit.text)?))) else {
             continue;
         };
         let items = model.items.iter().filter(|item| item.data == nth && item.place == Some(place));
         let (least, most) =
             (items.clone().filter(|it| it.flags.implies(only)).count(), items.filter(|it| it.flags.fits(only)).count());
         if !(least..=most).contains(&number) {
-            let (expected, shown) = (format!("a count of {least}"), quoted(text));
-            return Err(Mismatch { symptom: Symptom::Count, expected, shown, is_loss: false, stray: None });
+            let (expected, shown) = (format!("a count of {least}"), quoted(&hit.text));
+            return Err(Mismatch::new(Symptom::Count, expected, shown, Some(Assertion::Differs { widget: hit.idx })));
         }
     }
     Ok(())

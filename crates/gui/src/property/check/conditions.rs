@@ -1,6 +1,6 @@
 //! The postconditions that an operation spells out: `expect` and `absent`.
 
-use tracelode_core::trace::{Flags, quoted};
+use tracelode_core::trace::{Assertion, Flags, quoted};
 
 use super::attempts::Values;
 use super::compare::{Mismatch, Symptom};
@@ -28,7 +28,7 @@ pub(super) fn postconditions(
 ) -> Answer {
     // The field of a search shows the query whatever was found.
     let counts = |hit: &&Hit| operation.kind != Kind::Search || !scene.has_flag(hit.idx, Flags::EDITABLE);
-    let is_shown = |sel: Sel| values.hits(spec, sel, operation.data, model, scene).any(|hit| counts(&hit));
+    let first = |sel: Sel| values.hits(spec, sel, operation.data, model, scene).find(counts);
     let variable = |sel: Sel| spec.selectors[sel].variable.map(|(variable, _)| variable);
     let worded = |sel: Sel| match variable(sel).and_then(|it| Some((it, values.get(it)?))) {
         Some((variable, value)) => {
@@ -44,14 +44,15 @@ pub(super) fn postconditions(
     if !operation.expect.iter().chain(&operation.absent).all(has_value) {
         return Answer::Unknown("a name that it is checked by is not known");
     }
-    if let Some(&sel) = operation.absent.iter().find(|&&sel| is_shown(sel)) {
+    if let Some((sel, hit)) = operation.absent.iter().find_map(|&sel| Some((sel, first(sel)?))) {
         if variable(sel) == Some(Variable::Item) && (values.has_twin || values.item == values.new) {
             return Answer::Unknown("another item has the same name");
         }
         let (expected, shown) = (format!("no {}", worded(sel)), "one".to_owned());
-        return Answer::No(Mismatch { symptom: Symptom::Extra, expected, shown, is_loss: false, stray: None });
+        let assertion = Assertion::Text { text: hit.text.to_string(), min: 0, max: Some(0), widget: None };
+        return Answer::No(Mismatch::new(Symptom::Extra, expected, shown, (!hit.text.is_empty()).then_some(assertion)));
     }
-    let Some(&sel) = operation.expect.iter().find(|&&sel| !is_shown(sel)) else { return Answer::Yes };
+    let Some(&sel) = operation.expect.iter().find(|&&sel| first(sel).is_none()) else { return Answer::Yes };
     let others = scene.hits(sel);
     let is_scrolled = match others {
         [] => scene.scrollers().next().is_some(),
@@ -65,5 +66,8 @@ pub(super) fn postconditions(
     texts.dedup();
     texts.truncate(MAX_QUOTED);
     let shown = if texts.is_empty() { "no such widget".to_owned() } else { texts.join(", ") };
-    Answer::No(Mismatch { symptom: Symptom::Missing, expected: worded(sel), shown, is_loss: false, stray: None })
+    let widget = if let [only] = others { Some(only.idx) } else { None };
+    let assertion =
+        variable(sel).and_then(|it| values.get(it)).map(|it| Assertion::Contains { text: it.to_string(), widget });
+    Answer::No(Mismatch::new(Symptom::Missing, worded(sel), shown, assertion))
 }

@@ -8,15 +8,24 @@ use crate::property::spec::{Bits, Blank, Duplicates, Effect, Operation, Spec};
 /// The error says why the effect is not known.
 type Result<T> = std::result::Result<T, &'static str>;
 
-/// Where the operation did its work, unless it was rightly refused.
-pub(super) fn apply(spec: &Spec, operation: &Operation, values: &Values, model: &mut Model) -> Result<Option<Place>> {
+/// Where an operation did its work.
+pub(super) struct Applied {
+    pub place: Place,
+    /// The one item that it added, changed or removed.
+    pub id: Option<u32>,
+    /// That item as it was before.
+    pub old: Option<Item>,
+}
+
+/// `None` if it was rightly refused.
+pub(super) fn apply(spec: &Spec, operation: &Operation, values: &Values, model: &mut Model) -> Result<Option<Applied>> {
     let data = &spec.data[operation.data];
     let place = values.row.map(|(_, place, _)| place).or(model.place(data)).filter(|place| model.has(*place));
     let place = place.ok_or("it is not known which container is open")?;
     if let Some(only) = operation.all {
-        return change_all(operation, only, place, model).map(|()| Some(place));
+        return change_all(operation, only, place, model).map(|()| Some(Applied { place, id: None, old: None }));
     }
-    let is_naming = matches!(operation.effect, Effect::Add | Effect::Rename);
+    let is_naming = matches!(operation.effect, Effect::Add | Effect::Rename) || values.is_also_renamed;
     let new = is_naming.then(|| values.new.clone().ok_or("the new name is not known")).transpose()?;
     let effect = match operation.blank {
         _ if new.as_ref().is_none_or(|new| !new.is_empty()) => operation.effect,
@@ -43,8 +52,9 @@ pub(super) fn apply(spec: &Spec, operation: &Operation, values: &Values, model: 
             None => {}
         }
     }
+    let mut applied = Applied { place, id, old: subject.map(|at| model.items[at].clone()) };
     match (subject, new) {
-        (None, Some(new)) => add(spec, operation, new, place, model),
+        (None, Some(new)) => applied.id = Some(add(spec, operation, new, place, model)),
         (None, None) => {}
         (Some(at), new) => {
             let old = model.items[at].name.clone();
@@ -66,14 +76,15 @@ pub(super) fn apply(spec: &Spec, operation: &Operation, values: &Values, model: 
             )));
         }
     }
-    Ok(Some(place))
+    Ok(Some(applied))
 }
 
-fn add(spec: &Spec, operation: &Operation, name: Name, place: Place, model: &mut Model) {
+fn add(spec: &Spec, operation: &Operation, name: Name, place: Place, model: &mut Model) -> u32 {
     let all_flags = ((1u64 << spec.data[operation.data].flags.len()) - 1) as u32;
     let id = model.add(operation.data, name, Bits { known: all_flags, set: 0 }.with(operation.set), Some(place), false);
     let contents = spec.data.iter().enumerate().filter(|(_, data)| data.inside == Some(operation.data));
     model.whole.extend(contents.map(|(nth, _)| (nth, Place::In(id), Bits::default())));
+    id
 }
 
 fn change_flags(operation: &Operation, item: &mut Item) {
@@ -83,14 +94,23 @@ fn change_flags(operation: &Operation, item: &mut Item) {
 
 /// The position of the item that is acted on.
 fn subject(spec: &Spec, operation: &Operation, values: &Values, place: Place, model: &mut Model) -> Result<usize> {
+    if let Some(at) = values.id.and_then(|id| model.position(id)) {
+        return Ok(at);
+    }
     let name = values.item.as_ref().ok_or("none of its events named an item")?;
     let (flags, is_deep) = values.row.map_or((Bits::default(), false), |(flags, _, is_deep)| (flags, is_deep));
     let fits = |item: &Item| {
-        item.data == operation.data && item.name == *name && item.flags.fits(flags) && model.is_in(item, place, is_deep)
+        item.data == operation.data
+            && item.name == *name
+            && item.flags.fits(flags)
+            && model.is_in(item, place, is_deep)
+            && item.agrees(&spec.data[item.data], &values.shown)
     };
     let found: Vec<usize> = (0..model.items.len()).filter(|&at| fits(&model.items[at])).collect();
     let is_container = spec.data[operation.data].open.is_some();
-    let is_alike = |a: &Item, b: &Item| (a.flags, a.place) == (b.flags, b.place) && !is_container;
+    let is_alike = |a: &Item, b: &Item| {
+        (a.flags, a.place) == (b.flags, b.place) && !is_container && spec.data[a.data].fields.is_empty()
+    };
     match found[..] {
         [] if is_deep => Err("it is not known where the item is"),
         [] if model.is_whole(operation.data, place, flags) => Err("the item is not in the model"),

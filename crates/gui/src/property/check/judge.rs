@@ -6,6 +6,7 @@ use super::checker::{Checker, Pending};
 use super::compare::{Mismatch, Sighting, compare_counts};
 use super::conditions::{Answer, postconditions};
 use super::model::Place;
+use super::records::Wrong;
 use super::suspicion::{Source, Suspicion};
 use super::verdict::{Cause, Check, Verdict, Violation};
 use crate::property::spec::{Bits, Effect, Kind, Operation};
@@ -17,7 +18,7 @@ const MAX_WAITS: usize = 5;
 impl Checker {
     pub(super) fn judge(&mut self, scene: &Scene, seq: i32) {
         let spec = Arc::clone(&self.spec);
-        if self.is_suspended {
+        if self.is_suspended || self.records.is_stale() {
             return;
         }
         if !self.model.follow(&spec, scene) {
@@ -40,7 +41,10 @@ impl Checker {
             (pending.check.seq, pending.check.scene) = (seq, Some(scene.id.clone()));
         }
         self.put_aside(&spec, scene);
-        if let Some((mismatch, source)) = self.compare(&spec, scene).err().filter(|_| !is_loading).map(|it| *it) {
+        if !is_loading {
+            self.judge_companions(&spec, scene, seq);
+        }
+        if let Some((mismatch, source)) = self.compare(&spec, scene, seq).err().filter(|_| !is_loading).map(|it| *it) {
             self.suspect(&spec, mismatch, source, scene, seq);
         }
         let is_awaited = self.pending.is_some() || self.attempts.iter().any(|it| it.first_seq < seq || is_loading);
@@ -49,9 +53,23 @@ impl Checker {
             let pending = self.pending.take().map(|pending| pending.check);
             let check = pending.or_else(|| self.attempts.last().map(|attempt| self.check_of(attempt, seq)));
             let verdict = Verdict::Violated(Box::new(Violation::EndlessLoading));
+            check.iter().for_each(|check| self.records.drop_change(check));
             self.checks.extend(check.map(|check| Check { verdict, scene: Some(scene.id.clone()), ..check }));
             self.forget("the screen kept loading");
             self.is_suspended = true;
+        }
+    }
+
+    fn judge_companions(&mut self, spec: &Spec, scene: &Scene, seq: i32) {
+        for (check, attempt) in self.companions.drain(..) {
+            let check = Check { seq, scene: Some(scene.id.clone()), ..check };
+            self.checks.push(
+                match postconditions(spec, &spec.operations[attempt.operation], &attempt.values, &self.model, scene) {
+                    Answer::Yes => check,
+                    Answer::Unknown(why) => Check { verdict: Verdict::Unknown(why), ..check },
+                    Answer::No(mismatch) => check.violated_by(mismatch, scene, seq),
+                },
+            );
         }
     }
 
@@ -68,19 +86,21 @@ impl Checker {
         };
         let is_elsewhere = |pending: &mut Pending| {
             let places = pending.place.zip(pending.check.data.and_then(shown));
-            !pending.has_conditions && places.is_some_and(|(changed, shown)| changed != shown)
+            !pending.has_conditions
+                && !self.records.follows(&pending.check)
+                && places.is_some_and(|(changed, shown)| changed != shown)
         };
         let aside = self.pending.take_if(is_elsewhere);
         self.unseen.extend(aside.and_then(|pending| Some((pending.place?, pending.check))));
     }
 
     /// Settles what is pending, if the screen can tell.
-    fn compare(&mut self, spec: &Spec, scene: &Scene) -> Result<(), Box<(Mismatch, Source)>> {
+    fn compare(&mut self, spec: &Spec, scene: &Scene, seq: i32) -> Result<(), Box<(Mismatch, Source)>> {
         let operation = self.operation(spec);
         let search = operation.filter(|(_, operation)| operation.kind == Kind::Search).map(|(_, it)| it.data);
         let values = self.pending.as_ref().map(|pending| &pending.values);
         let query = values.and_then(|values| values.query.clone().or(values.item.clone()));
-        let mut verdict = None;
+        let (mut verdict, mut wrong) = (None, Vec::new());
         for (data, listing) in scene.listings.iter().enumerate() {
             let place = self.model.place(&spec.data[data]);
             let view = listing.as_ref().map(|it| it.view);
@@ -88,9 +108,14 @@ impl Checker {
             if let Some((listing, place)) = listing.as_ref().zip(place) {
                 let query = query.as_deref().filter(|query| search == Some(data) && !query.is_empty());
                 let sighting = Sighting { spec, data, listing, place, query };
-                let pairs = sighting.compare(&self.model).map_err(blame)?;
+                let mut pairs = sighting.compare(&self.model).map_err(blame)?;
                 if self.pending.as_ref().is_some_and(|pending| pending.check.data == Some(data)) {
-                    verdict = Some(self.confirmation(operation.map(|(_, it)| it), &sighting));
+                    verdict = Some(match operation.zip(self.pending.as_ref()) {
+                        Some(((_, operation), pending)) if query.is_some() && spec.data[data].has_records() => {
+                            self.records.judge_search(operation, &pending.values, &sighting, &self.model)
+                        }
+                        _ => self.confirmation(operation.map(|(_, it)| it), &sighting),
+                    });
                 }
                 if sighting.is_full() && !sighting.view().is_deep && scene.loading.is_none() {
                     let seen = self.unseen.extract_if(.., |(at, check)| (*at, check.data) == (place, Some(data)));
@@ -98,12 +123,18 @@ impl Checker {
                 }
                 // A list that is still loading has not all its rows.
                 if scene.loading.is_none() {
-                    sighting.learn(&mut self.model, &pairs);
+                    wrong.extend(self.records.read_rows(&sighting, &mut pairs, &mut self.model, scene, seq));
                 }
             }
             compare_counts(spec, data, &self.model, scene).map_err(blame)?;
         }
-        if let Some(((nth, operation), pending)) = operation.zip(self.pending.as_ref().filter(|it| it.has_conditions)) {
+        if scene.loading.is_none() {
+            wrong.extend(self.records.read_page(spec, &mut self.model, scene, seq));
+        }
+        let is_violated = matches!(verdict, Some(Verdict::Violated(_)));
+        if let Some(((nth, operation), pending)) =
+            operation.zip(self.pending.as_ref().filter(|it| it.has_conditions && !is_violated))
+        {
             verdict = match postconditions(spec, operation, &pending.values, &self.model, scene) {
                 Answer::Yes => Some(Verdict::Held),
                 Answer::Unknown(why) => verdict.filter(|_| operation.changes_data()).or(Some(Verdict::Unknown(why))),
@@ -113,10 +144,14 @@ impl Checker {
             };
         }
         let is_passing = operation.is_some_and(|(_, operation)| !operation.changes_data());
+        self.report(wrong, scene, seq);
+        // A change to a record is judged by the screens that show its item, however late they come.
+        let is_final = scene.loading.is_none() && (verdict.is_some() || scene.page.is_some());
+        self.pending.take_if(|pending| is_final && self.records.follows(&pending.check));
         match verdict.or(is_passing.then_some(Verdict::Unknown("the screen does not show the data"))) {
             // Nothing is absent from a screen that has not come yet.
             Some(Verdict::Held) if scene.loading.is_some() && scene.listings.iter().all(Option::is_none) => {}
-            Some(Verdict::Unknown(_)) if scene.loading.is_some() => {}
+            Some(Verdict::Unknown(_) | Verdict::Violated(_)) if scene.loading.is_some() => {}
             Some(verdict) => {
                 if let Some(check) = self.pending.as_mut().map(|it| &mut it.check).filter(|it| it.model.is_none()) {
                     check.model = check.data.map(|data| self.model.worded(spec, data));
@@ -126,6 +161,18 @@ impl Checker {
             None => {}
         }
         Ok(())
+    }
+
+    /// Blames each wrong record on the change that it was waiting for, or else on what is pending.
+    fn report(&mut self, wrong: Vec<Wrong>, scene: &Scene, seq: i32) {
+        for Wrong { data, item, mismatch, cause } in wrong {
+            let cause = cause.or_else(|| self.pending.take_if(|it| it.check.data == Some(data)).map(|it| it.check));
+            let check =
+                cause.unwrap_or_else(|| Check { item: Some(item), ..Check::new(Cause::Other, Some(data), seq) });
+            self.pending.take_if(|pending| pending.check.is_of_same_operation(&check));
+            self.records.drop_change(&check);
+            self.checks.push(check.violated_by(mismatch, scene, seq));
+        }
     }
 
     /// What a list that agrees with the model says of the pending operation.
@@ -166,6 +213,7 @@ impl Checker {
         let check = self.unseen_cause(spec, &source).or_else(|| Some(self.pending.take()?.check));
         self.settle(Verdict::Unknown("a violation came first"));
         let check = check.unwrap_or_else(|| Check::new(Cause::Other, None, seq));
+        self.records.drop_change(&check);
         let model = Some(self.model.worded(spec, data));
         let check = Check { seq, scene: Some(scene.id.clone()), data: Some(data), model, ..check };
         let (has_restarted, is_of_data) = (check.cause == Cause::Restart, matches!(source, Source::Data { .. }));

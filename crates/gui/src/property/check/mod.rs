@@ -4,6 +4,7 @@
 //! steps ──► run_checker ──► checker ──► checks
 //!                             │  ├─ attempts: which operation do these events make?
 //!                             │  └─ effect, compare: what does it do to the model, and does the screen agree?
+//!                             ├─ records: do a row or a page show the fields that an item was given?
 //!                             └─ suspicion: after a disagreement, which kind of bug is it?
 //! ```
 
@@ -14,11 +15,13 @@ mod conditions;
 mod effect;
 mod judge;
 mod model;
+mod records;
 mod run_checker;
 mod step;
 mod suspicion;
 #[cfg(test)]
 mod tests;
+mod ties;
 mod verdict;
 
 pub(super) use self::attempts::{Values, is_enabled};

@@ -3,6 +3,7 @@
 use tracelode_core::trace::quoted;
 
 use crate::property::Scene;
+use crate::property::field::Readings;
 use crate::property::names::Name;
 use crate::property::spec::{Bits, Data, Spec};
 
@@ -25,6 +26,39 @@ pub(super) struct Item {
     pub place: Option<Place>,
     /// Whether a screen has shown it since it last changed.
     pub is_seen: bool,
+    /// Whether the app may have refused to give an item this name.
+    pub is_doubtful: bool,
+    /// By the number of their field. Those past the end are not known.
+    pub cells: Vec<Cell>,
+}
+
+/// What is known of one field of an item.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cell {
+    pub value: Option<Name>,
+    /// The values that it had since a screen last showed it, where `None` is one that is not known.
+    pub former: Vec<Option<Name>>,
+    /// Whether the app may have refused to replace them.
+    pub is_doubtful: bool,
+}
+
+impl Item {
+    pub fn value(&self, field: usize) -> Option<&Name> {
+        self.cells.get(field)?.value.as_ref()
+    }
+
+    pub fn cell(&mut self, field: usize) -> &mut Cell {
+        self.cells.resize(self.cells.len().max(field + 1), Cell::default());
+        &mut self.cells[field]
+    }
+
+    /// Whether no field is known to differ from what is shown.
+    pub fn agrees(&self, data: &Data, shown: &Readings) -> bool {
+        let mut fields = data.fields.iter().zip(shown).enumerate();
+        fields.all(|(nth, (field, shown))| {
+            self.value(nth).zip(shown.as_ref()).is_none_or(|(own, it)| field.agrees(own, it))
+        })
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -55,12 +89,32 @@ impl Model {
     pub(super) fn add(&mut self, data: usize, name: Name, flags: Bits, place: Option<Place>, is_seen: bool) -> u32 {
         self.last_id += 1;
         self.gone.retain(|gone| (gone.0, Some(gone.1), &gone.2) != (data, place, &name));
-        self.items.push(Item { id: self.last_id, data, name, flags, place, is_seen });
+        self.items.push(Item {
+            id: self.last_id,
+            data,
+            name,
+            flags,
+            place,
+            is_seen,
+            is_doubtful: false,
+            cells: Vec::new(),
+        });
         self.last_id
     }
 
-    fn item(&self, id: u32) -> Option<&Item> {
-        self.items.binary_search_by_key(&id, |item| item.id).ok().map(|at| &self.items[at])
+    pub(super) fn position(&self, id: u32) -> Option<usize> {
+        self.items.binary_search_by_key(&id, |item| item.id).ok()
+    }
+
+    pub(super) fn item(&self, id: u32) -> Option<&Item> {
+        self.position(id).map(|at| &self.items[at])
+    }
+
+    /// Drops all that is known of one type.
+    pub(super) fn clear_type(&mut self, data: usize) {
+        self.remove(|item| item.data == data);
+        self.whole.retain(|whole| whole.0 != data);
+        self.gone.retain(|gone| gone.0 != data);
     }
 
     pub(super) fn has(&self, place: Place) -> bool {
@@ -69,6 +123,12 @@ impl Model {
 
     pub fn names(&self, data: usize) -> impl Iterator<Item = &Name> + Clone {
         self.items.iter().filter(move |item| item.data == data).map(|item| &item.name)
+    }
+
+    /// What a field of an item with this name is known to hold, unless that is nothing.
+    pub fn value(&self, data: usize, name: &str, field: usize) -> Option<&str> {
+        let item = self.items.iter().find(|item| item.data == data && *item.name == *name)?;
+        item.value(field).map(|value| &**value).filter(|value| !value.is_empty())
     }
 
     /// Where the items of a type are listed and created now.

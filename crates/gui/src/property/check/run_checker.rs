@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::step::What;
+use super::verdict::{Cause, Verdict};
 use super::{Check, CheckedStep, Checker};
 use crate::property::{Scene, Spec};
 
@@ -16,17 +17,21 @@ pub struct RunChecker {
     last: Option<CheckedStep>,
     /// How often the last event was sent before, to no effect.
     retries: usize,
+    /// The steps, in order, after which the screen went on changing.
+    slow_steps: Vec<i32>,
 }
 
 impl RunChecker {
     pub fn new(spec: Arc<Spec>) -> Self {
-        RunChecker { checker: Checker::new(spec), last: None, retries: 0 }
+        RunChecker { checker: Checker::new(spec), last: None, retries: 0, slow_steps: Vec::new() }
     }
 
     pub fn push(&mut self, step: CheckedStep) {
         if let Some(mut last) = self.last.take() {
             // A screen that moved on by itself was only slow.
             if !step.is_after_loss && step.before.is_some() {
+                let [first, later] = [&last.after, &step.before].map(|scene| scene.as_ref().map(|it| &it.id));
+                self.slow_steps.extend((first != later).then_some(last.seq));
                 last.after.clone_from(&step.before);
             }
             // Phones drop inputs, so one that did nothing may be sent again.
@@ -69,7 +74,16 @@ impl RunChecker {
 
     /// The checks that were decided since the last call.
     pub fn checks(&mut self) -> impl Iterator<Item = Check> {
-        self.checker.checks.drain(..)
+        self.checker.checks.drain(..).flat_map(|mut check| {
+            if self.slow_steps.binary_search(&check.seq).is_ok() {
+                check.unpin_assertion();
+            }
+            let equals =
+                std::mem::take(&mut check.equals).into_iter().filter(|_| matches!(check.verdict, Verdict::Held));
+            let equals: Vec<Check> =
+                equals.map(|nth| Check { cause: Cause::Operation(nth), ..check.clone() }).collect();
+            [check].into_iter().chain(equals)
+        })
     }
 }
 

@@ -36,6 +36,7 @@ pub(super) enum What {
     Gesture(Gesture),
     Launch,
     Stop,
+    Hover,
     /// Anything that a property file has no word for.
     Other,
 }
@@ -58,6 +59,7 @@ impl Event {
             "launch" | "stop" if detail.contains("pm clear") || detail.contains("uninstall") => What::Other,
             "launch" => What::Launch,
             "stop" => What::Stop,
+            "hover" => What::Hover,
             _ => What::Other,
         };
         Event { what, target, text: text.map(Box::from) }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tracelode_core::trace::{Flags, Layout};
+use tracelode_core::trace::{Assertion, Flags, Layout};
 
 use super::*;
 use crate::property::{Scene, Spec};
@@ -236,4 +236,48 @@ fn a_container_that_a_deep_list_has_twice_may_be_either() {
         checks_by(folders, "a #heading=Home", &steps).1.iter().filter(|check| check.violation().is_some()).count()
     };
     assert_eq!([violations("b b #query=b"), violations("b #query=b")], [0, 1]);
+}
+
+/// Two more updates that begin with the tap of `edit`, and a second `read` that begins with the press of `open`.
+const ALIKE: &str = r##"
+[[operations]]
+name = "annotate"
+kind = "update"
+effect = "none"
+events = [{ tap = "#title" }, { type = "#draft" }, { key = "ENTER" }]
+expect = '#heading "{new}"'
+[[operations]]
+name = "retitle"
+kind = "update"
+events = [{ tap = "#title" }, { type = "#edit" }, { key = "ENTER" }]
+[[operations]]
+name = "count"
+kind = "read"
+events = [{ hold = "#row" }]
+expect = "#count"
+"##;
+
+#[test]
+fn operations_that_begin_with_the_same_event_are_each_checked() {
+    let lines = |steps: &[(&str, &str)]| {
+        let (spec, checks) =
+            checks_by(&(SPEC.replace("{ type = \"#draft\" }, ", "{ type = \"#new\" }, ") + ALIKE), "a", steps);
+        Vec::from_iter(checks.iter().map(|check| check.line(&spec).to_string()))
+    };
+    // `edit` takes the text for one in another field of its form, and is then left behind.
+    let annotate = |after| [("tap title", "-"), ("type draft b", "- #draft=b"), ("enter", after)];
+    assert_eq!(lines(&annotate("- #heading=b")), ["0-2 annotate: held"]);
+    assert_eq!(lines(&annotate("- #heading=c")), ["0-2 annotate: wrong_behaviour"]);
+    let edit = [("tap title", "~a"), ("type edit b", "~b"), ("enter", "b")];
+    assert_eq!(lines(&edit), ["0-2 edit: held", "0-2 retitle: held"]);
+    assert_eq!(lines(&[("hold row", "- #heading=a")]), ["0-0 count: wrong_behaviour", "0-0 open: held"]);
+}
+
+#[test]
+fn a_violation_says_what_a_test_can_check() {
+    let assertion = |first, step| checks(first, &[step]).1[0].assertion().cloned();
+    let rows = |text: &str, min, max| Some(Assertion::Text { text: text.into(), min, max, widget: Some(5) });
+    assert_eq!(assertion("a b", ("tap delete 0", "a b c")), rows("a", 0, Some(0)));
+    assert_eq!(assertion("a b c", ("tap delete 0", "c")), rows("b", 1, None));
+    assert_eq!(assertion("a b", ("tap tick 0", "a b!")), Some(Assertion::Differs { widget: 6 }));
 }

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use tracelode_core::trace::{Digest, Id, quoted};
+use tracelode_core::trace::{Assertion, Digest, Id, quoted};
 
 use super::Crash;
 use super::compare::{Mismatch, Symptom};
-use crate::property::Spec;
 use crate::property::names::{Awkward, Name};
 use crate::property::spec::RESTART;
+use crate::property::{Scene, Spec};
 
 #[derive(Clone, Debug, Default)]
 pub struct Check {
@@ -26,6 +26,8 @@ pub struct Check {
     /// The items after the operation, in words.
     pub model: Option<String>,
     pub(in crate::property) verdict: Verdict,
+    /// Other operations with the same events and the same effect, which hold if this one does.
+    pub(super) equals: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -67,6 +69,11 @@ pub fn finding_id(app: &str, signature: Id) -> String {
 impl Check {
     pub(super) fn new(cause: Cause, data: Option<usize>, seq: i32) -> Self {
         Check { first_seq: seq, seq, cause, data, ..Check::default() }
+    }
+
+    /// Whether both are about the same performance of one operation.
+    pub(super) fn is_of_same_operation(&self, other: &Check) -> bool {
+        (self.cause, self.first_seq) == (other.cause, other.first_seq)
     }
 
     pub fn operation<'a>(&self, spec: &'a Spec) -> Option<&'a str> {
@@ -111,16 +118,54 @@ impl Check {
         })
     }
 
-    pub fn expected_and_shown(&self) -> Option<(&str, &str)> {
+    pub(in crate::property) fn mismatch(&self) -> Option<&Mismatch> {
         match self.violated()? {
-            Violation::Data(_, mismatch) => Some((&mismatch.expected, &mismatch.shown)),
+            Violation::Data(_, mismatch) => Some(mismatch),
             Violation::EndlessLoading | Violation::Crash(_) => None,
         }
+    }
+
+    pub fn expected_and_shown(&self) -> Option<(&str, &str)> {
+        self.mismatch().map(|mismatch| (mismatch.expected.as_str(), mismatch.shown.as_str()))
+    }
+
+    /// The field that has a wrong value.
+    pub fn field<'a>(&self, spec: &'a Spec) -> Option<&'a str> {
+        Some(&spec.data[self.data?].fields[self.mismatch()?.field?].name)
+    }
+
+    /// What a test can check on the screen that showed the violation.
+    pub fn assertion(&self) -> Option<&Assertion> {
+        self.mismatch()?.assertion.as_ref()
+    }
+
+    /// For a screen that came later than the one after its step, whose widgets an assertion cannot name.
+    pub(super) fn unpin_assertion(&mut self) {
+        if let Verdict::Violated(violation) = &mut self.verdict
+            && let Violation::Data(_, Mismatch { assertion, .. }) = &mut **violation
+        {
+            *assertion = match assertion.take() {
+                Some(Assertion::Text { text, min, max, .. }) => Some(Assertion::Text { text, min, max, widget: None }),
+                Some(Assertion::Contains { text, .. }) => Some(Assertion::Contains { text, widget: None }),
+                _ => None,
+            };
+        }
+    }
+
+    /// Ends it with a violation that this screen shows, and that no later one needs to explain.
+    pub(super) fn violated_by(self, mismatch: Mismatch, scene: &Scene, seq: i32) -> Check {
+        let consequence = if mismatch.is_loss { Consequence::DataLoss } else { Consequence::WrongBehaviour };
+        let verdict = Verdict::Violated(Box::new(Violation::Data(consequence, mismatch)));
+        Check { seq, scene: Some(scene.id.clone()), verdict, ..self }
     }
 
     /// The same for the violations that one bug is likely to cause. Their kinds may differ, by what the run did next.
     pub fn signature(&self, spec: &Spec) -> Option<Id> {
         let mut signature = Digest::default();
+        // Creates and updates mostly save a field by the same code.
+        if let Some(field) = self.field(spec) {
+            return Some(signature.text("field").text(field).text(self.data(spec)).finish());
+        }
         match self.violated()? {
             Violation::Crash(crash) => return Some(Id::of(&crash.stack_id)),
             Violation::EndlessLoading => signature.text("loading"),

@@ -1,11 +1,13 @@
 //! Chooses inputs that interleave a file's operations with random events, and checks the run as it goes.
 
+mod filling;
 mod task;
 
 use std::sync::Arc;
 
 use tracelode_core::trace::{Input, Layout};
 
+pub(super) use self::filling::WORD;
 use self::task::Task;
 use super::check::{Checker, is_enabled};
 use super::names::Name;
@@ -135,7 +137,7 @@ impl Fuzzer {
             let has_item = checker.model.names(operation.data).next().is_some();
             let favourite = self.last_item.clone().filter(|_| self.rng.chance(SAME_ITEM_CHANCE));
             let mut task = Task::new(nth, favourite);
-            if is_enabled(&spec, operation, &checker.model, scene)
+            if (task.skip_to_page(operation, scene) || is_enabled(&spec, operation, &checker.model, scene))
                 && (has_item || !operation.needs_item)
                 && let Some(first) = task.next(&spec, &checker.model, scene, &mut self.rng)
             {

@@ -2,12 +2,14 @@
 
 use tracelode_core::trace::{Direction, Flags, Input};
 
+use super::filling::{self, Part};
 use crate::explore::Rng;
 use crate::property::Scene;
 use crate::property::check::{Model, Values};
 use crate::property::names::{Awkward, Name, name, word};
+use crate::property::scene::ShownPage;
 use crate::property::selector::Variable;
-use crate::property::spec::{Gesture, Operation, Pattern, Spec, Stage, Typing};
+use crate::property::spec::{Gesture, Kind, Operation, Pattern, Spec, Stage, Typing};
 
 const AWKWARD_CHANCE: f64 = 0.4;
 /// Against the other awkward names, for an operation that can be refused: that is the likeliest way to a refusal.
@@ -27,6 +29,8 @@ pub(super) struct Task {
     has_begun: bool,
     has_corrected: bool,
     scrolls: usize,
+    /// What is still to be set in its form, once that is open.
+    unfilled: Option<Vec<Part>>,
 }
 
 /// What a task works with.
@@ -48,13 +52,47 @@ impl Task {
         self.values.new.clone().or_else(|| self.values.item.clone())
     }
 
+    /// Begins at the operation's page, if that is open already.
+    pub fn skip_to_page(&mut self, operation: &Operation, scene: &Scene) -> bool {
+        let open = scene.page.as_ref().filter(|it| it.data == operation.data).map(|it| it.page);
+        let is_open = |stage: &Stage| matches!(stage, Stage::Page { page, .. } if Some(*page) == open);
+        operation.stages.iter().position(is_open).map(|entry| self.at = entry).is_some()
+    }
+
+    /// The next input for its form, or `None` once that is filled.
+    fn fill(&mut self, page: &ShownPage, context: &mut TaskContext<'_>) -> Option<Input> {
+        let is_new = context.operation.kind == Kind::Create;
+        loop {
+            let input = match self.unfilled.get_or_insert_with(|| filling::plan(page, is_new, context.rng)).pop()? {
+                Part::Name => {
+                    let text = context.text(&Typing::Variable(Variable::New), None)?;
+                    self.values.set(Variable::New, name(&text));
+                    page.name.as_ref().map(|(idx, _)| Input::SetText(*idx, text))
+                }
+                Part::Field(nth) => {
+                    let data = &context.spec.data[page.data];
+                    page.fields[nth].as_ref().and_then(|shown| filling::input(data, nth, shown, context.rng))
+                }
+            };
+            let usable =
+                |input: &Input| if input.text().is_some() { Flags::ENABLED | Flags::EDITABLE } else { Flags::ENABLED };
+            if input.as_ref().is_some_and(|it| it.target().is_some_and(|idx| context.scene.has_flag(idx, usable(it)))) {
+                return input;
+            }
+        }
+    }
+
     /// After a refusal it types anew, once, as a user would.
     fn correct(&mut self, context: &TaskContext<'_>) {
         let TaskContext { spec, operation, model, scene, .. } = *context;
         let is_shown = |&sel: &usize| self.values.hits(spec, sel, operation.data, model, scene).next().is_some();
         if self.at == operation.stages.len() && !self.has_corrected && operation.refused.iter().any(is_shown) {
-            let types =
-                |stage: &Stage| matches!(stage, Stage::Send { pattern, .. } if pattern.gesture == Gesture::Type);
+            let types = |stage: &Stage| match stage {
+                Stage::Send { pattern, .. } => pattern.gesture == Gesture::Type,
+                Stage::Page { is_filled, .. } => *is_filled,
+                Stage::Read(..) => false,
+            };
+            self.unfilled = None;
             (self.at, self.has_corrected) = (operation.stages.iter().position(types).unwrap_or(self.at), true);
         }
     }
@@ -70,6 +108,15 @@ impl Task {
                 Stage::Read(sel, variable) => {
                     let text = self.values.hits(spec, *sel, operation.data, model, scene).next()?.text.clone();
                     self.values.set(*variable, text);
+                    self.at += 1;
+                    continue;
+                }
+                Stage::Page { page, is_filled } => {
+                    let shown = scene.page.as_ref().filter(|it| (it.data, it.page) == (operation.data, *page))?;
+                    if let Some(input) = is_filled.then(|| self.fill(shown, context)).flatten() {
+                        self.has_begun = true;
+                        return Some(input);
+                    }
                     self.at += 1;
                     continue;
                 }
@@ -144,9 +191,13 @@ impl TaskContext<'_> {
         Some(match typing {
             Typing::Given(text) => text.clone(),
             Typing::Anything => word,
+            Typing::Field(nth) => filling::text(&self.spec.data[self.operation.data], *nth, self.rng),
             Typing::Variable(Variable::Item | Variable::Any) => known?.to_owned(),
             Typing::Variable(Variable::Query) => {
-                let letters: Vec<char> = known.unwrap_or(&word).chars().collect();
+                let field = self.rng.pick(&self.operation.matches).copied().flatten();
+                let value =
+                    field.zip(known).and_then(|(field, item)| self.model.value(self.operation.data, item, field));
+                let letters: Vec<char> = value.or(known).unwrap_or(&word).chars().collect();
                 let start = self.rng.below(letters.len().div_ceil(2).max(1));
                 let piece = || letters.iter().skip(start).take(3).collect::<String>().trim().to_owned();
                 if self.rng.chance(0.5) { piece() } else { letters.iter().collect() }

@@ -78,7 +78,7 @@ fn read_rows(layout: &Layout, of_rows: &Selector, of_name: &Selector) -> Vec<Row
 }
 
 /// `#todo-list` and `#notes` hold a `todo` and a `note`.
-fn data_name(container: &str) -> String {
+pub(super) fn data_name(container: &str) -> String {
     let id = container.strip_prefix('#').and_then(|rest| rest.split(' ').next()).unwrap_or_default().to_lowercase();
     let is_telling =
         |word: &&str| word.len() > 2 && !["list", "view", "recycler", "listview", "recyclerview"].contains(word);

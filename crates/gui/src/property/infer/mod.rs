@@ -1,31 +1,32 @@
 //! Proposes properties from recorded runs: typed text that then stands in a list, a tap after which a row is gone.
 
+mod admin;
 mod episodes;
 mod lists;
 mod naming;
+mod support;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use tracelode_core::text::{count, thousands};
 use tracelode_core::trace::{Input, Layout};
 
 use self::episodes::episodes;
 use self::lists::{List, lists};
-use super::check::Verdict;
+pub use self::support::{Support, supports};
+use super::Spec;
 use super::draft::{self, Draft, unique_name};
 use super::spec::Kind;
-use super::{CheckedStep, Event, RunChecker, Scene, Spec};
 
 /// The ways of doing one thing to one list that are tried, the most frequent first.
 const MAX_WAYS: usize = 4;
-/// Below this share of its checks, an operation was more likely misread than the app is wrong.
-const MIN_HELD_SHARE: f64 = 0.7;
 
 /// The runs of one app.
 #[derive(Default)]
 pub struct Recorded {
     pub screens: Vec<Layout>,
+    /// For each screen, its route or activity.
+    pub routes: Vec<Option<String>>,
     pub runs: Vec<Vec<Sent>>,
 }
 
@@ -52,13 +53,6 @@ struct Way {
     expect: Option<String>,
 }
 
-#[derive(Default)]
-struct Support {
-    held: usize,
-    violated: usize,
-    runs: usize,
-}
-
 /// From demonstrations, in which one time is enough, and every event is meant.
 pub fn learn(recorded: &Recorded) -> Proposal {
     propose(recorded, true, 1, "Learnt from a demonstration.")
@@ -75,6 +69,9 @@ pub fn suggest(recorded: &Recorded, min_support: usize) -> Proposal {
 }
 
 fn propose(recorded: &Recorded, is_demonstration: bool, min_support: usize, heading: &str) -> Proposal {
+    if let Some(proposal) = admin::propose(recorded, min_support, heading) {
+        return proposal;
+    }
     let mut lists = lists(recorded);
     let mut times: BTreeMap<Way, usize> = BTreeMap::new();
     for nth in 0..lists.len() {
@@ -95,8 +92,7 @@ fn propose(recorded: &Recorded, is_demonstration: bool, min_support: usize, head
             };
             if !kept.iter().any(has_within) {
                 let support = support(recorded, &lists, way);
-                let is_steady = support.held as f64 >= MIN_HELD_SHARE * (support.held + support.violated) as f64;
-                kept.extend((support.held >= min_support && is_steady).then(|| (way.clone(), support)));
+                kept.extend(support.is_enough(min_support).then(|| (way.clone(), support)));
             }
         }
     }
@@ -110,28 +106,8 @@ fn propose(recorded: &Recorded, is_demonstration: bool, min_support: usize, head
 
 /// Checks the runs against a file that has only this operation.
 fn support(recorded: &Recorded, lists: &[List], way: &Way) -> Support {
-    let mut support = Support::default();
-    let Ok(spec) = Spec::parse(&write(lists, &[(way.clone(), Support::default())], "").0).map(Arc::new) else {
-        return support;
-    };
-    let scenes: Vec<Arc<Scene>> =
-        recorded.screens.iter().map(|layout| Arc::new(Scene::new(&spec, layout, ""))).collect();
-    for run in &recorded.runs {
-        let mut run_checker = RunChecker::new(Arc::clone(&spec));
-        for (seq, sent) in (0..).zip(run) {
-            let [before, after] = [sent.before, sent.after].map(|screen| Some(Arc::clone(&scenes[screen?])));
-            let event = sent.input.as_ref().map_or_else(|| Event::new("unknown", None, None, None), Event::of);
-            run_checker.push(CheckedStep { seq, event, before, after, is_after_loss: false, crash: None });
-        }
-        run_checker.finish();
-        let held = support.held;
-        for check in run_checker.checks().filter(|check| check.kind(&spec).is_some()) {
-            support.held += usize::from(matches!(check.verdict, Verdict::Held));
-            support.violated += usize::from(matches!(check.verdict, Verdict::Violated(_)));
-        }
-        support.runs += usize::from(support.held > held);
-    }
-    support
+    let spec = Spec::parse(&write(lists, &[(way.clone(), Support::default())], "").0);
+    spec.ok().and_then(|spec| supports(recorded, &Arc::new(spec)).pop()).unwrap_or_default()
 }
 
 fn write(lists: &[List], ways: &[(Way, Support)], heading: &str) -> (String, Vec<String>) {
@@ -144,12 +120,10 @@ fn write(lists: &[List], ways: &[(Way, Support)], heading: &str) -> (String, Vec
         draft.selectors("on", list.on.as_slice());
         draft.selectors("unless", &Vec::from_iter(list.unless.iter().cloned()));
     }
-    for (way, Support { held, violated, runs }) in ways {
+    for (way, support) in ways {
         let data = &lists[way.list].data;
         let plain = format!("{} {data}", if way.kind == Kind::Update { "rename" } else { way.kind.into_str() });
         let name = unique_name(&plain, " ", &mut names);
-        let support =
-            format!("held {} in {}, violated {}", count(held, "time"), count(runs, "run"), thousands(violated));
         draft.line("");
         draft.comment(&format!("Support: {support}."));
         draft.line("[[operations]]");

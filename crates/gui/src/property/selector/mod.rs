@@ -44,11 +44,19 @@ pub(super) struct Selector {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Part {
-    /// Whether it is directly inside the part before it.
-    is_child: bool,
+    link: Link,
     tests: Vec<Test>,
     /// Which of the siblings that pass the tests, from 0.
     nth: Option<usize>,
+}
+
+/// Where a part is, as seen from the part before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Link {
+    #[default]
+    Inside,
+    Child,
+    NextSibling,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -105,13 +113,20 @@ impl Part {
 /// Whether `idx` is where the path ends.
 fn ends_at(path: &[Part], layout: &Layout, idx: usize) -> bool {
     let upwards = |from: Option<usize>| std::iter::successors(from, |&at| layout.widgets()[at].parent);
-    // Each chain of direct children takes the innermost place that fits, which leaves most room for the rest.
+    // Each chain of direct children and siblings takes the innermost place that fits, which leaves most room for the rest.
     let (mut rest, mut from, mut reach) = (path, Some(idx), 1);
     while !rest.is_empty() {
-        let (outer, chain) = rest.split_at(rest.iter().rposition(|part| !part.is_child).unwrap_or(0));
+        let (outer, chain) = rest.split_at(rest.iter().rposition(|part| part.link == Link::Inside).unwrap_or(0));
         let top_of_chain = |end: usize| {
-            let mut places = upwards(Some(end));
-            chain.iter().rev().try_fold(end, |_, part| places.next().filter(|&at| part.matches(layout, at)))
+            let mut place = Some(end);
+            chain.iter().rev().try_fold(end, |_, part| {
+                let at = place.filter(|&at| part.matches(layout, at))?;
+                let parent = layout.widgets()[at].parent;
+                // The widget before it is the sibling before it, or lies in that.
+                let sibling = || upwards(at.checked_sub(1)).find(|&it| layout.widgets()[it].parent == parent);
+                place = if part.link == Link::NextSibling { sibling() } else { parent };
+                Some(at)
+            })
         };
         let Some(top) = upwards(from).take(reach).find_map(top_of_chain) else { return false };
         (rest, from, reach) = (outer, layout.widgets()[top].parent, usize::MAX);

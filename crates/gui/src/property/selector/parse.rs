@@ -5,7 +5,7 @@ use std::str::FromStr;
 use tracelode_core::text::suggestion;
 use tracelode_core::trace::Flags;
 
-use super::{Part, Selector, Test, Variable, Wording};
+use super::{Link, Part, Selector, Test, Variable, Wording};
 use crate::property::names::name;
 
 const MAX_BYTES: usize = 2000;
@@ -134,8 +134,8 @@ impl<'a> Parser<'a> {
         STATES.into_iter().find(|(name, _)| *name == word).map(|(_, test)| test).ok_or_else(unknown)
     }
 
-    fn part(&mut self, is_child: bool) -> Result<Part> {
-        let mut part = Part { is_child, ..Part::default() };
+    fn part(&mut self, link: Link) -> Result<Part> {
+        let mut part = Part { link, ..Part::default() };
         loop {
             let test = if self.eat('*') {
                 None
@@ -163,22 +163,21 @@ impl<'a> Parser<'a> {
                 part.nth = Some(self.position()?);
                 return if self.eat(']') { Ok(part) } else { Err(self.expected("`]`")) };
             }
-            if self.rest.is_empty() || self.rest.starts_with(['/', '>', '|', '@']) {
+            if self.rest.is_empty() || self.rest.starts_with(['/', '>', '+', '|', '@']) {
                 return Ok(part);
             }
         }
     }
 
     fn path(&mut self) -> Result<Vec<Part>> {
-        let mut path = vec![self.part(false)?];
+        let mut path = vec![self.part(Link::Inside)?];
         loop {
-            let is_child = self.eat('>');
-            if !is_child && !self.eat('/') {
-                return Ok(path);
-            } else if self.variable.is_some() {
+            let links = [('/', Link::Inside), ('>', Link::Child), ('+', Link::NextSibling)];
+            let Some((_, link)) = links.into_iter().find(|(sign, _)| self.eat(*sign)) else { return Ok(path) };
+            if self.variable.is_some() {
                 return Err("a variable can stand only in the last part".into());
             }
-            path.push(self.part(is_child)?);
+            path.push(self.part(link)?);
         }
     }
 }
@@ -197,7 +196,7 @@ impl FromStr for Selector {
         }
         let nth = if parser.eat('@') { Some(parser.position()?) } else { None };
         if !parser.rest.trim().is_empty() {
-            return Err(parser.expected("`/`, `>`, `|` or the end"));
+            return Err(parser.expected("`/`, `>`, `+`, `|` or the end"));
         }
         if parser.variable.is_some() && (paths.len() > 1 || nth.is_some()) {
             return Err("a selector with a variable can have no `|` and no `@`".into());

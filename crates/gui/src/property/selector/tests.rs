@@ -24,7 +24,7 @@ fn found(selector: &str) -> Vec<usize> {
 
 #[test]
 fn each_form_finds_its_widgets() {
-    let cases: [(&str, &[usize]); 15] = [
+    let cases: [(&str, &[usize]); 19] = [
         ("Row", &[2, 6]),
         ("android.widget.Button#add \"Add\"", &[10]),
         ("id=\"app:id/add\"", &[10]),
@@ -34,6 +34,10 @@ fn each_form_finds_its_widgets() {
         ("Frame > ListView / Check :checked", &[5]),
         ("#notes > * / #title", &[4, 7]),
         ("Row[2] / Check", &[8]),
+        ("Box + Check", &[5]),
+        ("#notes / Row + Row > Text + *", &[8]),
+        ("Row + Text", &[]),
+        ("#title \"Milk\" + *", &[]),
         ("#title @2", &[7]),
         ("~\"ilk\"", &[4, 7]),
         ("desc=\"Milk\"", &[]),

@@ -53,6 +53,7 @@ impl Spec {
         file.operations.iter().try_for_each(|operation| spec.add_operation(operation))?;
         spec.harmless = spec.patterns(&file.harmless)?;
         spec.risky = spec.patterns(&file.risky)?;
+        spec.stale = spec.patterns(&file.stale)?;
         spec.loading = spec.optional(file.loading.as_ref())?;
         Ok(spec)
     }

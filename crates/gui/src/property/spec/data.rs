@@ -5,6 +5,7 @@ use strum::VariantArray;
 use toml::Spanned;
 
 use super::compile::{Result, mistake, position};
+use super::fields::fields;
 use super::file::{self, FlagValues};
 use super::{Bits, Data, Duplicates, Spec, View};
 use crate::property::names::{Awkward, name};
@@ -42,6 +43,10 @@ impl Spec {
                     .iter()
                     .map(|(flag, it)| Ok((flag.clone(), self.selector(it)?)))
                     .collect::<Result<_>>()?,
+                fields: fields(given)?,
+                cells: self.cells(given)?,
+                pages: self.pages(given)?,
+                page_size: given.page_size.map(usize::from),
                 views: self.views(spanned, &flags)?,
                 counts: given.counts.iter().map(|it| count(self, it)).collect::<Result<_>>()?,
                 scrolls: given.scrolls,
@@ -79,7 +84,7 @@ impl Spec {
                 rows: self.selector(rows)?,
                 name: self.optional(given.name.as_ref().or(shared.and_then(|data| data.name.as_ref())))?,
                 only: bits(&given.only, flags)?,
-                is_partial: given.partial,
+                is_partial: given.partial || data.page_size.is_some(),
                 is_deep: given.deep,
             })
         };

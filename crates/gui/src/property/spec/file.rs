@@ -1,11 +1,13 @@
 //! A property file as it is written. `schemas/properties.schema.json` says what each key means.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Blank, Duplicates, Effect, Kind};
+use crate::property::field::FieldType;
 use crate::property::names::Awkward;
 use crate::property::selector::Variable;
 
@@ -27,6 +29,7 @@ pub(super) struct File {
     pub other_events: Option<OtherEvents>,
     pub harmless: Vec<Spanned<Event>>,
     pub risky: Vec<Spanned<Event>>,
+    pub stale: Vec<Spanned<Event>>,
     pub loading: Option<Text>,
     pub data: BTreeMap<String, Spanned<Data>>,
     pub operations: Vec<Spanned<Operation>>,
@@ -50,6 +53,11 @@ pub(super) struct Data {
     #[serde(default)]
     pub flags: BTreeMap<String, Text>,
     #[serde(default)]
+    pub fields: BTreeMap<String, Spanned<Field>>,
+    #[serde(default)]
+    pub pages: BTreeMap<String, Spanned<Page>>,
+    pub page_size: Option<NonZeroUsize>,
+    #[serde(default)]
     pub views: Vec<Spanned<View>>,
     #[serde(default)]
     pub counts: Vec<Count>,
@@ -59,6 +67,26 @@ pub(super) struct Data {
     pub inside: Option<Text>,
     pub open: Option<Text>,
     pub top: Option<Text>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Field {
+    #[serde(rename = "type")]
+    pub kind: FieldType,
+    pub row: Option<Text>,
+    pub shown_as: BTreeMap<String, String>,
+    pub examples: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Page {
+    pub on: Selectors,
+    pub unless: Selectors,
+    pub name: Option<Text>,
+    #[serde(default)]
+    pub fields: BTreeMap<String, Text>,
 }
 
 #[derive(Default, Deserialize)]
@@ -99,6 +127,10 @@ pub(super) struct Operation {
     pub set: FlagValues,
     pub toggle: Option<Text>,
     pub all: FlagValues,
+    pub matches: Option<Spanned<Vec<String>>>,
+    #[serde(default)]
+    pub narrows: bool,
+    pub exact: Option<bool>,
     pub blank: Option<Blank>,
     pub refused: Selectors,
     pub expect: Selectors,
@@ -117,6 +149,9 @@ pub(super) struct Event {
     pub type_in: Option<Text>,
     pub scroll: Option<Text>,
     pub read: Option<Text>,
+    pub page: Option<Text>,
+    pub fill: Option<Text>,
+    pub field: Option<Text>,
     pub key: Option<String>,
     #[serde(rename = "in")]
     pub key_in: Option<Text>,

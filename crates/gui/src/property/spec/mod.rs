@@ -3,6 +3,7 @@
 mod compile;
 mod data;
 mod events;
+mod fields;
 mod file;
 mod operations;
 #[cfg(test)]
@@ -11,11 +12,15 @@ mod tests;
 use serde::Deserialize;
 use tracelode_core::trace::Direction;
 
+use super::field::Field;
 use super::names::{Awkward, Name};
 use super::selector::{Selector, Variable};
 
 /// The name of the operation that every file has.
 pub(in crate::property) const RESTART: &str = "restart";
+
+/// Stands for an item's name among its fields.
+pub(in crate::property) const NAME: &str = "name";
 
 /// A place in [`Spec::selectors`].
 pub(super) type Sel = usize;
@@ -30,6 +35,8 @@ pub struct Spec {
     pub(super) are_others_harmless: bool,
     pub(super) harmless: Vec<Pattern>,
     pub(super) risky: Vec<Pattern>,
+    /// Events after which a screen may show old data.
+    pub(super) stale: Vec<Pattern>,
     pub(super) loading: Option<Sel>,
     /// The name of each operation that is switched off, and why.
     pub skipped: Vec<(String, String)>,
@@ -40,6 +47,12 @@ pub(super) struct Data {
     pub name: String,
     /// The name of each, and what a row has if it is set.
     pub flags: Vec<(String, Sel)>,
+    pub fields: Vec<Field>,
+    /// For each field, its widget in a row.
+    pub cells: Vec<Option<Sel>>,
+    pub pages: Vec<Page>,
+    /// The fewest rows that fill a page of the list.
+    pub page_size: Option<usize>,
     pub views: Vec<View>,
     pub counts: Vec<(Sel, Bits)>,
     /// Whether rows can be out of sight; `None` leaves that to the screen.
@@ -63,6 +76,17 @@ pub(super) struct View {
     pub only: Bits,
     pub is_partial: bool,
     pub is_deep: bool,
+}
+
+/// A screen that shows one item, such as its details or its form.
+#[derive(Debug)]
+pub(super) struct Page {
+    pub title: String,
+    pub on: Vec<Sel>,
+    pub unless: Vec<Sel>,
+    pub name: Option<Sel>,
+    /// For each field of the data type.
+    pub fields: Vec<Option<Sel>>,
 }
 
 /// Values of an item's flags, as far as they are known or asked for.
@@ -123,6 +147,12 @@ pub(super) struct Operation {
     pub toggle: u32,
     /// It acts on all items that have these flags, and not on one.
     pub all: Option<Bits>,
+    /// The fields that a search looks in, where `None` is the name. Empty if the file does not say.
+    pub matches: Vec<Option<usize>>,
+    /// Whether a search may find only what the list had, as under a filter.
+    pub narrows: bool,
+    /// Whether it finds nothing but what has the query in those fields.
+    pub is_exact: bool,
     pub blank: Option<Blank>,
     pub refused: Vec<Sel>,
     pub expect: Vec<Sel>,
@@ -132,8 +162,16 @@ pub(super) struct Operation {
 
 #[derive(Debug)]
 pub(super) enum Stage {
-    Send { pattern: Pattern, is_optional: bool },
+    Send {
+        pattern: Pattern,
+        is_optional: bool,
+    },
     Read(Sel, Variable),
+    /// The item's page is open. If it is filled, what it then holds is saved.
+    Page {
+        page: usize,
+        is_filled: bool,
+    },
 }
 
 /// The events of one gesture on the widgets of a selector.
@@ -160,6 +198,7 @@ pub(super) enum Typing {
     /// Any text is recognised, and `fuzz` types this one.
     Given(String),
     Variable(Variable),
+    Field(usize),
 }
 
 impl Spec {
@@ -204,9 +243,37 @@ impl Bits {
     }
 }
 
+impl Data {
+    /// Whether its items are followed one by one, and not only as a list of names.
+    pub fn has_records(&self) -> bool {
+        !self.fields.is_empty() || !self.pages.is_empty() || self.page_size.is_some()
+    }
+}
+
 impl Operation {
     pub fn changes_data(&self) -> bool {
-        self.effect != Effect::None || self.set.known | self.toggle != 0
+        self.effect != Effect::None || self.set.known | self.toggle != 0 || self.sets_fields()
+    }
+
+    fn sets_fields(&self) -> bool {
+        self.form().is_some() || self.patterns().any(|pattern| matches!(pattern.typing, Typing::Field(_)))
+    }
+
+    /// The page that it fills.
+    pub fn form(&self) -> Option<usize> {
+        self.stages.iter().find_map(|stage| match stage {
+            Stage::Page { page, is_filled: true } => Some(*page),
+            _ => None,
+        })
+    }
+
+    /// The stage from which it is recognised, if it has a page. The ones before only lead `fuzz` there.
+    pub fn entry(&self) -> Option<usize> {
+        self.stages.iter().position(|stage| matches!(stage, Stage::Page { .. }))
+    }
+
+    pub fn has_conditions(&self) -> bool {
+        !self.expect.is_empty() || !self.absent.is_empty()
     }
 
     /// Whether it changes one item that was there before.

@@ -4,7 +4,7 @@ use toml::Spanned;
 
 use super::compile::{Result, mistake, position};
 use super::data::bits;
-use super::{Effect, Gesture, Kind, Operation, Pattern, RESTART, Spec, Stage, Typing, file};
+use super::{Effect, Gesture, Kind, NAME, Operation, Pattern, RESTART, Spec, Stage, Typing, file};
 use crate::property::selector::Variable;
 
 fn variable_of(stage: &Stage) -> Option<Variable> {
@@ -12,7 +12,7 @@ fn variable_of(stage: &Stage) -> Option<Variable> {
         Stage::Read(_, variable) | Stage::Send { pattern: Pattern { typing: Typing::Variable(variable), .. }, .. } => {
             Some(*variable)
         }
-        Stage::Send { .. } => None,
+        Stage::Send { .. } | Stage::Page { .. } => None,
     }
 }
 
@@ -42,7 +42,8 @@ impl Spec {
         let mut variables = vec![Variable::Any];
         let is_on_row = has_rows && all.is_none() && !matches!(given.kind, Kind::Create | Kind::Search);
         variables.extend(is_on_row.then_some(Variable::Item));
-        let stages = self.stages(given, &mut variables)?;
+        let stages = self.stages(given, data, &mut variables)?;
+        let matches = self.matches(given, data)?;
         let has_new = variables.contains(&Variable::New);
         let mut operation = Operation {
             name: name.clone(),
@@ -62,6 +63,9 @@ impl Spec {
             set,
             toggle: toggle.map_or(0, |flag| 1 << flag),
             all,
+            matches,
+            narrows: given.narrows,
+            is_exact: given.exact.unwrap_or(given.matches.is_some()),
             blank: given.blank,
             refused: self.conditions(&given.refused, &variables)?,
             expect: self.conditions(&given.expect, &variables)?,
@@ -78,7 +82,22 @@ impl Spec {
         }
         let (is_naming, has_item) =
             (matches!(operation.effect, Effect::Add | Effect::Rename), variables.contains(&Variable::Item));
+        let pages = operation.stages.iter().filter(|stage| matches!(stage, Stage::Page { .. })).count();
+        let is_search = given.kind == Kind::Search && self.data[data].has_records();
         let gaps = [
+            (pages > 1, "only one event can be a `page` or a `fill`"),
+            (
+                operation.entry().is_some() && !matches!(operation.stages.last(), Some(Stage::Send { .. })),
+                "a `page` or a `fill` must be followed by an event that is sent to the app",
+            ),
+            (
+                operation.sets_fields() && (!matches!(given.kind, Kind::Create | Kind::Update) || all.is_some()),
+                "only a create or an update of one item can have a `fill` or a `field`",
+            ),
+            (
+                (given.matches.is_some() || given.narrows || given.exact.is_some()) && !is_search,
+                "`matches`, `exact` and `narrows` are only for a search, in a data type with `fields`, `pages` or `page_size`",
+            ),
             (operation.patterns().next().is_none(), "`events` needs an event that is sent to the app"),
             (is_naming && !has_new, "no event gives the new name; add a `type`, or a `read` with as = \"new\""),
             (is_naming && all.is_some(), "`all` cannot go with a new name"),
@@ -106,8 +125,14 @@ impl Spec {
         Ok(())
     }
 
+    fn matches(&self, given: &file::Operation, data: usize) -> Result<Vec<Option<usize>>> {
+        let Some(matches) = &given.matches else { return Ok(Vec::new()) };
+        let names = Vec::from_iter([NAME].into_iter().chain(self.data[data].fields.iter().map(|it| it.name.as_str())));
+        matches.get_ref().iter().map(|field| Ok(position(matches, "field", field, &names)?.checked_sub(1))).collect()
+    }
+
     /// Adds the variables that they give a value. Unless another event does, the first `type` gives the kind's own.
-    fn stages(&mut self, given: &file::Operation, variables: &mut Vec<Variable>) -> Result<Vec<Stage>> {
+    fn stages(&mut self, given: &file::Operation, data: usize, variables: &mut Vec<Variable>) -> Result<Vec<Stage>> {
         let events = given.events.get_ref();
         let named: Vec<Variable> = events.iter().filter_map(|event| event.get_ref().variable).collect();
         let mut implied = match given.kind {
@@ -115,15 +140,19 @@ impl Spec {
             Kind::Search if !named.contains(&Variable::Item) => Some(Variable::Query),
             _ => None,
         };
-        implied.take_if(|implied| named.contains(implied));
+        implied.take_if(|implied| named.contains(implied) || events.iter().any(|event| event.get_ref().fill.is_some()));
         let stage = |event| {
-            let mut stage = self.stage(event, variables)?;
+            let mut stage = self.stage(event, Some(data), variables)?;
             if let Stage::Send {
                 pattern: Pattern { gesture: Gesture::Type, typing: typing @ Typing::Anything, .. },
                 ..
             } = &mut stage
             {
                 *typing = implied.take().map_or(Typing::Anything, Typing::Variable);
+            }
+            if let Stage::Page { page, is_filled } = stage {
+                variables.extend((given.kind != Kind::Create).then_some(Variable::Item));
+                variables.extend((is_filled && self.data[data].pages[page].name.is_some()).then_some(Variable::New));
             }
             variables.extend(variable_of(&stage));
             Ok(stage)

@@ -21,6 +21,19 @@ fn a_mistake_points_at_its_line() {
         ("kind = 'delete'\nevents = [{ tap = '#a' }]\nexpect = '\"{new}\"'", "8:10: {new} has no value here"),
         ("kind = 'delete'\nevents = [{ tap = '#a' }]\nwhen = 3", "8:8: expected a selector, or a list of them"),
         ("kind = 'search'\nevents = [{ type = '#a', text = '{item}' }]", "write as = \"item\""),
+        ("kind = 'update'\nevents = [{ type = '#a', field = 'due' }]", "7:34: there is no field `due`"),
+        ("kind = 'update'\nevents = [{ fill = 'form' }, { tap = '#a' }]", "7:20: there is no page `form`"),
+        (
+            "kind = 'search'\nevents = [{ type = '#a' }]\nnarrows = true",
+            "only for a search, in a data type with `fields`",
+        ),
+        ("kind = 'read'\nevents = []\n[data.note.fields]\ndue = {}", "9:7: field `due`: nothing shows it"),
+        ("kind = 'read'\nevents = []\n[data.note.pages.form]\nname = '#a'", "page `form` needs `on`"),
+        ("kind = 'read'\nevents = []\n[data.note.fields]\nname = { row = '#a' }", "every item has a name already"),
+        (
+            "kind = 'delete'\nevents = [{ fill = 'form' }, { tap = '#a' }]\n[data.note.pages.form]\non = '#a'",
+            "only a create or an update of one item can have a `fill`",
+        ),
     ];
     for (rest, message) in cases {
         let error = Spec::parse(&format!("{HEAD}{rest}")).unwrap_err();

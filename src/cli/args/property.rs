@@ -31,7 +31,7 @@ pub(in crate::cli) enum PropertyCommand {
         /// The app [default: the only one]
         #[arg(long, value_name = "ID")]
         app: Option<String>,
-        /// How often an operation must have held
+        /// How often an operation must have held, or on admin pages have been performed
         #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
         min_support: u32,
         #[command(flatten)]

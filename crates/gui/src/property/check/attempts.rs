@@ -26,6 +26,8 @@ pub(in crate::property) struct Values {
     pub(super) row: Option<(Bits, Place, bool)>,
     /// Whether the screen that named the item had that name twice.
     pub(super) has_twin: bool,
+    /// The rows of that list with the item's name.
+    pub(super) namesakes: usize,
     /// The item whose page was open, and the fields that its row showed.
     pub(super) id: Option<u32>,
     pub(super) shown: Readings,
@@ -182,6 +184,7 @@ impl Turn<'_> {
             let view = &data.views[listing.view];
             values.item.clone_from(&row.name);
             values.shown.clone_from(&row.fields);
+            values.namesakes = listing.rows.iter().filter(|other| other.name == row.name).count();
             values.row = self.model.place(data).map(|place| (view.only.with(row.flags), place, view.is_deep));
         }
         let is_twice = |&sel: &Sel| {

@@ -112,7 +112,8 @@ fn subject(spec: &Spec, operation: &Operation, values: &Values, place: Place, mo
         (a.flags, a.place) == (b.flags, b.place) && !is_container && spec.data[a.data].fields.is_empty()
     };
     match found[..] {
-        [] if is_deep => Err("it is not known where the item is"),
+        // A deep list also has the items of containers that were never open.
+        _ if is_deep && found.len() < values.namesakes => Err("it is not known where the item is"),
         [] if model.is_whole(operation.data, place, flags) => Err("the item is not in the model"),
         [] => {
             model.add(operation.data, name.clone(), flags, Some(place), true);

@@ -236,6 +236,12 @@ fn a_container_that_a_deep_list_has_twice_may_be_either() {
         checks_by(folders, "a #heading=Home", &steps).1.iter().filter(|check| check.violation().is_some()).count()
     };
     assert_eq!([violations("b b #query=b"), violations("b #query=b")], [0, 1]);
+
+    // The one that is deleted may be in `a`, which was never open.
+    let deleting =
+        format!("{folders}\n[[operations]]\nname = 'delete'\nkind = 'delete'\nevents = [{{ tap = '#delete' }}]");
+    let steps = [("type query b", "b b #query=b"), ("tap delete 1", "a b #heading=Home")];
+    assert_eq!(checks_by(&deleting, "a b #heading=Home", &steps).1[0].verdict(), "unknown");
 }
 
 /// Two more updates that begin with the tap of `edit`, and a second `read` that begins with the press of `open`.

@@ -194,7 +194,8 @@ impl TaskContext<'_> {
             Typing::Field(nth) => filling::text(&self.spec.data[self.operation.data], *nth, self.rng),
             Typing::Variable(Variable::Item | Variable::Any) => known?.to_owned(),
             Typing::Variable(Variable::Query) => {
-                let field = self.rng.pick(&self.operation.matches).copied().flatten();
+                let matches = &self.operation.matches;
+                let field = if matches.is_empty() { None } else { matches[self.rng.below(matches.len())] };
                 let value =
                     field.zip(known).and_then(|(field, item)| self.model.value(self.operation.data, item, field));
                 let letters: Vec<char> = value.or(known).unwrap_or(&word).chars().collect();

@@ -64,7 +64,7 @@ fn is_placeholder(text: &str) -> bool {
 }
 
 /// What is left of a text that was cut short with an ellipsis.
-fn stump(text: &str) -> Option<&str> {
+pub(super) fn stump(text: &str) -> Option<&str> {
     text.strip_suffix('…').or_else(|| text.strip_suffix("...")).map(str::trim_end)
 }
 

@@ -32,12 +32,20 @@ pub(in crate::property) struct Mismatch {
     /// The field that has another value.
     pub field: Option<usize>,
     /// What the screen would pass if it agreed.
-    pub assertion: Option<Assertion>,
+    pub assertion: Option<Box<Assertion>>,
 }
 
 impl Mismatch {
     pub(super) fn new(symptom: Symptom, expected: String, shown: String, assertion: Option<Assertion>) -> Self {
-        Mismatch { symptom, expected, shown, is_loss: false, stray: None, field: None, assertion }
+        Mismatch {
+            symptom,
+            expected,
+            shown,
+            is_loss: false,
+            stray: None,
+            field: None,
+            assertion: assertion.map(Box::new),
+        }
     }
 }
 
@@ -165,7 +173,7 @@ impl Sighting<'_> {
         Err(Mismatch {
             symptom,
             field: None,
-            assertion,
+            assertion: assertion.map(Box::new),
             expected: worded(data, expected.map(|(item, _)| (Some(&item.name), item.flags))),
             shown: worded(data, rows.iter().map(|row| (row.name.as_ref(), row.flags))),
             stray: extra.first().copied().cloned(),

@@ -13,6 +13,7 @@ mod checker;
 mod compare;
 mod conditions;
 mod effect;
+mod forms;
 mod judge;
 mod model;
 mod records;

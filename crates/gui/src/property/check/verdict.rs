@@ -136,7 +136,7 @@ impl Check {
 
     /// What a test can check on the screen that showed the violation.
     pub fn assertion(&self) -> Option<&Assertion> {
-        self.mismatch()?.assertion.as_ref()
+        self.mismatch()?.assertion.as_deref()
     }
 
     /// For a screen that came later than the one after its step, whose widgets an assertion cannot name.
@@ -144,11 +144,12 @@ impl Check {
         if let Verdict::Violated(violation) = &mut self.verdict
             && let Violation::Data(_, Mismatch { assertion, .. }) = &mut **violation
         {
-            *assertion = match assertion.take() {
+            let unpinned = match assertion.take().map(|it| *it) {
                 Some(Assertion::Text { text, min, max, .. }) => Some(Assertion::Text { text, min, max, widget: None }),
                 Some(Assertion::Contains { text, .. }) => Some(Assertion::Contains { text, widget: None }),
                 _ => None,
             };
+            *assertion = unpinned.map(Box::new);
         }
     }
 

@@ -61,6 +61,8 @@ pub struct Fuzzer {
     planned: Option<Input>,
     is_planning: bool,
     has_done_own: bool,
+    /// Whether an operation has ended on this page. Another one would overwrite it before it is read back.
+    has_used_page: bool,
     steps: i32,
     waits: usize,
 }
@@ -83,6 +85,7 @@ impl Fuzzer {
             planned: None,
             is_planning: false,
             has_done_own: false,
+            has_used_page: false,
             steps: 0,
             waits: 0,
         }
@@ -110,6 +113,7 @@ impl Fuzzer {
         {
             return Some(next);
         }
+        self.has_used_page = scene.page.is_some() && (self.has_used_page || self.task.is_some());
         if let Some(task) = self.task.take() {
             self.has_done_own |= task.operation == self.own;
             self.last_item = task.subject().or(self.last_item.take());
@@ -137,7 +141,8 @@ impl Fuzzer {
             let has_item = checker.model.names(operation.data).next().is_some();
             let favourite = self.last_item.clone().filter(|_| self.rng.chance(SAME_ITEM_CHANCE));
             let mut task = Task::new(nth, favourite);
-            if (task.skip_to_page(operation, scene) || is_enabled(&spec, operation, &checker.model, scene))
+            if (!self.has_used_page && task.skip_to_page(operation, scene)
+                || is_enabled(&spec, operation, &checker.model, scene))
                 && (has_item || !operation.needs_item)
                 && let Some(first) = task.next(&spec, &checker.model, scene, &mut self.rng)
             {

@@ -7,6 +7,7 @@ use crate::property::check::attempts::Values;
 use crate::property::check::compare::{Mismatch, Sighting, Symptom};
 use crate::property::check::model::{Item, Model, worded};
 use crate::property::check::verdict::{Consequence, Verdict, Violation};
+use crate::property::field::stump;
 use crate::property::names::Name;
 use crate::property::scene::Row;
 use crate::property::spec::Operation;
@@ -19,6 +20,14 @@ fn has_query(row: &Row, fields: &[Option<usize>], query: &str) -> Option<bool> {
     };
     let is_found = fields.iter().filter_map(text).any(|text| text.to_lowercase().contains(&query.to_lowercase()));
     (is_found || fields.iter().all(|field| text(field).is_some())).then_some(is_found)
+}
+
+/// The stored text may have other white space than a screen shows, and no ellipsis.
+fn surely_has(text: &str, query: &str) -> bool {
+    match stump(text) {
+        None if query.contains(' ') => text == query,
+        stump => !query.contains(' ') && stump.unwrap_or(text).contains(query),
+    }
 }
 
 impl Records {
@@ -37,8 +46,8 @@ impl Records {
                 Some(nth) => item
                     .cells
                     .get(nth)
-                    .is_some_and(|it| !it.is_doubtful && it.value.as_ref().is_some_and(|it| it.contains(query))),
-                None => item.name.contains(query),
+                    .is_some_and(|it| !it.is_doubtful && it.value.as_ref().is_some_and(|it| surely_has(it, query))),
+                None => surely_has(&item.name, query),
             };
             sighting.covers(model, item)
                 && item.flags.implies(sighting.view().only)
@@ -67,4 +76,10 @@ impl Records {
         let mismatch = Mismatch::new(symptom, expected, shown, Some(assertion));
         Verdict::Violated(Box::new(Violation::Data(Consequence::WrongBehaviour, mismatch)))
     }
+}
+
+#[test]
+fn only_what_a_screen_shows_as_it_is_stored_must_be_found() {
+    let found = |text| ["Al", "Al Bo", "l B", "o..."].map(|query| surely_has(text, query));
+    assert_eq!([found("Al Bo"), found("Al Bo...")], [[true, true, false, false], [true, false, false, false]]);
 }

@@ -106,9 +106,9 @@ fn fuzz_finds_each_fault_and_blames_only_its_field_or_operation() {
     for (fault, blamed) in faults {
         let (spec, checks) = (spec(), fuzz(&spec(), fault, 6).0);
         let violations = checks.iter().filter(|check| check.violation().is_some());
-        let found = BTreeSet::from_iter(violations.map(|check| check.field(&spec).or(check.operation(&spec))));
+        let mut found = BTreeSet::from_iter(violations.map(|check| check.field(&spec).or(check.operation(&spec))));
         // A search may be the first to miss the new name.
-        let also = (fault == Fault::NameIsNotSaved).then_some(Some("search"));
-        assert_eq!(found, BTreeSet::from_iter([Some(blamed)].into_iter().chain(also)), "{fault:?}");
+        found.retain(|it| fault != Fault::NameIsNotSaved || *it != Some("search"));
+        assert_eq!(found, BTreeSet::from([Some(blamed)]), "{fault:?}");
     }
 }

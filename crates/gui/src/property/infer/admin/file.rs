@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::columns::Column;
 use super::operations::Operation;
-use super::records::{Column, Record};
+use super::records::Record;
 use crate::property::draft::{Draft, Event, key, list, literal, unique_name};
 use crate::property::field::FieldType;
 use crate::property::infer::support::Support;

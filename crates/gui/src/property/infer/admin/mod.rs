@@ -6,6 +6,7 @@
 //!                                         └── drops what the recorded runs contradict ◄─┘
 //! ```
 
+mod columns;
 mod file;
 mod implied;
 mod markers;

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use tracelode_core::trace::{Flags, Input, Layout, Region};
 use tracelode_core::words::{Meaning, Words};
 
-use super::records::{Column, Page, Record, Role};
+use super::columns::Column;
+use super::records::{Page, Record, Role};
 use super::site::{Site, Tap, commonest, is_class, meanings, row_around, rows_selector, shown, spread};
 use super::slots;
 use crate::property::draft::Event;

@@ -103,8 +103,10 @@ fn a_field_that_is_not_saved_is_named_beside_an_operation_with_the_same_tap() {
     assert_online_is_offline(&sandbox);
     let [finding] = &sandbox.rows("SELECT app, expected, got, assertion FROM findings")[..] else { panic!() };
     let [app, expected, got, assertion] = finding.split('|').collect::<Vec<_>>()[..] else { panic!("{finding}") };
-    assert!(app == "faulty" && expected.contains(" with `body` \"") && got.starts_with("`body` \""), "{finding}");
-    assert!(assertion.starts_with(r#"{"kind":"contains","text":"#), "{finding}");
+    assert!(app == "faulty" && expected.contains("`body`") && got.starts_with("`body` \""), "{finding}");
+    // No text can be looked for where the body should have been emptied.
+    let kind = if expected.ends_with("no `body`") { "differs" } else { "contains" };
+    assert_eq!(serde_json::from_str::<serde_json::Value>(assertion).unwrap()["kind"], kind, "{finding}");
 }
 
 #[test]

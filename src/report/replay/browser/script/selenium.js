@@ -27,6 +27,9 @@ function findAll(chain) {
   // Chromium gives no role to the rows of a table that it takes for layout, and another to some fields.
   const roleOf = (/** @type {any} */ element) => {
     if (element.matches("tr:not([role])")) return "row";
+    // It takes the browser long to compute a role.
+    const tags = "a, button, input, select, textarea, li, nav, main, article, dialog, h1, h2, h3, h4, h5, h6";
+    if (!element.matches(`[role], ${tags}`) || !element.checkVisibility()) return "";
     const isPicker = element.matches("input:is([type^=date], [type=time], [type=month], [type=week], [type=color])");
     return isPicker ? "textbox" : element.computedRole;
   };

@@ -135,9 +135,13 @@ class Locator:
         return found[0]
 
     def one(self) -> WebElement:
-        element = wait_for(f"expected one element for {self.chain}", self.only)
-        self.app.browser.execute_script("arguments[0].scrollIntoViewIfNeeded()", element)
-        return element
+        def in_view() -> WebElement:
+            element = self.only()
+            self.app.browser.execute_script("arguments[0].scrollIntoViewIfNeeded()", element)
+            return element
+
+        # The page may replace the element at any time.
+        return wait_for(f"expected one element for {self.chain}", in_view)
 
     def click(self, times: int = 1, hold: float = 0, button: int = 0, held: str = "", at: Sequence[int] = ()) -> None:
         element, actions = self.one(), self.app.actions()

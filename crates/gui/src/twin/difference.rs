@@ -1,6 +1,6 @@
 //! All that differs between two screens, whether it matters or not.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::{Flags, Id};
 
 use super::aim::share_most;
@@ -120,6 +120,7 @@ pub(super) fn compare(views: &Views, screens: [ScreenId; 2]) -> (Comparison, Vec
         }
     }
     settle_moves(views, &mut differences);
+    drop_false_moves(views, &shown, &mut differences);
     let [head, base] = [&a, &b].map(|marks| marks.iter().filter_map(|it| it.caption).collect());
     (Comparison { differences, is_apart: !share_most(&head, &base) }, alike)
 }
@@ -153,4 +154,24 @@ fn settle_moves(views: &Views, differences: &mut Vec<Difference>) {
         }
         true
     });
+}
+
+/// A whole list may have moved past something else, and then its rows still have their order.
+fn drop_false_moves(views: &Views, shown: &[Vec<Shown>; 2], differences: &mut Vec<Difference>) {
+    if differences.iter().all(|it| it.kind != Kind::Order) {
+        return;
+    }
+    let columns = shown.each_ref().map(|all| {
+        let mut columns: FxHashMap<Id, Id> = FxHashMap::default();
+        for item in all.iter().map(|&it| &views[it]) {
+            let column = columns.entry(item.slot).or_default();
+            *column = column.then(item.wording.0);
+        }
+        columns
+    });
+    let contents = columns.each_ref().map(|columns| FxHashSet::from_iter(columns.values()));
+    let is_in_order = |(side, item): (usize, Option<&Item>)| {
+        item.is_none_or(|it| contents[1 - side].contains(&columns[side][&it.slot]))
+    };
+    differences.retain(|it| it.kind != Kind::Order || !it.items(views).into_iter().enumerate().all(is_in_order));
 }

@@ -15,6 +15,7 @@ mod align;
 mod assertion;
 mod difference;
 mod finding;
+mod history;
 mod noise;
 mod parting;
 mod runs;

@@ -6,6 +6,7 @@ use tracelode_core::trace::{Id, Request};
 use super::agreement::{Agreement, STRONG, WEAK};
 use super::difference::{Comparison, Difference, Kind, compare};
 use super::finding::Place;
+use super::history::History;
 use super::noise::Noise;
 use super::runs::{Failure, Round, Step};
 use super::text::template;
@@ -46,16 +47,6 @@ pub(super) struct Parting<'a> {
     pub after: Vec<usize>,
     /// Whether it came again in the next round, if there was one that got so far.
     pub came_again: Option<bool>,
-}
-
-/// What the earlier partings of a run have left behind.
-#[derive(Default)]
-pub(super) struct History {
-    slots: FxHashSet<Id>,
-    /// Cells, by their slot and text.
-    data: FxHashSet<Id>,
-    /// The partings after which the builds have not been seen to agree again.
-    open: Vec<usize>,
 }
 
 pub(super) fn request_route(request: &Request) -> String {
@@ -184,7 +175,10 @@ impl<'a> Evidence<'a> {
 
         let (before, after) = in_step?;
         let later = round.settled(seq + 1).filter(|_| seq + 1 < round.steps().count());
-        if parting.differences.first().is_some_and(|first| self.is_fresh_value(first, round, seq)) {
+        let first = parting.differences.first();
+        if first.is_some_and(|first| history.has_data_of(views, first)) {
+            return None;
+        } else if first.is_some_and(|first| self.is_fresh_value(first, round, seq)) {
             parting.after.clear();
         } else if self.is_inherited(&parting.differences, before, history)
             || self.is_lag(&parting.differences, before, later)
@@ -216,14 +210,15 @@ impl<'a> Evidence<'a> {
     /// Whether differences only carry on those of earlier partings.
     fn is_inherited(&self, differences: &[Difference], before: [ScreenId; 2], history: &History) -> bool {
         let mut old = self.weighed(before);
-        old.retain(|(it, confidence)| {
-            *confidence >= STRONG && it.slots(self.views).any(|it| history.slots.contains(&it))
-        });
+        old.retain(|(it, confidence)| *confidence >= STRONG && history.has_slot_of(self.views, it));
         let slots = FxHashSet::from_iter(old.iter().flat_map(|(it, _)| it.slots(self.views)));
-        let is_old = |item: &Item| slots.contains(&item.slot) || history.data.contains(&item.slot.then(item.wording.0));
+        let is_old = |it: &Difference| {
+            it.slots(self.views).any(|slot| slots.contains(&slot))
+                || history.has_slot_of(self.views, it) && history.has_data_of(self.views, it)
+        };
         old.len() >= MIN_DIVERGED
             || !history.open.is_empty() && self.comparisons.get(&before).is_some_and(|it| it.is_apart)
-            || differences.iter().flat_map(|it| it.items(self.views)).flatten().any(is_old)
+            || differences.iter().any(is_old)
     }
 
     /// Whether the base has come to show something that the head does not, as opposed to catching up with it.
@@ -254,15 +249,11 @@ impl<'a> Evidence<'a> {
                 // What was inherited is passed on.
                 let inherited = round.before(seq).filter(|_| !history.open.is_empty());
                 let inherited = inherited.into_iter().flat_map(|before| self.new_differences(before, screens));
-                history.slots.extend(inherited.flat_map(|(it, _)| it.slots(self.views)));
+                inherited.filter(|it| it.1 >= STRONG).for_each(|(it, _)| history.add(self.views, &it));
             }
             let Some(parting) = parting else { continue };
             if parting.confidence >= STRONG && (parting.kind > Kind::Status || !parting.differences.is_empty()) {
-                for item in parting.differences.iter().flat_map(|it| it.items(self.views)).flatten() {
-                    history.slots.insert(item.slot);
-                    let is_record = item.role == Role::Cell && item.text.contains(char::is_alphabetic);
-                    history.data.extend(is_record.then(|| item.slot.then(item.wording.0)));
-                }
+                parting.differences.iter().for_each(|it| history.add(self.views, it));
                 history.open.push(found.len());
             }
             found.push(parting);

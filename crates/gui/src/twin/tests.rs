@@ -165,3 +165,18 @@ fn a_failure_counts_only_if_the_base_never_has_it() {
     assert_eq!(got(with(vec![thrown("a")], vec![lost(1)]), with(vec![thrown("b")], vec![lost(2)])), "");
     assert_eq!(got(run[0].clone(), with(vec![thrown("b")], vec![])), "");
 }
+
+#[test]
+fn a_record_that_has_differed_is_no_news_on_another_page() {
+    let card = |name: &str| format!("Card\nText \"Card\"\nText \"Help\"\nText #title \"{name}\"");
+    let run =
+        |name| [card("Bo"), list(&ALL, ""), list(&["Ann", name], "Text \"Saved\""), list(&["Ann"], ""), card(name)];
+    assert_eq!(told(&[[&run("Bo"), &run("Cy")]]).len(), 1);
+}
+
+#[test]
+fn a_list_that_has_moved_as_a_whole_is_in_no_other_order() {
+    let menu = " Menu\n  Text \"Cut\"\n  Text \"Copy\"\n  Text \"Paste\"\n  Text \"Undo\"\n";
+    let (above, below) = (list(&ALL, "").replace(" ListView", &format!("{menu} ListView")), list(&ALL, &menu[1..]));
+    assert_eq!(told(&[[&[list(&ALL, ""), above], &[list(&ALL, ""), below]]]), [""; 0]);
+}

@@ -17,6 +17,8 @@ pub(super) const WEAK: f64 = 0.1;
 pub(super) const STRONG: f64 = 0.25;
 /// Data that is missing from a place says less than a text that was seen to agree in that very place.
 const DATA_DISCOUNT: f64 = 0.6;
+/// On fewer screens than this, a caption cannot be told from a record.
+const MIN_FIXTURE_SCREENS: u32 = 3;
 
 #[derive(Default)]
 pub(super) struct Agreement {
@@ -79,9 +81,18 @@ impl Agreement {
         item.text.contains(char::is_alphanumeric) && self.shared.contains(&item.bare)
     }
 
+    /// Whether it is there most times that its slot is, as a caption is and a record is not.
+    fn is_fixture(&self, side: usize, item: &Item) -> bool {
+        let counts = |key| self.counts.get(&key).copied().unwrap_or_default();
+        let ([_, differed], in_slot) = (counts(text_key(side, item)), counts(slot_key(side, item)));
+        differed >= MIN_FIXTURE_SCREENS && 2 * differed > in_slot[0].max(in_slot[1])
+    }
+
     fn in_text(&self, side: usize, item: &Item) -> f64 {
         match self.rate(text_key(side, item)) {
-            0.0 if self.is_shared(item) => DATA_DISCOUNT * self.rate(slot_key(side, item)),
+            0.0 if self.is_shared(item) && !self.is_fixture(side, item) => {
+                DATA_DISCOUNT * self.rate(slot_key(side, item))
+            }
             rate => rate,
         }
     }

@@ -94,11 +94,12 @@ impl<'a> Evidence<'a> {
         let mut is_new = |key: &Id| left.get_mut(key).filter(|left| **left > 0).map(|left| *left -= 1).is_none();
         let mut new = self.weighed(after);
         new.retain(|(it, _)| it.keys(views).filter(&mut is_new).count() > 0);
-        // Of many differing cells, one that the other screen lacks altogether says most.
+        // A word says more than a number or a symbol, and a cell that the other screen lacks more than one that it has.
         let is_plain = |it: &Difference| {
             let text = &it.item(views).text;
-            matches!(it.kind, Kind::Rows | Kind::Order)
-                && (!text.contains(char::is_alphabetic) || after.iter().all(|&it| views.has(it, text)))
+            let is_row = matches!(it.kind, Kind::Rows | Kind::Order);
+            (is_row || it.kind == Kind::Text) && !text.contains(char::is_alphabetic)
+                || is_row && after.iter().all(|&it| views.has(it, text))
         };
         new.sort_by_cached_key(|(it, confidence)| (*confidence < STRONG, is_plain(it), it.kind, it.sides[0].is_some()));
         if new.first().is_some_and(|it| it.1 >= STRONG) {

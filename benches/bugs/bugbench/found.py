@@ -5,6 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from .catalog import Bug, load_bugs
 from .checks import views_of
@@ -13,14 +14,13 @@ from .releases import cache_folder
 from .server import serve
 from .tracelode import device_flags, query, tracelode
 
-# A finding may share a step with a bug by chance, so the one that shares the largest part of their steps counts.
-BEST_FINDING = """
+FINDINGS = """
 WITH shown AS (SELECT DISTINCT run_id, seq FROM ({check}))
 SELECT f.finding_id, f.rank, f.summary, count(s.seq) AS shared, count(*) AS steps
-FROM findings f JOIN occurrences o ON o.finding_id = f.finding_id LEFT JOIN shown s ON s.run_id = o.run_id AND s.seq = o.seq
+FROM findings f JOIN occurrences o ON o.finding_id = f.finding_id
+LEFT JOIN shown s ON s.run_id = o.run_id AND s.seq = o.seq
 WHERE f.rank <= 10 AND f.verdict = 'reproduced'
 GROUP BY f.finding_id, f.rank, f.summary HAVING count(s.seq) > 0
-ORDER BY CAST(count(s.seq) AS DOUBLE) / count(*) DESC, f.rank LIMIT 1
 """
 
 
@@ -39,23 +39,25 @@ def run_test(releases: tuple[str, ...], arguments: argparse.Namespace) -> None:
         server = servers.enter_context(serve(host, version))
         flags = ["--time", arguments.time, "--seed", str(arguments.seed), *device_flags(host, server)]
         for other in (servers.enter_context(serve(host, it)) for it in others):
-            flags += ["--against", other.url, *(["--against-reset", other.reset_command] if other.reset_command else [])]
+            flags += [
+                "--against",
+                other.url,
+                *(["--against-reset", other.reset_command] if other.reset_command else []),
+            ]
         output = tracelode(["test", server.url, *flags], folder, statuses=(0, 1))
     (folder / "output.txt").write_text(output, "utf-8")
     print(f"{folder.name}: {output.splitlines()[0]}", flush=True)
 
 
-def is_found(bug: Bug, folder: Path) -> bool:
-    if bug.check is None or not (folder / "output.txt").exists():
-        print(f"{bug.id}: {'has no check' if bug.check is None else 'was not tested'}")
-        return False
-    rows = query(views_of(bug.host) + BEST_FINDING.format(check=bug.check), folder)
-    for row in rows:
-        print(f"{bug.id}: {row['finding_id']}, rank {row['rank']}, on {row['shared']} of its {row['steps']} steps")
-        print(f"    {row['summary']}")
-    if not rows:
-        print(f"{bug.id}: not found")
-    return bool(rows)
+def match(bugs: list[Bug], folder: Path) -> dict[str, dict[str, Any]]:
+    """The finding for each bug that has one. Two bugs can show on one step, so a finding counts only for its best."""
+    checks = [(bug.id, views_of(bug.host) + FINDINGS.format(check=bug.check)) for bug in bugs if bug.check]
+    pairs = [(bug_id, row) for bug_id, sql in checks for row in query(sql, folder)]
+    matched: dict[str, dict[str, Any]] = {}
+    for bug_id, row in sorted(pairs, key=lambda pair: (-pair[1]["shared"] / pair[1]["steps"], pair[1]["rank"])):
+        if all(row["finding_id"] != other["finding_id"] for other in matched.values()):
+            matched.setdefault(bug_id, row)
+    return matched
 
 
 def find(arguments: argparse.Namespace) -> None:
@@ -65,12 +67,24 @@ def find(arguments: argparse.Namespace) -> None:
     bugs = [bug for bug in load_bugs() if is_named(bug)]
     if not bugs:
         raise BenchError(f"no bug is in {', '.join(arguments.hosts)}")
+    tests = sorted({releases_of(bug, arguments.against) for bug in bugs})
     if not arguments.kept:
         with ThreadPoolExecutor(arguments.jobs) as pool:
-            tests = sorted({releases_of(bug, arguments.against) for bug in bugs})
             for test in [pool.submit(run_test, releases, arguments) for releases in tests]:
                 test.result()
-    found = sum(is_found(bug, arguments.out.resolve() / "@".join(releases_of(bug, arguments.against))) for bug in bugs)
+    found = 0
+    for releases in tests:
+        folder = arguments.out.resolve() / "@".join(releases)
+        own = [bug for bug in bugs if releases_of(bug, arguments.against) == releases]
+        is_tested = (folder / "output.txt").exists()
+        matched = match(own, folder) if is_tested else {}
+        found += len(matched)
+        for bug in own:
+            if row := matched.get(bug.id):
+                print(f"{bug.id}: {row['finding_id']}, rank {row['rank']}, on {row['shared']} of {row['steps']} steps")
+                print(f"    {row['summary']}")
+            else:
+                print(f"{bug.id}: {'not found' if is_tested else 'not tested'}")
     print(f"\nFound {found} of {len(bugs)} bugs ({found / len(bugs):.0%}).")
 
 
@@ -80,6 +94,8 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
     command.add_argument("--time", default="5m", help="the budget for each test; default: %(default)s")
     command.add_argument("--jobs", type=int, default=1, metavar="N", help="run this many tests at once")
     command.add_argument("--seed", type=int, default=0, metavar="N", help="the explorer's seed")
-    command.add_argument("--out", type=Path, default=cache_folder() / "tests", metavar="DIR", help="default: %(default)s")
+    command.add_argument(
+        "--out", type=Path, default=cache_folder() / "tests", metavar="DIR", help="default: %(default)s"
+    )
     command.add_argument("--kept", action="store_true", help="only score the tests that are in that folder")
     command.set_defaults(run=find)

@@ -6,17 +6,19 @@ use tracelode_core::trace::{Assertion, Digest};
 pub struct Law {
     /// As in `law_checks.law`.
     pub name: &'static str,
+    /// A failure in a few words, which follow the name of the step.
+    pub symptom: &'static str,
     /// Whether some sound apps do otherwise. A failure then counts only in an app that is seen to keep the law.
     pub is_convention: bool,
 }
 
 impl Law {
-    pub(crate) const fn strict(name: &'static str) -> Self {
-        Law { name, is_convention: false }
+    pub(crate) const fn strict(name: &'static str, symptom: &'static str) -> Self {
+        Law { name, symptom, is_convention: false }
     }
 
-    pub(crate) const fn convention(name: &'static str) -> Self {
-        Law { name, is_convention: true }
+    pub(crate) const fn convention(name: &'static str, symptom: &'static str) -> Self {
+        Law { name, symptom, is_convention: true }
     }
 }
 

@@ -138,6 +138,7 @@ fn emit(group: &mut Group<'_>, app: &str, run_id: &str, check: &Check) -> Result
     group.emit(row! {
         app: app, run_id: run_id, seq: check.seq, law: check.law.name, is_convention: check.law.is_convention,
         site: &check.site, finding_id: &check.finding_id(app), held: failure.is_none(),
-        expected: failure.map(|it| it.expected.as_str()), got: failure.map(|it| it.got.as_str()), assertion: &assertion,
+        symptom: failure.map(|_| check.law.symptom), expected: failure.map(|it| it.expected.as_str()),
+        got: failure.map(|it| it.got.as_str()), assertion: &assertion,
     })
 }

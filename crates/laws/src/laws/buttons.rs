@@ -12,7 +12,7 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
 use crate::view::View;
 
-static DIFFER: Law = Law::convention("buttons_differ");
+static DIFFER: Law = Law::convention("buttons_differ", "two buttons do the same");
 
 #[derive(Default)]
 pub(super) struct Buttons {

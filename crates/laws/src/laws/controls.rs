@@ -13,9 +13,9 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
 use crate::view::{View, plain};
 
-static STEPS: Law = Law::strict("steps_on");
-static COMMAND: Law = Law::strict("command_works");
-static STAYS: Law = Law::strict("control_stays");
+static STEPS: Law = Law::strict("steps_on", "it stops working");
+static COMMAND: Law = Law::strict("command_works", "the command does nothing");
+static STAYS: Law = Law::strict("control_stays", "a button vanishes");
 
 #[derive(Default)]
 pub(super) struct Controls {

@@ -12,10 +12,10 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
 use crate::view::{Count, List, View};
 
-static RANGE: Law = Law::strict("range");
-static COUNT: Law = Law::strict("count");
-static LIST_COUNT: Law = Law::convention("list_count");
-static TOTAL: Law = Law::convention("total");
+static RANGE: Law = Law::strict("range", "the page is outside the list");
+static COUNT: Law = Law::strict("count", "the count does not agree with the rows");
+static LIST_COUNT: Law = Law::convention("list_count", "the count does not agree with the rows");
+static TOTAL: Law = Law::convention("total", "the total does not agree with the rows");
 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let (before, view) = (&trail.now().before, &trail.now().after);

@@ -11,9 +11,9 @@ use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
 
-static SEARCH: Law = Law::strict("search_survives");
-static DELETION: Law = Law::strict("place_survives");
-static FOLD: Law = Law::strict("fold_survives");
+static SEARCH: Law = Law::strict("search_survives", "the search is lost");
+static DELETION: Law = Law::strict("place_survives", "the search, order or page is lost");
+static FOLD: Law = Law::strict("fold_survives", "a folded group opens again");
 
 #[derive(Default)]
 pub(super) struct Detour {

@@ -13,7 +13,7 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
 use crate::view::{List, View, collapsed};
 
-static DISTINCT: Law = Law::strict("distinct");
+static DISTINCT: Law = Law::strict("distinct", "an item is listed more than once");
 
 #[derive(Default)]
 pub(super) struct Distinct {

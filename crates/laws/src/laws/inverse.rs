@@ -12,9 +12,9 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
 use crate::view::{Value, View, collapsed};
 
-static STEP_BACK: Law = Law::convention("step_back");
-static TOGGLE: Law = Law::convention("toggle_back");
-static UNDO: Law = Law::convention("undo");
+static STEP_BACK: Law = Law::convention("step_back", "it does not lead back");
+static TOGGLE: Law = Law::convention("toggle_back", "switching back does not restore the rows");
+static UNDO: Law = Law::convention("undo", "the undo does not restore the rows");
 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let (first, second) = (trail.ago(1)?, trail.now());

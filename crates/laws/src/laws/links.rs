@@ -11,8 +11,8 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
 use crate::view::View;
 
-static LINK: Law = Law::strict("link_count");
-static FACET: Law = Law::convention("facet_count");
+static LINK: Law = Law::strict("link_count", "it does not lead to the rows that it promises");
+static FACET: Law = Law::convention("facet_count", "it does not lead to the rows that it counts");
 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let turn = Some(trail.now()).filter(|turn| turn.act == Act::Click && turn.has_effect())?;

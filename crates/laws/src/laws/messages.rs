@@ -12,8 +12,8 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
 use crate::view::{View, collapsed};
 
-static EMPTY: Law = Law::convention("empty_message_goes");
-static ERROR: Law = Law::convention("error_goes");
+static EMPTY: Law = Law::convention("empty_message_goes", "the message of an empty table stays");
+static ERROR: Law = Law::convention("error_goes", "an old error stays");
 
 #[derive(Default)]
 pub(super) struct Messages {

@@ -9,7 +9,7 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
 use crate::view::View;
 
-static NUMBERING: Law = Law::strict("numbering");
+static NUMBERING: Law = Law::strict("numbering", "the rows are numbered out of order");
 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let turn = Some(trail.now()).filter(|turn| turn.has_stayed() && turn.has_effect())?;

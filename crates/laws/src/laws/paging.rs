@@ -9,7 +9,7 @@ use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
 
-static PAGES: Law = Law::strict("pages");
+static PAGES: Law = Law::strict("pages", "pages overlap or skip");
 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let turn = Some(trail.now()).filter(|turn| matches!(turn.act, Act::Next | Act::Previous | Act::Page))?;

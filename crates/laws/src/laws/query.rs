@@ -10,8 +10,8 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::{Entry, Trail};
 use crate::view::Value;
 
-static APPLIES: Law = Law::strict("query_applies");
-static WHOLE: Law = Law::strict("query_whole");
+static APPLIES: Law = Law::strict("query_applies", "the query falls back to the old one");
+static WHOLE: Law = Law::strict("query_whole", "the query is cut short");
 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let turn = Some(trail.now()).filter(|turn| turn.act == Act::Submit && turn.has_stayed() && turn.has_effect())?;

@@ -10,7 +10,7 @@ use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
 
-static SAME_PAGE: Law = Law::convention("same_page");
+static SAME_PAGE: Law = Law::convention("same_page", "a page has other rows than before");
 
 #[derive(Default)]
 pub(super) struct Revisit {

@@ -13,9 +13,9 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
 use crate::view::{List, Row, View};
 
-static FILTERS: Law = Law::convention("search_filters");
-static FINDS: Law = Law::strict("search_finds");
-static CLEARS: Law = Law::strict("search_clears");
+static FILTERS: Law = Law::convention("search_filters", "the search filters nothing");
+static FINDS: Law = Law::strict("search_finds", "the search misses rows");
+static CLEARS: Law = Law::strict("search_clears", "clearing the search does not restore the rows");
 
 /// What is known since the user last did anything but page, sort and search.
 #[derive(Default)]

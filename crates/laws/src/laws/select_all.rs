@@ -10,7 +10,7 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
 use crate::view::View;
 
-static SELECT_ALL: Law = Law::strict("select_all");
+static SELECT_ALL: Law = Law::strict("select_all", "the box for all rows loses its tick");
 
 #[derive(Default)]
 pub(super) struct SelectAll {

@@ -11,8 +11,8 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
 use crate::view::{List, Row, View};
 
-static SORT: Law = Law::convention("sort");
-static KEEPS_ROWS: Law = Law::strict("sort_keeps_rows");
+static SORT: Law = Law::convention("sort", "the rows are not sorted");
+static KEEPS_ROWS: Law = Law::strict("sort_keeps_rows", "sorting changes the rows");
 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let turn = trail.now();

@@ -11,8 +11,8 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
 use crate::view::{View, collapsed};
 
-static RENAMED: Law = Law::strict("rename_shows");
-static REMOVED: Law = Law::strict("removal_shows");
+static RENAMED: Law = Law::strict("rename_shows", "the title keeps an old name");
+static REMOVED: Law = Law::strict("removal_shows", "a link to a removed row stays");
 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let turn = trail.now();

@@ -20,10 +20,10 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::{Entry, Trail, Turn};
 use crate::view::{Value, plain};
 
-static SAVED: Law = Law::strict("reads_back");
-static RELOADED: Law = Law::convention("survives_reload");
-static CANCELLED: Law = Law::convention("cancel_discards");
-static UNDONE: Law = Law::convention("undo_restores");
+static SAVED: Law = Law::strict("reads_back", "what was saved does not read back");
+static RELOADED: Law = Law::convention("survives_reload", "what was saved is lost by a reload");
+static CANCELLED: Law = Law::convention("cancel_discards", "an edit that was cancelled is kept");
+static UNDONE: Law = Law::convention("undo_restores", "an edit that was undone is kept");
 
 #[derive(Default)]
 pub(super) struct ReadBack {

@@ -1,5 +1,7 @@
 //! What the analysis of effects finds in simulated apps, and what it lets pass.
 
+use serde_json::{Value, json};
+
 use crate::support::{Sandbox, repo};
 
 /// The findings whose steps are mostly those at which a fault struck, with the claim that speaks for them.
@@ -47,14 +49,12 @@ fn typed_text_shows_up_whole_and_a_count_follows_its_list() {
 }
 
 #[test]
-fn loading_that_never_ends_is_mostly_told_from_slow_loading() {
-    let is_found = |seed: &&str| {
+fn loading_that_never_ends_is_told_from_slow_loading() {
+    for seed in ["0", "1", "2"] {
         let sandbox = analysed_with_seed("first/shop.toml?faults=shop-cart-loads-forever", "4000", seed);
-        let real = sandbox.rows(REAL);
-        assert_eq!(sandbox.value("SELECT count(*) FROM findings"), real.len().to_string());
-        real == ["shop-cart-loads-forever loads"]
-    };
-    assert!(["0", "1", "2"].into_iter().filter(is_found).count() >= 2);
+        assert_eq!(sandbox.rows(REAL), ["shop-cart-loads-forever loads"], "{seed}");
+        assert_eq!(sandbox.value("SELECT count(*) FROM findings"), "1", "{seed}");
+    }
 }
 
 #[test]
@@ -68,7 +68,9 @@ fn feeds_toasts_pop_ups_and_lost_events_raise_the_votes_alarms_and_not_ours() {
 
 #[test]
 fn clocks_in_a_list_may_move_on_between_two_looks() {
-    assert_eq!(analysed("alarms.toml", "4000").rows("SELECT summary FROM findings"), [""; 0]);
+    let sandbox = analysed("alarms.toml", "4000");
+    assert_eq!(sandbox.rows("SELECT summary FROM findings"), [""; 0]);
+    assert_eq!(sandbox.rows("SELECT verdict FROM surprising_steps WHERE summary LIKE '%#cities as it is%'"), [""; 0]);
 }
 
 #[test]
@@ -96,8 +98,7 @@ fn an_edit_of_a_field_that_the_list_does_not_show_need_not_change_its_row() {
         sandbox.ok(&["play", "edits.toml", "--device", &device, "--screenshots", "none"]);
     }
     sandbox.ok(&["run", "default"]);
-    let verdicts = "SELECT verdict FROM surprising_steps WHERE claim = 'changes_subject' AND role = 'example'";
-    assert_eq!(sandbox.rows(verdicts), ["explained"]);
+    assert_eq!(sandbox.rows("SELECT summary FROM findings"), [""; 0]);
 }
 
 /// Nothing in the history tells when Next goes astray.
@@ -130,6 +131,48 @@ fn a_screen_and_control_that_break_their_habit_by_chance_are_a_finding() {
     assert_eq!(sandbox.value("SELECT count(*) FROM findings"), "1");
     let struck = "SELECT DISTINCT l.message FROM occurrences LEFT JOIN logs l USING (run_id, seq)";
     assert_eq!(sandbox.rows(struck), ["astray"]);
+    let told = sandbox.value("SELECT expected, got, assertion FROM findings");
+    assert_eq!(told, r#"It opens YardActivity.|It opened CellarActivity.|{"kind":"route","route":"YardActivity"}"#);
+    sandbox.ok(&["run", "default", "--set", "false_discovery_rate=0"]);
+    assert_eq!(sandbox.value("SELECT count(*) FROM findings"), "0");
+}
+
+/// A list of `rows` rows whose first is deleted and replaced, again and again. In three runs, one deletion takes the second.
+fn deletions(runs: usize, deletions: usize, rows: usize) -> Vec<String> {
+    let sandbox = Sandbox::new();
+    for run in 0..runs {
+        let mut names = Vec::from_iter((0..rows).map(|nth| format!("r{run}n{nth}")));
+        let screen = |names: &[String]| {
+            let cells = |name| json!([{"class": "Text", "resource_id": "name", "text": name}, button("delete")]);
+            let rows = Vec::from_iter(names.iter().map(|name| json!({"class": "Row", "children": cells(name)})));
+            let list = json!({"class": "ListView", "resource_id": "items", "children": rows});
+            json!({"screen": {"activity": "Main", "widgets": [{"class": "Frame", "children": [button("add"), list]}]}})
+        };
+        let mut lines = vec![json!({"tracelode": 1, "app": "list"}), screen(&names)];
+        for nth in 0..deletions {
+            names.remove(usize::from(run < 3 && nth == run));
+            lines.extend([json!({"event": {"kind": "touch", "target": 5}}), screen(&names)]);
+            names.push(format!("r{run}a{nth}"));
+            lines.extend([json!({"event": {"kind": "touch", "target": 1}}), screen(&names)]);
+        }
+        sandbox.write(&format!("runs/{run}.jsonl"), lines.iter().map(|line| format!("{line}\n")).collect::<String>());
+    }
+    sandbox.ok(&["ingest", "runs"]);
+    sandbox.ok(&["run", "effects"]);
+    sandbox.rows("SELECT usual_count, observations, assertion FROM findings")
+}
+
+fn button(name: &str) -> Value {
+    json!({"class": "Button", "resource_id": name, "text": "x", "clickable": true})
+}
+
+#[test]
+fn neither_many_steps_nor_many_rows_lose_a_finding_or_its_counts() {
+    for (runs, each, rows) in [(42, 100, 3), (4, 8, 320)] {
+        let found = deletions(runs, each, rows);
+        let counts = format!(r#"{}|{}|{{"kind":"text","text":"r0n0","min":0,"max":0"#, runs * each - 3, runs * each);
+        assert!(found.len() == 1 && found[0].starts_with(&counts), "{found:?}");
+    }
 }
 
 #[test]

@@ -4,9 +4,8 @@ use datafusion::arrow::array::RecordBatch;
 use rustc_hash::FxHashMap;
 use tracelode_core::Result;
 use tracelode_core::trace::{Gap, Id, Lifecycle};
-use tracelode_gui::effect::{
-    About, Kind, Name, Options, PriorFinding, STEP_BYTES, Step, Surprise, Timeline, surprises,
-};
+use tracelode_gui::effect::{About, Kind, Name, PriorFinding, STEP_BYTES, Step, Surprise, Timeline, surprises};
+use tracelode_gui::judge::Options;
 use tracelode_lake::ColumnType::Bool;
 use tracelode_lake::{Columns, TableDef, get, row};
 
@@ -37,7 +36,11 @@ inventory::submit!(Algorithm {
         .ordered_by(&["run_id", "seq"]),
     ],
     lookups: None,
-    options: &[Setting::Count("min_usual", 11), Setting::Share("max_odd_share", 0.15)],
+    options: &[
+        Setting::Count("min_usual", 11),
+        Setting::Share("max_odd_share", 0.15),
+        Setting::Share("false_discovery_rate", 0.15)
+    ],
     output: || TableDef::schema_of("surprising_steps"),
     run,
 });
@@ -68,7 +71,11 @@ fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
         group.reserve(batch.num_rows() * STEP_BYTES)?;
         add_steps(&batch, &screens, &flagged, &mut timeline)?;
     }
-    let options = Options { min_usual: call.option("min_usual")?, max_odd_share: call.option("max_odd_share")? };
+    let options = Options {
+        min_usual: call.option("min_usual")?,
+        max_odd_share: call.option("max_odd_share")?,
+        false_discovery_rate: call.option("false_discovery_rate")?,
+    };
     let surprises = surprises(&group.key(0), &mut timeline, &options);
     emit(group, &timeline, &surprises)
 }
@@ -112,22 +119,25 @@ fn add_steps(
 
 fn emit(group: &mut Group<'_>, timeline: &Timeline, surprises: &[Surprise]) -> Result<()> {
     let (app, names) = (group.key(0), &timeline.names);
-    let id = |surprise: &Surprise| match surprise.about {
-        About::PriorFinding(PriorFinding::Crash(id) | PriorFinding::Vote(id)) => names[id].to_owned(),
+    let id = |about: About| match about {
+        About::PriorFinding(id) => names[id].to_owned(),
         About::Claim(hash) => format!("effect-{}", Id::of(&app).then(hash.0)),
     };
     for (position, surprise) in surprises.iter().enumerate() {
-        let (surprise_id, leader_id) = (id(surprise), surprise.leader.map(|leader| id(&surprises[leader])));
+        let (surprise_id, leader_id) = (id(surprise.about), surprise.leader.map(id));
+        let assertion = surprise.contrast.assertion.as_ref().and_then(|it| serde_json::to_string(it).ok());
         let finding_id = surprise.fault.map(|fault| fault.to_string()).or_else(|| leader_id.clone());
         let odd = surprise.odd.iter().map(|&at| (if at == surprise.odd_example { "example" } else { "odd" }, at));
         for (role, at) in odd.chain(surprise.usual_example.map(|at| ("usual", at))) {
             let (step, words) = (&timeline.steps[at], Some(surprise).filter(|_| role == "example"));
+            let contrast = words.filter(|it| it.summary.is_some()).map(|it| &it.contrast);
             group.emit(row! {
                 app: &app, surprise_id: &surprise_id, position: position + 1, claim: surprise.claim, verdict: surprise.verdict.into_str(),
                 finding_id: &finding_id, role: role, run_id: &names[step.run], seq: step.seq, usual_count: surprise.usual,
                 evidence: if surprise.is_contradicted { "same_screen" } else { "similar_screen" },
                 summary: words.and_then(|it| it.summary.as_deref()), cause: words.and_then(|it| it.cause.as_deref()),
-                leader_id: &leader_id,
+                leader_id: &leader_id, doubt: surprise.doubt, expected: contrast.map(|it| it.expected.as_str()),
+                got: contrast.map(|it| it.got.as_str()), assertion: words.and(assertion.as_deref()),
             })?;
         }
     }

@@ -12,8 +12,6 @@ use super::timeline::{Kind, Subject, Timeline};
 use super::topic::{Deed, Writers};
 use super::view::View;
 
-/// A larger pool is judged in parts of about equal size, which keeps the time linear.
-const MAX_POOL: usize = 4096;
 /// A row stays the one acted on under this many screens and dialogs.
 const MAX_SUBJECT_DEPTH: usize = 4;
 const MAX_SCROLLS: usize = 64;
@@ -80,17 +78,15 @@ impl<'a> App<'a> {
         (self.acts[at], self.route[at].resumes.map(|left| left as usize == at))
     }
 
-    /// The steps that share a key.
-    pub fn pools<K: Ord>(&self, key: impl Fn(&Self, usize) -> Option<K>) -> Vec<Vec<usize>> {
-        let mut pools: BTreeMap<K, Vec<usize>> = BTreeMap::new();
+    /// The steps that end in one place, or else those that send one event in one place.
+    pub fn pools(&self, by_place: bool) -> Vec<Vec<usize>> {
+        let mut pools: BTreeMap<(Name, Name), Vec<usize>> = BTreeMap::new();
         for at in (0..self.outcomes.len()).filter(|&at| self.outcomes[at].is_some()) {
-            key(self, at).into_iter().for_each(|key| pools.entry(key).or_default().push(at));
+            let key =
+                if by_place { self.place_reached(at).map(|place| (place, Name::EMPTY)) } else { self.event_sent(at) };
+            key.into_iter().for_each(|key| pools.entry(key).or_default().push(at));
         }
-        pools
-            .values()
-            .flat_map(|steps| steps.chunks(steps.len().div_ceil(steps.len().div_ceil(MAX_POOL))))
-            .map(Vec::from)
-            .collect()
+        pools.into_values().collect()
     }
 
     pub fn place_reached(&self, at: usize) -> Option<Name> {
@@ -98,7 +94,7 @@ impl<'a> App<'a> {
         after.in_app.then_some(after.place)
     }
 
-    pub fn event_sent(&self, at: usize) -> Option<(Name, Name)> {
+    fn event_sent(&self, at: usize) -> Option<(Name, Name)> {
         let (step, act) = (&self.timeline.steps[at], self.acts[at]);
         let is_own = self.timeline.before(at)?.in_app || step.kind == Kind::Launch;
         (is_own && step.event != Name::EMPTY).then_some((act.place, act.event))

@@ -3,7 +3,7 @@
 use tracelode_core::trace::{Flags, Id};
 
 use super::names::Name;
-use super::rows::{Fate, MAX_ROWS, Matching, match_rows};
+use super::rows::{Fate, Matching, match_rows};
 use super::scene::Scene;
 use super::topic::Topic;
 use super::view::{Item, Row};
@@ -64,9 +64,8 @@ impl<'a> Scene<'a> {
     pub fn compare(&self, list: Name) -> Option<Compared<'a>> {
         let (app, (since, earlier)) = (self.app, self.earlier?);
         let (old, new) = app.habits.rows(earlier, list).zip(app.habits.rows(self.after, list))?;
-        let longer = old.len().max(new.len());
         let is_cut_off = app.habits.is_cut_off(self.after, list) || app.habits.is_cut_off(earlier, list);
-        if longer > MAX_ROWS || is_cut_off && (app.is_scrolled(since, list) || app.is_scrolled(self.at, list)) {
+        if is_cut_off && (app.is_scrolled(since, list) || app.is_scrolled(self.at, list)) {
             return None;
         }
         let chosen = app.timeline.aimed_row(since).or(self.subject.filter(|subject| subject.step <= since));

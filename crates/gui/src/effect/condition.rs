@@ -49,8 +49,6 @@ pub(super) enum Condition {
     Blank(Side, Name),
     /// This widget or list, or with no name any, differs from how the screen came up.
     Edited(Name),
-    /// Nothing else differs. A list need not show every field of its records.
-    EditedOnly(Name),
     /// The last step that changed anything typed a text.
     JustTyped,
     Route(Side, Name),
@@ -108,77 +106,31 @@ pub(super) enum Size {
     Most,
 }
 
-/// Where a condition can be seen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Source {
-    /// The user has it before them.
-    Given,
-    /// The app says it in reply.
-    Answer,
-    /// On the screen that the step leads to, as it was.
-    Destination,
-    /// On that screen, as it is.
-    Outcome,
-    /// Nowhere.
-    History,
-}
-
 impl Condition {
-    pub fn source(self) -> Source {
-        use Condition::{Brings, Checked, FirstVisit, Has, On, One, Says, Selected, Size, Tells, Unchecked, Zero};
+    /// Whether it is about a screen, and not about history.
+    pub fn is_visible(self) -> bool {
+        self <= Condition::FirstVisit
+    }
+
+    /// The widget that it describes.
+    pub fn widget(self) -> Option<Name> {
+        use Condition::{Blank, Brings, Has, On, One, Says, Zero};
         match self {
-            Condition::OpenedBy(side, _)
-            | Condition::Beneath(side, ..)
-            | Has(side, _)
-            | Condition::Blank(side, _)
-            | Condition::Route(side, _)
-            | On(side, _)
-            | Says(side, ..)
-            | Zero(side, _)
-            | One(side, _)
-            | Size(side, ..)
-            | Checked(side, ..)
-            | Unchecked(side, ..)
-            | Selected(side, ..) => match side {
-                Side::Before => Source::Given,
-                Side::After => Source::Outcome,
-                Side::Remembered => Source::Destination,
-            },
-            Brings(_) | Tells(..) => Source::Answer,
-            FirstVisit => Source::Destination,
-            _ if self > FirstVisit => Source::History,
-            _ => Source::Given,
+            Has(_, it) | On(_, it) | Says(_, it, _) | Zero(_, it) | One(_, it) | Brings(it) | Blank(_, it) => Some(it),
+            _ => None,
         }
     }
 
-    /// Whether it is history that the app's stored data cannot account for.
-    pub fn is_passing(self) -> bool {
-        use Condition::{Between, FirstOnVisit, JustAfter, OnThisVisit, Recently, Sent, SinceLastTime, SinceLaunch};
-        matches!(
-            self,
-            Between(_)
-                | Sent(_)
-                | SinceLaunch(_)
-                | SinceLastTime(_)
-                | OnThisVisit(_)
-                | Recently(_)
-                | JustAfter(_)
-                | FirstOnVisit
-        )
-    }
-
-    /// For a boundary, under which apps so often mean to behave differently that it needs no statistics.
-    pub fn steps_to_excuse(self) -> Option<usize> {
+    /// Whether apps so often mean to behave differently under it that this needs no statistics.
+    pub fn is_boundary(self) -> bool {
         use Condition as C;
         match self {
             C::Label(_) | C::TargetOn | C::LabelShown | C::Brings(_) | C::Tells(..) | C::Blank(..) | C::Repeats(_) => {
-                Some(1)
+                true
             }
-            C::Disabled(_) | C::Highest(_) | C::Zero(..) | C::Size(..) | C::Route(..) | C::Selected(..) => Some(1),
-            C::Has(Side::Before, _) | C::On(Side::Before, _) => Some(1),
-            // These are not on the screen, and any step may be the only one with its way there.
-            C::OpenedBy(..) | C::Above(_) | C::JustTyped | C::Edited(_) | C::EditedOnly(_) => Some(2),
-            _ => None,
+            C::Disabled(_) | C::Highest(_) | C::Zero(..) | C::Size(..) | C::Route(..) | C::Selected(..) => true,
+            C::Has(side, _) | C::On(side, _) => side == Side::Before,
+            _ => false,
         }
     }
 }

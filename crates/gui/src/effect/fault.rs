@@ -1,17 +1,13 @@
 //! Names a fault by its place, its control and what goes wrong, and by nothing that depends on the runs that showed it.
 
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashSet;
 use tracelode_core::trace::{Digest, Id};
 
 use super::app::App;
-use super::claim::{Claim, RowRule, ValueRule};
-use super::merge::is_telling;
+use super::merge::Finding;
 use super::names::Name;
+use super::pool::Suspicion;
 use super::scene::Scene;
-use super::timeline::PriorFinding;
-use super::{Suspicion, Verdict};
+use crate::judge::Basis;
 
 /// Stands for the control where data is lost, since only a restart can show that.
 const RESTART: &str = "restart";
@@ -26,13 +22,15 @@ pub fn control_name<'a>(event: &'a str, label: &str) -> &'a str {
 /// Ids are made from its name, here and in the pipeline `anomalies`, so that must not change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case", const_into_str)]
-enum Symptom {
+pub(super) enum Symptom {
     Hangs,
     NoEffect,
     #[strum(serialize = "screen")]
     WrongScreen,
     #[strum(serialize = "text")]
     WrongText,
+    #[strum(serialize = "text")]
+    WrongDefault,
     ExtraRow,
     LostEntry,
     #[strum(serialize = "row")]
@@ -60,38 +58,9 @@ enum Symptom {
 }
 
 impl Symptom {
-    /// `None` for the steps that another oracle accuses.
-    fn of_claim(claim: Claim) -> Option<Self> {
-        use RowRule as R;
-        use ValueRule::{Stays, StaysFilled, StaysSet};
-        Some(match claim {
-            Claim::Cleared(_) => return None,
-            Claim::Loads => Symptom::Hangs,
-            Claim::Responds | Claim::TakesText => Symptom::NoEffect,
-            Claim::EndsOn(_) | Claim::Opens(_) => Symptom::WrongScreen,
-            Claim::Copies(..) | Claim::Starts(_) => Symptom::WrongText,
-            Claim::Echoes(_) => Symptom::LostEntry,
-            Claim::Rows(rule, _) => match rule {
-                R::AddsNoTwins | R::AddsNone => Symptom::ExtraRow,
-                R::AddsOne => Symptom::LostEntry,
-                R::HitsSubject | R::RemovesSubject | R::ChangesSubject => Symptom::WrongRow,
-                R::AddsUnchecked | R::RemovesChecked | R::AllChecked | R::NoneChecked => Symptom::WrongChecks,
-                R::KeepsSubject | R::LeavesSubject => Symptom::HarmsSubject,
-                R::RemovesNoOther | R::KeepsUnchecked | R::KeepsOthers | R::LeavesOthers | R::LeavesChecks => {
-                    Symptom::HarmsOthers
-                }
-                R::AddsFirst | R::AddsLast | R::KeepsOrder => Symptom::WrongOrder,
-            },
-            Claim::Counts(_) => Symptom::WrongCount,
-            Claim::Value(Stays | StaysFilled | StaysSet, _) | Claim::KeepsMode => Symptom::HarmsValue,
-            Claim::Value(..) | Claim::Toggles | Claim::Selects => Symptom::WrongValue,
-            Claim::Survives(_) => Symptom::LostAtRestart,
-            Claim::Lasts(_) => Symptom::Stale,
-            Claim::Distinct(_) => Symptom::Twins,
-            Claim::Matches(..) => Symptom::WrongResults,
-            Claim::Shows(_) => Symptom::Missing,
-            Claim::Enabled(_) => Symptom::Disabled,
-        })
+    /// Whether a comparison of trees can describe it as well as a detector does.
+    pub fn shows_in_tree(self) -> bool {
+        matches!(self, Symptom::NoEffect | Symptom::WrongScreen | Symptom::Missing | Symptom::Disabled)
     }
 
     /// What a claim would have said, had the event been tried often enough.
@@ -124,29 +93,20 @@ struct Fault<'a> {
 
 impl<'a> Fault<'a> {
     fn of(app: &'a App<'a>, suspicion: &Suspicion) -> Self {
-        let (names, claim, at) = (app.names(), suspicion.claim, suspicion.odd_example.unwrap_or(suspicion.odd[0]));
+        let (names, claim, at) = (app.names(), suspicion.claim, suspicion.odd_example);
         let (step, scene) = (&app.timeline.steps[at], app.scene(at));
         let usual = suspicion.usual_example.and_then(|at| app.scene(at));
         let of_vote = || scene.as_ref().map_or(Symptom::Other, |odd| Symptom::of_vote(odd, usual.as_ref()));
-        let symptom = Symptom::of_claim(claim).unwrap_or_else(of_vote);
+        let symptom = if claim.is_foreign() { of_vote() } else { claim.expectation.symptom };
         // A wrong or lost record shows in each of its fields, and in each list that has it.
-        let has_topic = claim.is_invariant() || matches!(claim, Claim::Starts(_) | Claim::Value(..));
-        let topic = &names[claim.topic().filter(|_| has_topic).unwrap_or(Name::EMPTY)];
+        let is_about_widget = matches!(symptom, Symptom::WrongValue | Symptom::HarmsValue | Symptom::WrongDefault);
+        let topic = &names[if is_about_widget || suspicion.is_about_place { claim.topic } else { Name::EMPTY }];
         let (place, control) = match scene {
             Some(scene) if symptom == Symptom::LostAtRestart => (scene.after.place, RESTART),
-            Some(scene) if claim.is_invariant() => (scene.after.place, ""),
+            Some(scene) if suspicion.is_about_place => (scene.after.place, ""),
             _ => (app.acts[at].place, control_name(&names[step.event], &names[step.label])),
         };
         Fault { symptom, topic, place: &names[place], is_key: control.starts_with("key "), control }
-    }
-
-    /// The vote compares whole screens, so a claim names the fault if any fails.
-    fn of_finding(app: &'a App<'a>, members: &[&Suspicion]) -> Option<Self> {
-        let is_own = |it: &Suspicion| !matches!(it.claim, Claim::Cleared(_));
-        let has_own = members.iter().any(|it| is_own(it));
-        let naming = members.iter().filter(|it| is_own(it) == has_own);
-        let most = naming.clone().map(|it| it.odd.len()).max()?;
-        naming.filter(|it| is_telling(it, most)).map(|it| Fault::of(app, it)).min()
     }
 
     /// Its first half stands for the place and control alone, so that SQL can tell whether they were tried.
@@ -158,30 +118,12 @@ impl<'a> Fault<'a> {
     }
 }
 
-/// Gives each finding but a crash the id of its fault, and merges those that get the same.
-pub(super) fn name_findings(app_name: &str, app: &App<'_>, suspicions: &mut [Suspicion]) {
-    let mut findings: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for (nth, leader) in suspicions.iter().enumerate().filter_map(|(nth, it)| Some((nth, it.leader?))) {
-        if !matches!(suspicions[leader].claim, Claim::Cleared(PriorFinding::Crash(_))) {
-            findings.entry(leader).or_default().push(nth);
-        }
-    }
-    let mut findings: Vec<Vec<usize>> = findings.into_values().collect();
-    findings.sort_unstable();
-    let mut taken = FxHashSet::default();
-    for members in findings {
-        let shown: Vec<&Suspicion> =
-            members.iter().map(|&nth| &suspicions[nth]).filter(|it| it.verdict != Verdict::Consequence).collect();
-        let id = Fault::of_finding(app, &shown).map(|fault| fault.id(app_name));
-        let is_repeat = !taken.insert(id);
-        for nth in members {
-            let member = &mut suspicions[nth];
-            member.fault = id;
-            if is_repeat && member.verdict == Verdict::Odd {
-                member.verdict = Verdict::Merged;
-            }
-        }
-    }
+/// `None` for a crash, which has an id already.
+pub(super) fn finding_id(app_name: &str, app: &App<'_>, all: &[Suspicion], finding: &Finding) -> Option<Id> {
+    let first = |is_foreign| finding.telling(all, is_foreign).map(|nth| Fault::of(app, &all[nth])).min();
+    // The vote compares whole screens, so another detector names the fault if any sees it.
+    let fault = first(false).or_else(|| first(true)).filter(|_| all[finding.members[0]].evidence.basis != Basis::Fact);
+    fault.map(|fault| fault.id(app_name))
 }
 
 #[cfg(test)]

@@ -19,7 +19,7 @@ pub(super) fn feeds(scenes: &[Scene<'_>]) -> Vec<Name> {
     {
         for (name, list) in scene.lists().into_iter().filter_map(|list| Some((list, scene.compare(list)?))) {
             let (grew, steps) = rates.entry(name).or_default().entry(scene.step.event).or_default();
-            let is_foreign = |&at: &usize| !list.new[at].texts().any(|text| scene.has_typed(text));
+            let is_foreign = |&at: &usize| !list.new[at].texts().any(|text| scene.app.habits.was_typed(text));
             let has_grown = list.matching.added.iter().any(is_foreign) && !list.matching.fates.contains(&Fate::Removed);
             (*grew, *steps) = (*grew + usize::from(has_grown), *steps + 1);
         }

@@ -45,7 +45,7 @@ pub(super) struct Habits {
     messages: FxHashSet<(Name, Name)>,
     /// The least and the greatest number of each widget.
     ranges: FxHashMap<Name, (Amount, Amount)>,
-    /// What the user typed anywhere.
+    /// The texts that come from the user, and not from the app.
     typed: FxHashSet<Name>,
     /// What a field showed once it was cleared.
     hints: FxHashSet<(Name, Name)>,
@@ -67,6 +67,7 @@ impl Habits {
             habits.lists.entry(place).or_default().push(list);
         }
         (0..timeline.steps.len()).for_each(|at| habits.add_step(timeline, at));
+        habits.typed = users_texts(timeline);
         habits
     }
 
@@ -92,9 +93,6 @@ impl Habits {
 
     fn add_step(&mut self, timeline: &Timeline, at: usize) {
         let step = &timeline.steps[at];
-        // What is typed into a search was often read off the screen, and may be the app's own word.
-        let is_new = |view: &View| view.everything().all(|item| item.text != step.typed);
-        self.typed.extend((step.kind == Kind::Type && timeline.before(at).is_none_or(is_new)).then_some(step.typed));
         if step.kind == Kind::Type && step.typed == Name::EMPTY {
             self.hints.extend(
                 timeline.after(at).and_then(|view| view.item(step.selector)).map(|field| (field.selector, field.text)),
@@ -211,6 +209,25 @@ impl Habits {
             && view.lists.iter().all(|list| self.rows(earlier, list.selector).is_some())
             && (!view.lists.is_empty() || 2 * shared() >= view.items.len().min(earlier.items.len()).max(1))
     }
+}
+
+/// The texts that most runs typed before they first saw them. A run may well type one of the app's own, as into a search.
+fn users_texts(timeline: &Timeline) -> FxHashSet<Name> {
+    let typings = timeline.steps.iter().filter(|step| step.kind == Kind::Type);
+    let mut votes: FxHashMap<Name, i32> = typings.map(|step| (step.typed, 0)).collect();
+    for run in timeline.steps.chunk_by(|a, b| a.run == b.run) {
+        let (mut views, mut met) = (FxHashSet::default(), FxHashSet::default());
+        for step in run {
+            let view = step.before.filter(|&view| views.insert(view)).map(|view| &timeline.views[view as usize]);
+            let shown = view.into_iter().flat_map(View::everything).map(|item| (item.text, -1));
+            for (text, vote) in shown.chain((step.kind == Kind::Type).then_some((step.typed, 1))) {
+                if let Some(votes) = votes.get_mut(&text).filter(|_| met.insert(text)) {
+                    *votes += vote;
+                }
+            }
+        }
+    }
+    votes.into_iter().filter(|&(text, votes)| votes > 0 && text != Name::EMPTY).map(|(text, _)| text).collect()
 }
 
 fn lone_message(before: &View, after: &View) -> Option<Name> {

@@ -3,16 +3,16 @@
 use tracelode_core::text::thousands;
 use tracelode_core::trace::quoted;
 
-use super::Cause;
 use super::app::App;
 use super::condition::{Act, Condition, Side, Size};
 use super::names::Name;
 use super::timeline::Kind;
+use crate::judge::{Counts, Rule};
 
-pub(super) fn hint(app: &App<'_>, cause: &Cause) -> String {
-    let clauses: Vec<String> = cause.literals.iter().map(|&(condition, holds)| clause(app, condition, holds)).collect();
-    let [odd, usual] =
-        [cause.odd, cause.usual].map(|(some, all)| format!("{} of {}", thousands(some as u64), thousands(all as u64)));
+pub(super) fn hint(app: &App<'_>, rule: &Rule<Condition>, among: Counts) -> String {
+    let clauses = Vec::from_iter(rule.literals().map(|literal| clause(app, literal.condition, literal.holds)));
+    let [odd, usual] = [(rule.counts.failed, among.failed), (rule.counts.held, among.held)]
+        .map(|(some, all)| format!("{} of {}", thousands(some as u64), thousands(all as u64)));
     format!("It happens when {}: that is so in {odd} odd cases, and in {usual} usual ones.", clauses.join(", and "))
 }
 
@@ -74,7 +74,6 @@ fn clause(app: &App<'_>, condition: Condition, holds: bool) -> String {
         }
         Condition::Edited(Name::EMPTY) => format!("the screen was{not} edited"),
         Condition::Edited(it) => format!("{} was{not} edited", widget(it)),
-        Condition::EditedOnly(it) => format!("{} was{not} all that was edited", widget(it)),
         Condition::Repeats(it) => format!("the text of {} {is} on the screen already", widget(it)),
         Condition::Numeric(it) => format!("the text of {} {is} a number", widget(it)),
         Condition::On(side, it) => format!("{} {is} on{}", widget(it), when(side)),

@@ -18,12 +18,6 @@ impl Scene<'_> {
         self.app.timeline.back_from(self.at).skip(1).take(MAX_HISTORY)
     }
 
-    /// Whether the text was typed in this step or lately. Another run may have copied one of the app's own.
-    pub fn has_typed(&self, text: Name) -> bool {
-        let mut steps = self.past().chain([self.at]).map(|at| &self.app.timeline.steps[at]);
-        self.app.habits.was_typed(text) && steps.any(|step| step.kind == Kind::Type && step.typed == text)
-    }
-
     /// The step that came to this place. Dialogs are part of a visit.
     fn arrival(&self) -> usize {
         let opener = |&step: &usize| self.app.route[step].opener.map(|opener| opener as usize);

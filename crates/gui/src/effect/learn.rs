@@ -30,14 +30,10 @@ impl<'a> App<'a> {
             outcomes: Vec::new(),
         };
         app.outcomes = steps.into_par_iter().map(|at| app.outcome(at)).collect();
-        let feeds: Vec<Name> =
-            app.pools(App::place_reached).par_iter().flat_map_iter(|steps| feeds(&app.scenes(steps))).collect();
+        let places = app.pools(true);
+        let feeds: Vec<Name> = places.par_iter().flat_map_iter(|steps| feeds(&app.scenes(steps))).collect();
         app.noise.add_feeds(feeds);
-        app.writers = app
-            .pools(App::place_reached)
-            .par_iter()
-            .flat_map_iter(|steps| writers::learn(&app.scenes(steps)))
-            .collect();
+        app.writers = places.par_iter().flat_map_iter(|steps| writers::learn(&app.scenes(steps))).collect();
         app
     }
 }

@@ -5,7 +5,7 @@ use tracelode_core::trace::Flags;
 
 use super::habits::Habits;
 use super::names::{Name, Names, ONE};
-use super::rows::{Fate, MAX_ROWS, match_rows};
+use super::rows::{Fate, match_rows};
 use super::timeline::{Kind, Timeline};
 use super::view::{Item, View};
 
@@ -75,7 +75,7 @@ fn is_label(names: &Names, item: &Item) -> bool {
 fn vote_of_rows(names: &Names, habits: &Habits, before: &View, after: &View) -> i32 {
     let lists = before.lists.iter().chain(&after.lists).map(|list| list.selector);
     let pairs = lists.filter_map(|list| habits.rows(before, list).zip(habits.rows(after, list)));
-    let votes = pairs.filter(|(old, new)| old.len().max(new.len()) <= MAX_ROWS).map(|(old, new)| {
+    let votes = pairs.map(|(old, new)| {
         let matching = match_rows(names, old, new, None, false, false);
         let is_in_place = |(at, fate): (usize, &Fate)| *fate == Fate::Kept(at);
         if matching.fates.iter().enumerate().all(is_in_place) && matching.added.is_empty() {

@@ -14,6 +14,10 @@ pub struct Name(u32);
 
 impl Name {
     pub const EMPTY: Name = Name(0);
+
+    pub(super) fn number(self) -> u32 {
+        self.0
+    }
 }
 
 /// A number in hundredths, so that prices add up exactly.

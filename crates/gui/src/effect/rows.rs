@@ -1,10 +1,12 @@
 //! Which row of a list became which.
 
+use std::cell::LazyCell;
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
 use super::names::{Name, Names};
 use super::view::Row;
-
-/// Longer lists are not compared: matching is quadratic, and nobody reads that many rows on one screen.
-pub(super) const MAX_ROWS: usize = 300;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fate {
@@ -41,8 +43,6 @@ pub(super) fn match_rows(
     is_cut_off: bool,
     is_feed: bool,
 ) -> Matching {
-    let mut fates = vec![Fate::Removed; old.len()];
-    let mut added: Vec<usize> = (0..new.len()).collect();
     // Among equal rows, and with others scrolling in, the plainest reading is that the subject went.
     if let Some(gone) =
         subject.filter(|&at| at < old.len() && (new.len() + 1 == old.len() || is_cut_off && new.len() == old.len()))
@@ -55,29 +55,23 @@ pub(super) fn match_rows(
             return Matching { fates, added: Vec::new() };
         }
     }
-    let order = (0..old.len()).filter(|&at| Some(at) != subject).chain(subject.filter(|&at| at < old.len()));
-    let mut pair = |fate: fn(usize) -> Fate, fits: &dyn Fn(usize, usize) -> bool| {
-        for from in order.clone() {
-            if fates[from] == Fate::Removed
-                && let Some(nth) = added.iter().position(|&to| fits(from, to))
-            {
-                fates[from] = fate(added.remove(nth));
-            }
-        }
-    };
+    let mut pairing = Pairing { fates: vec![Fate::Removed; old.len()], is_taken: vec![false; new.len()], subject };
     let is_as_long = old.len() == new.len();
-    pair(Fate::Kept, &|from, to| is_as_long && from == to && old[from].content == new[to].content);
-    pair(Fate::Kept, &|from, to| old[from].content == new[to].content);
-    let is_unique =
-        |rows: &[Row], text: Name| rows.iter().filter(|row| row.texts().any(|own| own == text)).count() == 1;
-    pair(Fate::Changed, &|from, to| old[from].texts().eq(new[to].texts()));
-    pair(Fate::Changed, &|from, to| {
-        let is_shared = |text: &Name| new[to].texts().any(|own| own == *text);
-        let is_everywhere = |text: &Name| old.len() > 1 && old.iter().all(|row| row.texts().any(|own| own == *text));
+    pairing.pair(Fate::Kept, |from, _| (is_as_long && old[from].content == new[from].content).then_some(from));
+    pairing.pair_by_key(Fate::Kept, old, new, |row| row.content);
+    pairing.pair_by_key(Fate::Changed, old, new, |row| Vec::from_iter(row.texts()));
+    let rows_with = LazyCell::new(|| [old, new].map(rows_by_text));
+    pairing.pair(Fate::Changed, |from, is_taken| {
+        let [in_old, in_new] = &*rows_with;
+        let is_everywhere = |text: &Name| old.len() > 1 && in_old[text].len() == old.len();
         let words = || old[from].texts().filter(|text| names.amount(*text).is_none() && !is_everywhere(text));
-        words().any(|text| is_shared(&text) && is_unique(old, text) && is_unique(new, text))
-            && 2 * words().filter(is_shared).count() >= words().count()
+        let only =
+            |text| in_new.get(&text).filter(|rows| rows.len() == 1 && in_old[&text].len() == 1).map(|rows| rows[0]);
+        let is_alike =
+            |to: usize| 2 * words().filter(|&text| new[to].texts().any(|own| own == text)).count() >= words().count();
+        words().filter_map(only).filter(|&to| !is_taken[to] && is_alike(to)).min()
     });
+    let (mut fates, mut added) = (pairing.fates, Vec::from_iter((0..new.len()).filter(|&to| !pairing.is_taken[to])));
     let lost: Vec<usize> = (0..old.len()).filter(|&at| fates[at] == Fate::Removed).collect();
     let is_at_edge = |at: usize, rows: &[Row]| is_cut_off && at + 1 == rows.len();
     match (&lost[..], &added[..]) {
@@ -99,6 +93,46 @@ pub(super) fn match_rows(
         _ => {}
     }
     Matching { fates, added }
+}
+
+struct Pairing {
+    /// `Removed` for an old row that has no partner yet.
+    fates: Vec<Fate>,
+    /// For each new row.
+    is_taken: Vec<bool>,
+    /// It gets its partner last.
+    subject: Option<usize>,
+}
+
+impl Pairing {
+    fn pair(&mut self, fate: fn(usize) -> Fate, mut partner: impl FnMut(usize, &[bool]) -> Option<usize>) {
+        let (count, subject) = (self.fates.len(), self.subject);
+        for from in (0..count).filter(|&at| Some(at) != subject).chain(subject.filter(|&at| at < count)) {
+            if self.fates[from] == Fate::Removed
+                && let Some(to) = partner(from, &self.is_taken)
+            {
+                (self.fates[from], self.is_taken[to]) = (fate(to), true);
+            }
+        }
+    }
+
+    /// Gives each old row the first free one with the same key.
+    fn pair_by_key<K: Hash + Eq>(&mut self, fate: fn(usize) -> Fate, old: &[Row], new: &[Row], key: fn(&Row) -> K) {
+        let mut free: FxHashMap<K, Vec<usize>> = FxHashMap::default();
+        for to in (0..new.len()).rev().filter(|&to| !self.is_taken[to]) {
+            free.entry(key(&new[to])).or_default().push(to);
+        }
+        self.pair(fate, |from, _| free.get_mut(&key(&old[from]))?.pop());
+    }
+}
+
+fn rows_by_text(rows: &[Row]) -> FxHashMap<Name, Vec<usize>> {
+    let mut all: FxHashMap<Name, Vec<usize>> = FxHashMap::default();
+    for (at, text) in rows.iter().enumerate().flat_map(|(at, row)| row.texts().map(move |text| (at, text))) {
+        let rows = all.entry(text).or_default();
+        rows.extend((rows.last() != Some(&at)).then_some(at));
+    }
+    all
 }
 
 #[cfg(test)]
@@ -138,6 +172,14 @@ mod tests {
         assert_eq!(matched("a b c", "c a b d", None, false), (vec![Kept(1), Kept(2), Kept(0)], vec![3]));
         assert_eq!(matched("tea:1 jam:1", "jam:2 tea:3", None, false), (vec![Changed(1), Changed(0)], vec![]));
         assert_eq!(matched("a b c", "b c z", Some(0), false), (vec![Changed(2), Kept(0), Kept(1)], vec![]));
+    }
+
+    #[test]
+    fn a_long_list_is_followed_like_a_short_one() {
+        let old = Vec::from_iter((0..20_000).map(|nth| format!("row{nth}:1")));
+        let new = Vec::from_iter(old.iter().rev().skip(1).map(|row| row.replace(":1", ":2")));
+        let (fates, added) = matched(&old.join(" "), &new.join(" "), None, false);
+        assert!(fates.into_iter().eq((0..19_999).rev().map(Changed).chain([Removed])) && added.is_empty());
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::app::{App, Outcome};
 use super::condition::Act;
 use super::names::Name;
-use super::timeline::{Kind, Step, Subject};
+use super::timeline::{Kind, PriorFinding, Step, Subject};
 use super::view::{Item, View};
 
 /// How many steps back a field's text may have been typed.
@@ -63,6 +63,15 @@ impl<'a> Scene<'a> {
                 && !self.after.everything().any(|item| row.cells.contains(item) && item.is_field())
         });
         leaves_editor || noise.has_pop_up(self.before) || noise.has_pop_up(self.after) || noise.is_loading(self.before)
+    }
+
+    pub fn has_crashed(&self) -> bool {
+        matches!(self.step.flagged, Some(PriorFinding::Crash(_)))
+    }
+
+    /// Whether the step is aimed at a row of data, and not at a tab or a menu's entry.
+    pub fn opens_record(&self) -> bool {
+        self.subject.is_some_and(|subject| subject.step == self.at && !subject.row.is_caption())
     }
 
     pub fn spans_restart(&self) -> bool {

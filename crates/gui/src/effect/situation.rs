@@ -10,8 +10,6 @@ use super::timeline::Kind;
 use super::view::{Item, List, Row, View};
 
 const MAX_BENEATH: usize = 3;
-/// A tab or a choice has a caption, and perhaps a count.
-const MAX_TAB_TEXTS: usize = 2;
 
 type Add<'a> = dyn FnMut(Condition) + 'a;
 
@@ -170,7 +168,7 @@ impl Scene<'_> {
                 size(rows.len() - checked).inspect(|&size| add(Condition::Unchecked(side, list, size)));
             }
             let chosen: Vec<&Row> = rows.iter().filter(|row| row.is_chosen()).collect();
-            let chosen = chosen.iter().filter(|row| chosen.len() == 1 && row.texts().count() <= MAX_TAB_TEXTS);
+            let chosen = chosen.iter().filter(|row| chosen.len() == 1 && row.is_caption());
             let cells = chosen.flat_map(|row| row.cells.iter().find(|cell| cell.text != Name::EMPTY));
             cells
                 .filter(|cell| !habits.was_typed(cell.text))
@@ -219,11 +217,9 @@ impl Scene<'_> {
             .lists
             .iter()
             .filter(|list| first.list(list.selector).is_some_and(|old| rows(old) != rows(list)));
-        let edited = Vec::from_iter(items.map(|item| item.selector).chain(lists.map(|list| list.selector)));
-        for &widget in &edited {
+        for widget in items.map(|item| item.selector).chain(lists.map(|list| list.selector)) {
             add(Condition::Edited(widget));
             add(Condition::Edited(Name::EMPTY));
-            (edited.len() == 1).then(|| add(Condition::EditedOnly(widget)));
         }
     }
 }

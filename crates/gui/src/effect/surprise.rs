@@ -1,29 +1,46 @@
 //! A suspicion as its reader gets it: named, worded, and tied to the finding that reports it.
 
+use rustc_hash::FxHashSet;
 use tracelode_core::text::thousands;
 use tracelode_core::trace::Id;
 
 use super::app::App;
-use super::checks::reopening;
-use super::claim::Claim;
+use super::detectors::Contrast;
+use super::fault::finding_id;
 use super::hint::hint;
-use super::sentence::contrast;
-use super::tally::Measure;
-use super::timeline::PriorFinding;
-use super::{Suspicion, Verdict};
+use super::merge::Finding;
+use super::names::Name;
+use super::pool::Suspicion;
+use crate::judge::{Decision, Options};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+pub enum Verdict {
+    /// A finding tells of it.
+    Odd,
+    /// It shows the same fault as another.
+    Merged,
+    /// It comes of what another left behind.
+    Consequence,
+    Unconfirmed,
+    Explained,
+}
 
 pub struct Surprise {
     /// What it is about. The same in every run of the analysis.
     pub about: About,
-    /// The claim that failed, such as `responds`.
+    /// The expectation that failed, such as `responds`.
     pub claim: &'static str,
     pub verdict: Verdict,
+    /// The judge's estimate of the chance that it is no fault.
+    pub doubt: f64,
     /// The surprise that stands for those which it was merged with, if it is part of a finding.
-    pub leader: Option<usize>,
+    pub leader: Option<About>,
     /// The id of that finding, unless it is a crash.
     pub fault: Option<Id>,
     /// `None` if the oracle that raised it has the words.
     pub summary: Option<String>,
+    pub contrast: Contrast,
     pub cause: Option<String>,
     pub is_contradicted: bool,
     /// Places in the timeline.
@@ -35,67 +52,90 @@ pub struct Surprise {
 
 #[derive(Clone, Copy)]
 pub enum About {
-    PriorFinding(PriorFinding),
+    /// The id that another oracle gave.
+    PriorFinding(Name),
     Claim(Id),
 }
 
-pub(super) fn describe(app: &App<'_>, suspicion: &Suspicion) -> Surprise {
-    let (names, claim) = (app.names(), suspicion.claim);
-    let odd_example = suspicion.odd_example.unwrap_or(suspicion.odd[0]);
-    let scenes = suspicion.usual_example.and_then(|usual| app.scene(usual)).zip(app.scene(odd_example));
-    let about = match (claim, app.scene(odd_example)) {
-        (Claim::Cleared(prior_finding), _) => About::PriorFinding(prior_finding),
-        (_, scene) => {
-            // An invariant belongs to its screen, whichever event upset it.
-            let pool = scene.map(|it| {
-                if claim.is_invariant() {
-                    [it.after.place, Default::default()]
-                } else {
-                    [it.act(it.at).place, it.step.event]
-                }
-            });
-            let parts = pool.into_iter().flatten().chain(claim.topic()).chain(match claim {
-                Claim::EndsOn(other) | Claim::Copies(other, _) | Claim::Matches(_, other) => Some(other),
-                Claim::Counts(tally) => Some(if let Measure::Sum(cell) = tally.measure { cell } else { tally.list }),
-                _ => None,
-            });
-            About::Claim(parts.fold(Id::of(claim.name()), |id, name| id.then(Id::of(&names[name]).0)))
+/// Those of the findings in their order, then the others that failed seldom enough to be of interest.
+pub(super) fn describe_all(
+    app_name: &str,
+    app: &App<'_>,
+    all: &[Suspicion],
+    decisions: &[Decision],
+    findings: &[Finding],
+    options: &Options,
+) -> Vec<Surprise> {
+    let (mut surprises, mut told, mut ids) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
+    for finding in findings {
+        let ((leader, speaker), fault) = (finding.leader_and_speaker(all), finding_id(app_name, app, all, finding));
+        // Findings with one id are one finding.
+        let is_first = fault.is_none_or(|id| ids.insert(id));
+        let members = finding
+            .members
+            .iter()
+            .map(|&nth| (nth, if nth == speaker && is_first { Verdict::Odd } else { Verdict::Merged }));
+        for (nth, verdict) in members.chain(finding.consequences.iter().map(|&nth| (nth, Verdict::Consequence))) {
+            told.insert(nth);
+            let leader = Some(about(app, &all[leader]));
+            surprises.push(Surprise { leader, fault, ..describe(app, &all[nth], verdict, decisions[nth].doubt) });
         }
-    };
-    let summary = scenes.filter(|_| matches!(about, About::Claim(_))).map(|(usual, odd)| {
-        let (usually, instead) = contrast(claim, &usual, &odd);
-        let times = match suspicion.odd.len() {
-            1 => "once it".to_owned(),
-            2 => "twice it".to_owned(),
-            times => format!("{} times it", thousands(times as u64)),
-        };
-        let [held, all] = [suspicion.usual, suspicion.usual + suspicion.odd.len()].map(|steps| thousands(steps as u64));
-        let (place, action) = (&names[odd.before.route], &names[odd.step.words]);
-        format!("On {place}, {action}: usually it {usually} ({held} of {all} times), but {times} {instead}.")
-    });
-    Surprise {
-        about,
-        claim: claim.name(),
-        verdict: suspicion.verdict,
-        leader: suspicion.leader,
-        fault: suspicion.fault,
-        summary,
-        cause: suspicion.cause.as_ref().map(|cause| hint(app, cause)),
-        is_contradicted: suspicion.is_contradicted,
-        odd: occurrences(app, suspicion),
-        odd_example,
-        usual_example: suspicion.usual_example,
-        usual: suspicion.usual,
     }
+    let is_rare = |it: &Suspicion| it.odd.len() as f64 <= options.max_odd_share * (it.odd.len() + it.usual) as f64;
+    let mut rest = Vec::from_iter(
+        (0..all.len()).filter(|nth| !told.contains(nth) && (all[*nth].claim.is_foreign() || is_rare(&all[*nth]))),
+    );
+    rest.sort_by(|&a, &b| decisions[a].doubt.total_cmp(&decisions[b].doubt));
+    for nth in rest {
+        let verdict = if all[nth].evidence.failures.is_empty() { Verdict::Explained } else { Verdict::Unconfirmed };
+        surprises.push(describe(app, &all[nth], verdict, decisions[nth].doubt));
+    }
+    surprises
 }
 
-/// Of two looks at a screen that disagree, either may be the wrong one.
-fn occurrences(app: &App<'_>, suspicion: &Suspicion) -> Vec<usize> {
-    let mut steps = suspicion.odd.clone();
-    if let Claim::Lasts(_) = suspicion.claim {
-        steps.extend(suspicion.odd.iter().filter_map(|&at| Some(reopening(&app.scene(at)?)?.at)));
-        steps.sort_unstable();
-        steps.dedup();
+fn about(app: &App<'_>, suspicion: &Suspicion) -> About {
+    let (claim, at) = (suspicion.claim, suspicion.odd_example);
+    if claim.is_foreign() {
+        return About::PriorFinding(claim.topic);
     }
-    steps
+    let pool = match app.place_reached(at).filter(|_| suspicion.is_about_place) {
+        Some(place) => [place, Name::EMPTY],
+        None => [app.acts[at].place, app.timeline.steps[at].event],
+    };
+    let parts = pool.into_iter().chain([claim.topic, claim.other].into_iter().filter(|&name| name != Name::EMPTY));
+    About::Claim(parts.fold(Id::of(claim.expectation.name), |id, name| id.then(Id::of(&app.names()[name]).0)))
+}
+
+fn describe(app: &App<'_>, suspicion: &Suspicion, verdict: Verdict, doubt: f64) -> Surprise {
+    let Suspicion { claim, odd_example, usual_example, usual, .. } = *suspicion;
+    let (names, Contrast { expected, got, .. }) = (app.names(), &suspicion.contrast);
+    let summary = app.scene(odd_example).filter(|_| !claim.is_foreign()).map(|odd| {
+        let times = match suspicion.odd.len() {
+            1 => "once".to_owned(),
+            2 => "twice".to_owned(),
+            times => format!("{} times", thousands(times as u64)),
+        };
+        let [held, all] = [usual, usual + suspicion.odd.len()].map(|steps| thousands(steps as u64));
+        let (place, action) = (&names[odd.before.route], &names[odd.step.words]);
+        format!("On {place}, {action}: usually it {expected} ({held} of {all} times), but {times} it {got}.")
+    });
+    let mut odd = [&suspicion.odd[..], &suspicion.witnesses].concat();
+    odd.sort_unstable();
+    odd.dedup();
+    Surprise {
+        about: about(app, suspicion),
+        claim: claim.expectation.name,
+        verdict,
+        doubt,
+        leader: None,
+        fault: None,
+        summary,
+        contrast: suspicion.contrast.clone(),
+        cause: suspicion.reason.as_ref().map(|(rule, among)| hint(app, rule, *among)),
+        is_contradicted: suspicion.has_twin,
+        odd,
+        odd_example,
+        usual_example,
+        usual,
+    }
 }

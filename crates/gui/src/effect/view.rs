@@ -1,6 +1,5 @@
 //! A screen as its user reads it: lists of rows, and the texts and controls around them.
 
-use rustc_hash::FxHashSet;
 use tracelode_core::trace::{Flags, Id, Notice};
 
 use super::names::{Name, Names};
@@ -105,6 +104,11 @@ impl Row {
         self.cells.iter().any(|cell| cell.flags.has(Flags::SELECTED) || cell.is_on() && self.cells.len() == 1)
     }
 
+    /// Whether it has no more than a tab or a choice does: a caption, and perhaps a count.
+    pub fn is_caption(&self) -> bool {
+        self.texts().nth(2).is_none()
+    }
+
     /// Whether it is being edited in place, which hides its other cells.
     pub fn has_field(&self) -> bool {
         self.cells.iter().any(Item::is_field)
@@ -116,14 +120,6 @@ impl Row {
 
     pub fn cell(&self, selector: Name) -> Option<&Item> {
         self.cells.iter().find(|cell| cell.selector == selector)
-    }
-}
-
-impl List {
-    /// A row that repeats an earlier one.
-    pub fn twin(&self) -> Option<&Row> {
-        let mut seen = FxHashSet::default();
-        self.rows.iter().find(|row| row.texts().next().is_some() && !row.has_field() && !seen.insert(row.content))
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::rule::{Split, Steps, literals};
 use super::scene::Scene;
 use super::topic::{Deed, Topic, Writers};
+use crate::judge::{Checks, Conditions, Steps};
 
 /// An event that changes something less often than this may be at fault when it does.
 const MIN_RATE: f64 = 0.1;
@@ -16,47 +16,45 @@ const MAX_WAYS_OUT: usize = 3;
 
 /// From steps that lead to one place: the fewest events that account for the changes between two sightings.
 pub(super) fn learn(scenes: &[Scene<'_>]) -> Writers {
-    let mut splits: BTreeMap<Topic, Split> = BTreeMap::new();
-    for (nth, scene) in scenes.iter().enumerate() {
-        if scene.is_inert || scene.spans_restart() {
-            continue;
-        }
+    let mut topics: BTreeMap<Topic, Checks> = BTreeMap::new();
+    for (nth, scene) in scenes.iter().enumerate().filter(|(_, scene)| !scene.is_inert && !scene.spans_restart()) {
         for (topic, has_changed) in scene.changes() {
-            splits.entry(topic).or_insert_with(|| Split::new(scenes.len())).add(nth, !has_changed);
+            topics.entry(topic).or_default().add(nth, scenes.len(), !has_changed);
         }
     }
-    let acts = literals(scenes.len(), |nth, add| {
+    let last_deed = |nth: usize| scenes[nth].app.deed(scenes[nth].at);
+    let closing = Conditions::new(scenes.len(), |nth, add| add(last_deed(nth)));
+    let done = Conditions::new(scenes.len(), |nth, add| {
         let scene = &scenes[nth];
         (scene.at - scene.detour().len()..=scene.at).for_each(|at| add(scene.app.deed(at)));
     });
-    let done: Vec<_> = acts.iter().filter(|literal| literal.holds).collect();
-    let last_deed = |nth: usize| scenes[nth].app.deed(scenes[nth].at);
+    let [last_deeds, all_deeds] = [&closing, &done].map(|deeds| deeds.literals(|_, holds| holds));
     let mut writers = Writers::default();
-    let closing = literals(scenes.len(), |nth, add| add(last_deed(nth)));
-    let closing: Vec<_> = closing.iter().filter(|literal| literal.holds).collect();
-    for (topic, mut split) in splits {
-        while let Some(rule) = split.best_single(&closing, |rule| rule.purity() >= MIN_SURE_RATE) {
-            writers.insert((scenes[0].after.place, topic, rule.literals[0].condition));
-            split.take(&rule);
+    for (topic, checks) in topics.into_iter().filter(|(_, checks)| checks.has_failed()) {
+        let mut split = checks.split(scenes.len());
+        let mut blame = |deed: Deed| writers.insert((scenes[0].after.place, topic, deed));
+        while let Some(rule) =
+            closing.singles(&split, &last_deeds).iter().find(|rule| rule.counts.share() >= MIN_SURE_RATE)
+        {
+            blame(rule.first.condition);
+            split.remove(&closing.meeting(rule));
         }
         for _ in 0..MAX_WRITERS {
-            let Some(rule) = split.best_single(&done, |rule| rule.purity() >= MIN_RATE) else { break };
+            let rules = done.singles(&split, &all_deeds);
+            let Some(rule) = rules.iter().find(|rule| rule.counts.share() >= MIN_RATE) else { break };
             // The step that opens a dialog fits as well as the one that confirms it, which is the likelier.
-            let last: BTreeSet<Deed> = rule.meeting(&split.odd).ones().map(last_deed).collect();
+            let last: BTreeSet<Deed> = done.meeting(rule).intersection(&split.failed).map(last_deed).collect();
             let count = |steps: &Steps| steps.ones().filter(|&nth| last.contains(&last_deed(nth))).count() as f64;
-            let (odd, usual) = (count(&split.odd), count(&split.usual));
-            let is_as_good = last.len() <= MAX_WAYS_OUT && odd / (odd + usual) >= 0.8 * rule.purity();
-            let blamed = if is_as_good {
-                closing.iter().copied().filter(|it| last.contains(&it.condition)).collect()
+            let (changed, unchanged) = (count(&split.failed), count(&split.held));
+            if last.len() <= MAX_WAYS_OUT && changed / (changed + unchanged) >= 0.8 * rule.counts.share() {
+                for &literal in last_deeds.iter().filter(|it| last.contains(&it.condition)) {
+                    blame(literal.condition);
+                    split.remove(&closing.steps(literal));
+                }
             } else {
-                rule.literals.clone()
-            };
-            for literal in blamed {
-                writers.insert((scenes[0].after.place, topic, literal.condition));
-                split.odd.difference_with(&literal.steps);
-                split.usual.difference_with(&literal.steps);
+                blame(rule.first.condition);
             }
-            split.take(&rule);
+            split.remove(&done.meeting(rule));
         }
     }
     writers

@@ -60,8 +60,10 @@ impl<C: Copy + Ord + Hash> Conditions<C> {
         both.filter(|literal| wanted(literal.condition, literal.holds)).collect()
     }
 
-    pub fn is_met(&self, literal: Literal<C>, step: usize) -> bool {
-        self.sets[literal.index].1.contains(step) == literal.holds
+    /// The first of the `others` that meets the most of the `wanted` conditions which `step` meets.
+    pub fn nearest(&self, step: usize, others: &Steps, wanted: impl Fn(C) -> bool) -> Option<usize> {
+        let sets = Vec::from_iter(self.sets.iter().filter(|(it, steps)| wanted(*it) && steps.contains(step)));
+        others.ones().rev().max_by_key(|&other| sets.iter().filter(|(_, steps)| steps.contains(other)).count())
     }
 
     pub fn steps(&self, literal: Literal<C>) -> Steps {

@@ -3,6 +3,10 @@
 /// Why an expectation should hold, which says how far a failure speaks for itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Basis {
+    /// A failure is a fault whatever else is known, as a crash is.
+    Fact,
+    /// Another test has singled out the failures, as the vote on trees does.
+    Flagged,
     /// It is known beforehand, as that a count equals its rows. It needs no repeats, and may fail every time.
     Law,
     /// It is learned from repeats, and a failure is wrong on its face, as when the wrong row is deleted.
@@ -26,6 +30,18 @@ pub struct Evidence<D> {
     pub held: usize,
     /// The steps on which it failed, in order.
     pub failures: Vec<StepId>,
+    pub signs: Signs,
+}
+
+/// What the circumstances of the steps add. All is zero if they are not known.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Signs {
+    /// How many more failures there were, which have an excuse.
+    pub excused: usize,
+    /// The share of the failures in whose very context the expectation failed in several runs, and never held.
+    pub steady: f64,
+    /// From 0 to 1: how surely and how exactly a condition that should make no difference picks out the failures.
+    pub cause: f64,
 }
 
 impl<D> Evidence<D> {
@@ -69,6 +85,13 @@ pub struct Options {
     pub min_usual: usize,
     /// Without a cause, it may fail on at most this share of the steps.
     pub max_odd_share: f64,
+}
+
+impl Options {
+    /// How often an expectation must have held for its failures to count.
+    pub fn min_held(&self, basis: Basis) -> usize {
+        if basis <= Basis::Law { 0 } else { self.min_usual }
+    }
 }
 
 impl Default for Options {

@@ -2,11 +2,13 @@
 
 use std::hash::Hash;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tracelode_core::trace::Id;
 
 use super::conditions::{Conditions, Literal, Rule};
-use super::steps::{Counts, Split, Steps};
-use super::tuning::EXCUSE_PURITY;
+use super::evidence::Signs;
+use super::steps::{Split, Steps};
+use super::tuning::{EXCUSE_PURITY, SEVERAL};
 
 /// What it would mean if an expectation failed just where a condition is met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,31 +25,54 @@ pub enum Role {
     Ignored,
 }
 
-/// The rule that best picks out the failures that have no excuse.
-#[derive(Clone, Copy, Debug)]
-pub struct Cause<C> {
-    pub rule: Rule<C>,
-    /// The steps among which it was sought.
-    pub among: Counts,
-    /// Its gain counted by runs, less the log of the number of rules that it was chosen from.
-    pub support: f64,
-    /// The same for the best suspect rule, less the support of any other rule.
-    pub suspicion: f64,
-}
-
-/// The steps of a pool: the run of each, and the conditions that each meets.
+/// The steps of a pool: the run of each, its context, and the conditions that it meets.
 pub struct Circumstances<'a, C> {
     pub runs: &'a [u32],
+    /// Equal for steps that send the very same input to the very same screen.
+    pub contexts: &'a [Id],
     pub conditions: &'a Conditions<C>,
 }
 
+pub struct Weighed<C> {
+    /// The steps that have no excuse. It has no failures if too few others are left to make a rule.
+    pub split: Split,
+    pub signs: Signs,
+    /// The likely cause of its failures, or if it has none, the first excuse.
+    pub reason: Option<Rule<C>>,
+}
+
 impl<C: Copy + Ord + Hash> Circumstances<'_, C> {
-    pub fn count_runs(&self, steps: &Steps) -> usize {
+    /// `role` is asked about each condition, and with `false` about its opposite.
+    pub fn weigh(&self, whole: &Split, role: impl Fn(C, bool) -> Role, min_held: usize) -> Weighed<C> {
+        let mut split = whole.clone();
+        let excuse = self.set_aside(&mut split, &role, min_held);
+        if split.counts().held < min_held {
+            split.failed.clear();
+        }
+        let excused = whole.counts().failed - split.counts().failed;
+        if split.failed.is_clear() {
+            return Weighed { split, signs: Signs { excused, ..Signs::default() }, reason: excuse };
+        }
+        let steady = self.steady(&split);
+        let (reason, cause) = self.cause(&split, &role);
+        Weighed { split, signs: Signs { excused, steady, cause }, reason }
+    }
+
+    fn count_runs(&self, steps: &Steps) -> usize {
         steps.ones().map(|step| self.runs[step]).collect::<FxHashSet<_>>().len()
     }
 
+    /// As in [`Signs`].
+    fn steady(&self, split: &Split) -> f64 {
+        let mut runs: FxHashMap<Id, FxHashSet<u32>> = FxHashMap::default();
+        split.failed.ones().for_each(|step| _ = runs.entry(self.contexts[step]).or_default().insert(self.runs[step]));
+        split.held.ones().for_each(|step| _ = runs.remove(&self.contexts[step]));
+        let is_steady = |&step: &usize| runs.get(&self.contexts[step]).is_some_and(|runs| runs.len() >= SEVERAL);
+        split.failed.ones().filter(is_steady).count() as f64 / split.counts().failed as f64
+    }
+
     /// Removes the steps that have an excuse, as long as `min_held` others have held. Returns the first excuse.
-    pub fn set_aside(&self, split: &mut Split, role: impl Fn(C, bool) -> Role, min_held: usize) -> Option<Rule<C>> {
+    fn set_aside(&self, split: &mut Split, role: impl Fn(C, bool) -> Role, min_held: usize) -> Option<Rule<C>> {
         let literals = self.conditions.literals(|condition, holds| role(condition, holds) <= Role::Excuse);
         let price = (literals.len() as f64).ln();
         let is_boundary = |literal: Literal<C>| role(literal.condition, literal.holds) == Role::Boundary;
@@ -81,8 +106,8 @@ impl<C: Copy + Ord + Hash> Circumstances<'_, C> {
         first
     }
 
-    /// `None` if no rule covers most of the failures.
-    pub fn cause(&self, split: &Split, role: impl Fn(C, bool) -> Role) -> Option<Cause<C>> {
+    /// The best rule, if it fits better than the best of so many would by chance; and the sign of the best suspect one.
+    fn cause(&self, split: &Split, role: impl Fn(C, bool) -> Role) -> (Option<Rule<C>>, f64) {
         let literals = self.conditions.literals(|condition, holds| role(condition, holds) != Role::Ignored);
         let (among, price) = (split.counts(), (literals.len() as f64).ln());
         let weight = self.count_runs(&split.failed) as f64 / among.failed as f64;
@@ -98,9 +123,14 @@ impl<C: Copy + Ord + Hash> Circumstances<'_, C> {
         let best = |rules: &mut dyn Iterator<Item = &Rule<C>>| {
             rules.copied().reduce(|best, rule| if support(&rule) > support(&best) { rule } else { best })
         };
-        let rule = best(&mut rules())?;
         let [suspect, other] = [true, false].map(|wanted| best(&mut rules().filter(|rule| is_suspect(rule) == wanted)));
-        let [suspect, other] = [suspect, other].map(|rule| rule.map_or(0.0, |rule| support(&rule).max(0.0)));
-        Some(Cause { rule, among, support: support(&rule), suspicion: suspect - other })
+        let sign = suspect.filter(|rule| support(rule) > 0.0).map_or(0.0, |rule| {
+            let exactness = rule.counts.share() * rule.counts.failed as f64 / among.failed as f64;
+            let left_after_paying = support(&rule) / (weight * rule.gain);
+            // It fades quickly once a rule that may be intended fits better.
+            let lead = other.map_or(0.0, |other| support(&rule) - support(&other));
+            exactness * left_after_paying * (1.0 + lead).exp().min(1.0)
+        });
+        (best(&mut rules()).filter(|rule| support(rule) > 0.0), sign)
     }
 }

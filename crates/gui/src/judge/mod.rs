@@ -20,6 +20,7 @@ mod discoveries;
 mod evidence;
 mod explain;
 mod odds;
+mod owners;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -28,10 +29,11 @@ mod tuning;
 use std::collections::BTreeMap;
 
 pub use self::conditions::{Conditions, Literal, Rule};
-pub use self::discoveries::decide;
-pub use self::evidence::{Basis, Decision, Evidence, Options, StepId, Verdict};
-pub use self::explain::{Cause, Circumstances, Role};
+pub use self::discoveries::{decide, ranking};
+pub use self::evidence::{Basis, Decision, Evidence, Options, Signs, StepId, Verdict};
+pub use self::explain::{Circumstances, Role, Weighed};
 pub use self::steps::{Checks, Counts, Split, Steps};
+pub(crate) use self::tuning::SEVERAL;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Observation<D, S> {
@@ -67,18 +69,26 @@ pub fn judge<D: Copy + Ord, S: Ord>(
     }
     let count = |((detector, site), steps): ((D, S), BTreeMap<StepId, bool>)| {
         let failures = Vec::from_iter(steps.iter().filter(|(_, held)| !**held).map(|(&step, _)| step));
-        (site, Evidence { detector, basis: basis(detector), held: steps.len() - failures.len(), failures })
+        (
+            site,
+            Evidence {
+                detector,
+                basis: basis(detector),
+                held: steps.len() - failures.len(),
+                failures,
+                signs: Signs::default(),
+            },
+        )
     };
     let (sites, evidence): (Vec<S>, Vec<Evidence<D>>) = checks.into_iter().map(count).unzip();
     let decisions = decide(&evidence, options);
-    let rule = |((site, evidence), Decision { verdict, doubt })| Ruling { site, evidence, verdict, doubt };
-    let all = sites.into_iter().zip(evidence).zip(decisions).map(rule).enumerate();
-    let mut rulings = Vec::from_iter(all.filter(|(_, ruling)| ruling.verdict != Verdict::Held));
-    rulings.sort_by_cached_key(|(_, it)| (it.doubt.to_bits(), std::cmp::Reverse(it.evidence.failing_runs())));
-    let moved: BTreeMap<usize, usize> = rulings.iter().enumerate().map(|(new, &(old, _))| (old, new)).collect();
-    let renumber = |(_, ruling): (usize, Ruling<D, S>)| match ruling.verdict {
-        Verdict::Duplicate(old) => Ruling { verdict: Verdict::Duplicate(moved[&old]), ..ruling },
-        _ => ruling,
+    let order = ranking(&evidence, &decisions);
+    let moved: BTreeMap<usize, usize> = order.iter().enumerate().map(|(new, &old)| (old, new)).collect();
+    let rule = |(old, ((site, evidence), Decision { verdict, doubt }))| {
+        let verdict = if let Verdict::Duplicate(of) = verdict { Verdict::Duplicate(moved[&of]) } else { verdict };
+        Some((*moved.get(&old)?, Ruling { site, evidence, verdict, doubt }))
     };
-    rulings.into_iter().map(renumber).collect()
+    let rulings: BTreeMap<usize, _> =
+        sites.into_iter().zip(evidence).zip(decisions).enumerate().filter_map(rule).collect();
+    rulings.into_values().collect()
 }

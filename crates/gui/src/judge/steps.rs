@@ -77,6 +77,10 @@ impl Checks {
         if held { &mut self.held } else { &mut self.failed }.push(step, count);
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.failed.len() > 0
+    }
+
     /// How often it held.
     pub fn held(&self) -> usize {
         self.held.len()

@@ -9,3 +9,24 @@ pub(super) const EXCUSE_PURITY: f64 = 0.85;
 
 /// The odds that a broken law is a fault, if the app has no other site to compare with.
 pub(super) const LAW_ODDS: f64 = 9.0;
+
+/// A pattern needs this many different runs or values behind it, because two agree by chance too often.
+pub(crate) const SEVERAL: usize = 3;
+
+// The rest are terms of the log of the odds that a learned expectation failed by a fault. They were fitted to planted
+// faults and to recordings of sound apps, as `docs/measurements.md` describes.
+
+/// Where a rare failure in many runs starts, for each [`Basis`](super::Basis). A soft one is not reported without a cause.
+pub(super) const EVIDENT: f64 = 5.0;
+pub(super) const FIRM: f64 = 4.0;
+pub(super) const SOFT: f64 = 1.0;
+
+/// What a sign is worth at most: a cause that should make no difference counts for a fault, and failing in only one run,
+/// or steadily on the same screen, counts against.
+pub(super) const SIGN: f64 = 5.0;
+
+/// What each comparable alarm of the same detector takes off.
+pub(super) const RIVAL: f64 = 1.5;
+
+/// What each other detector with a comparable alarm takes off.
+pub(super) const OTHER_DETECTOR: f64 = 0.5;

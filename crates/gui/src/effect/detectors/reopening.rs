@@ -1,28 +1,56 @@
-//! The claim that a screen is the same when it is left and opened again. If not, it was stale or wrong one of the times.
+//! A screen is the same when it is left and opened again. If not, it was stale or wrong one of the times.
 
 use tracelode_core::trace::Flags;
 use tracelode_core::words::{Meaning, Words};
 
-use super::Say;
-use crate::effect::claim::Claim;
+use super::tuning::MAX_DETOUR;
+use super::{Contrast, Detector, Entry, Say, Scope};
+use crate::effect::claim::{Claim, Expectation};
+use crate::effect::fault::Symptom;
 use crate::effect::names::Name;
 use crate::effect::scene::Scene;
 use crate::effect::timeline::Kind;
 use crate::effect::topic::Topic;
-use crate::effect::view::{Item, Row, View};
+use crate::effect::view::{Item, View};
+use crate::judge::Basis;
 
-const MAX_DETOUR: usize = 8;
+pub(super) const ENTRY: Entry =
+    Entry { scope: Scope::Place, expectations: &[&LASTS], learn: |_, _| Box::new(Reopening) };
 
-pub(super) fn check(scene: &Scene<'_>, say: &mut Say<'_>) {
-    // What the user has just done on the screen itself may be meant to pass.
-    let stays = scene.resumes() && scene.detour().is_empty();
-    for (topic, differs) in reopening(scene).filter(|_| !stays).iter().flat_map(differences) {
-        say(Claim::Lasts(topic), !differs);
+/// The topic is a list or a widget.
+static LASTS: Expectation =
+    Expectation { name: "lasts", basis: Basis::Firm, symptom: Symptom::Stale, excuses: |_| false };
+
+struct Reopening;
+
+impl Detector for Reopening {
+    fn check(&self, scene: &Scene<'_>, say: &mut Say<'_>) {
+        // What the user has just done on the screen itself may be meant to pass.
+        let stays = scene.resumes() && scene.detour().is_empty();
+        for (topic, differs) in reopening(scene).filter(|_| !stays).iter().flat_map(differences) {
+            say(LASTS.of(topic), !differs);
+        }
+    }
+
+    fn contrast(&self, claim: Claim, _: &Scene<'_>, odd: &Scene<'_>) -> Contrast {
+        let again = reopening(odd);
+        let change = again.as_ref().and_then(|again| again.tell_rows(claim.topic)).unwrap_or_else(|| {
+            let state = |view: Option<&View>| odd.tell_state(view.and_then(|view| view.item(claim.topic)));
+            format!("changed it from {} to {}", state(Some(odd.after)), state(again.as_ref().map(|again| again.after)))
+        });
+        Contrast::new(
+            format!("leaves {} as it is when the screen is next opened", odd.tell_widget(claim.topic)),
+            format!("did not: opening it again {change}"),
+        )
+    }
+
+    fn witness(&self, odd: &Scene<'_>) -> Option<usize> {
+        reopening(odd).map(|again| again.at)
     }
 }
 
 /// The step that next opens the same screen in the same way, if the user did nothing but move about.
-pub(in super::super) fn reopening<'a>(scene: &Scene<'a>) -> Option<Scene<'a>> {
+fn reopening<'a>(scene: &Scene<'a>) -> Option<Scene<'a>> {
     let (app, left) = (scene.app, scene.at + 1);
     let onward = (left..app.timeline.steps.len()).take(MAX_DETOUR).take_while(|&at| app.timeline.steps[at].continues);
     for next in onward.map_while(|at| app.scene(at)) {
@@ -44,14 +72,16 @@ fn is_move(scene: &Scene<'_>) -> bool {
     let is_entry =
         |item: &Item| item.is_field() && app.habits.is_data(item) && !app.modes.has(before.place, item.selector);
     let is_back = step.kind == Kind::Back || Words::in_use().of_whole(&app.names()[step.label]).has(Meaning::Back);
-    let is_row = app.timeline.aimed_row(scene.at).is_some_and(|subject| subject.row.texts().count() > 2);
     let moves = match scene.resumed() {
         Some((_, left)) => {
             !app.modes.agree(left, after) && scene.target_before().is_none_or(|it| !it.flags.has(Flags::CHECKABLE))
         }
         None => step.kind == Kind::Other,
     };
-    !before.items.iter().any(is_entry) && after.in_app && (is_back || moves && !is_row) && !scene.is_disturbed()
+    !before.items.iter().any(is_entry)
+        && after.in_app
+        && (is_back || moves && !scene.opens_record())
+        && !scene.is_disturbed()
 }
 
 /// The events and rows that led to the screen, and the modes beneath it.
@@ -84,7 +114,7 @@ fn differences(again: &Scene<'_>) -> Vec<(Name, bool)> {
         .changes()
         .into_iter()
         .filter(|it| is_list(&it.0))
-        .map(|(topic, differs)| (topic.name(), differs && !has_ticked(again, topic.name())))
+        .map(|(topic, differs)| (topic.name(), differs))
         .collect();
     // A form starts afresh.
     let has_form =
@@ -97,16 +127,27 @@ fn differences(again: &Scene<'_>) -> Vec<(Name, bool)> {
     all
 }
 
-/// Whether every row has another time and is otherwise the same, as in a list of clocks.
-fn has_ticked(again: &Scene<'_>, list: Name) -> bool {
-    let is_time = |cell: &Item| {
-        let parts = again.app.names()[cell.text].split_once(':');
-        parts.is_some_and(|(left, right)| left.ends_with(char::is_numeric) && right.starts_with(char::is_numeric))
-    };
-    let has_ticked = |(old, new): (&Row, &Row)| {
-        old.content != new.content
-            && old.cells.len() == new.cells.len()
-            && old.cells.iter().zip(&new.cells).all(|(old, new)| old == new || is_time(old) && is_time(new))
-    };
-    again.compare(list).is_some_and(|it| it.old.len() == it.new.len() && it.old.iter().zip(it.new).all(has_ticked))
+#[cfg(test)]
+mod tests {
+    use super::super::testing::failures;
+    use super::ENTRY;
+
+    #[test]
+    fn a_text_that_differs_on_reopening_fails() {
+        let run = "
+            Main [open]
+            open > Cart [pay] total=tea
+            back > Main [open]
+            open > Cart [pay] total=tea
+            back > Main [open]
+            open > Cart [pay] total=tea
+            back > Main [open]
+            open > Cart [pay] total=jam";
+        assert_eq!(
+            failures(&ENTRY, run),
+            [
+                r#"5 lasts: leaves total as it is when the screen is next opened, but did not: opening it again changed it from "tea" to "jam""#
+            ]
+        );
+    }
 }

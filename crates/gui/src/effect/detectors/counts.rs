@@ -1,20 +1,39 @@
-//! Numbers that count or add up the rows of a list.
+//! A number counts or adds up the rows of a list.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracelode_core::trace::Flags;
+use tracelode_core::trace::{Flags, quoted};
 
-use super::app::App;
-use super::names::{Amount, Name, ONE};
-use super::scene::Scene;
-use super::view::{Item, Row, View};
+use super::tuning::SEVERAL;
+use super::{Contrast, Detector, Entry, Say, Scope};
+use crate::effect::app::App;
+use crate::effect::aspect::Aspect;
+use crate::effect::claim::{Claim, Expectation};
+use crate::effect::fault::Symptom;
+use crate::effect::names::{Amount, Name, ONE};
+use crate::effect::scene::Scene;
+use crate::effect::view::{Item, Row, View};
+use crate::judge::Basis;
 
-/// A number counts a list if they agree after this share of the steps that change either...
-const MIN_AGREEMENT: f64 = 0.5;
-/// ...and have agreed on this many different values.
-const MIN_VALUES: usize = 3;
+pub(super) const ENTRY: Entry =
+    Entry { scope: Scope::Place, expectations: &[&COUNTS, &ANNOUNCES], learn: |scenes, _| Box::new(learn(scenes)) };
+
+/// The topic is the number.
+static COUNTS: Expectation = Expectation {
+    name: "counts",
+    basis: Basis::Evident,
+    symptom: Symptom::WrongCount,
+    excuses: |aspect| matches!(aspect, Aspect::OutcomeMode | Aspect::OutcomeWidget | Aspect::Setting),
+};
+
+/// The number is on what opens the list. That is less sure: a folder may announce only its unread messages.
+static ANNOUNCES: Expectation =
+    Expectation { name: "counts", basis: Basis::Soft, symptom: Symptom::WrongCount, excuses: COUNTS.excuses };
+
+/// The tallies of a place, each with the values on which number and list have agreed.
+struct Counts(Vec<(Tally, FxHashSet<Amount>)>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Measure {
+enum Measure {
     Rows,
     Checked,
     Unchecked,
@@ -24,21 +43,29 @@ pub(super) enum Measure {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Tally {
-    pub number: Name,
-    pub list: Name,
-    pub measure: Measure,
+struct Tally {
+    number: Name,
+    list: Name,
+    measure: Measure,
     /// Whether the number is on the row or control that opens the list, and not beside it.
-    pub is_announced: bool,
+    is_announced: bool,
 }
 
 impl Tally {
+    fn claim(self) -> Claim {
+        match self.measure {
+            Measure::Sum(cell) => COUNTS.of(self.number).with(cell),
+            _ if self.is_announced => ANNOUNCES.of(self.number).with(self.list),
+            _ => COUNTS.of(self.number).with(self.list),
+        }
+    }
+
     /// What the number says, and what the list gives.
-    pub fn read(self, scene: &Scene<'_>) -> Option<(Amount, Amount)> {
+    fn read(self, scene: &Scene<'_>) -> Option<(Amount, Amount)> {
         self.compare(scene.app, self.text(scene)?, scene.after)
     }
 
-    pub fn text(self, scene: &Scene<'_>) -> Option<Name> {
+    fn text(self, scene: &Scene<'_>) -> Option<Name> {
         match self.is_announced {
             true => announcers(scene).find(|item| item.selector == self.number).map(|item| item.text),
             false => scene.after.reading(self.number),
@@ -74,7 +101,7 @@ impl Tally {
     }
 
     /// Whether they agree after the step. Once they have parted, later steps are not to blame.
-    pub fn holds(self, scene: &Scene<'_>, agreed: &FxHashSet<Amount>) -> Option<bool> {
+    fn holds(self, scene: &Scene<'_>, agreed: &FxHashSet<Amount>) -> Option<bool> {
         // A sum may have something added under some amounts, such as postage.
         let (said, found) = self.news(scene).filter(|&both| both != (0, 0)).filter(|(said, found)| {
             said == found || agreed.contains(found) || self.is_announced && agreed.contains(said)
@@ -100,8 +127,8 @@ struct Record {
     values: FxHashMap<Amount, bool>,
 }
 
-/// The best measure for each number on the screens that these steps lead to, with the values on which they have agreed.
-pub(super) fn learn(scenes: &[Scene<'_>]) -> Vec<(Tally, FxHashSet<Amount>)> {
+/// Each number gets the measure that fits it best, if that fits most of the steps that change either.
+fn learn(scenes: &[Scene<'_>]) -> Counts {
     let mut records: FxHashMap<Tally, Record> = FxHashMap::default();
     for scene in scenes {
         let names = scene.app.names();
@@ -130,13 +157,59 @@ pub(super) fn learn(scenes: &[Scene<'_>]) -> Vec<(Tally, FxHashSet<Amount>)> {
         }
     }
     let agreement = |record: &Record| record.agreed as f64 / record.steps as f64;
-    records.retain(|_, it| {
-        agreement(it) >= MIN_AGREEMENT && it.values.values().filter(|&&tells| tells).count() >= MIN_VALUES
-    });
+    records.retain(|_, it| 2 * it.agreed >= it.steps && it.values.values().filter(|&&tells| tells).count() >= SEVERAL);
     let mut fits: Vec<(Tally, Record)> = records.into_iter().collect();
     fits.sort_by(|a, b| {
         a.0.number.cmp(&b.0.number).then(agreement(&b.1).total_cmp(&agreement(&a.1))).then(a.0.cmp(&b.0))
     });
     fits.dedup_by_key(|(tally, _)| tally.number);
-    fits.into_iter().map(|(tally, record)| (tally, record.values.into_keys().collect())).collect()
+    Counts(fits.into_iter().map(|(tally, record)| (tally, record.values.into_keys().collect())).collect())
+}
+
+impl Detector for Counts {
+    fn check(&self, scene: &Scene<'_>, say: &mut Say<'_>) {
+        for (tally, agreed) in &self.0 {
+            tally.holds(scene, agreed).inspect(|&holds| say(tally.claim(), holds));
+        }
+    }
+
+    fn contrast(&self, claim: Claim, _: &Scene<'_>, odd: &Scene<'_>) -> Contrast {
+        let Some(&(tally, _)) = self.0.iter().find(|(tally, _)| tally.claim() == claim) else {
+            return Contrast::default();
+        };
+        let what = match tally.measure {
+            Measure::Rows => "the number of rows".to_owned(),
+            Measure::Checked => "the number of checked rows".to_owned(),
+            Measure::Selected => "the number of selected rows".to_owned(),
+            Measure::Unchecked => "the number of unchecked rows".to_owned(),
+            Measure::Sum(cell) => format!("the sum of {}", odd.tell_widget(cell)),
+        };
+        let (said, found) = (tally.text(odd).unwrap_or_default(), tally.read(odd).map_or(0, |(_, found)| found));
+        let decimals = if found % ONE == 0 { 0 } else { 2 };
+        Contrast::new(
+            format!("keeps {} at {what} in {}", odd.tell_widget(tally.number), odd.tell_widget(tally.list)),
+            format!("showed {} where that is {:.decimals$}", quoted(&odd.app.names()[said]), found as f64 / ONE as f64),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::failures;
+    use super::ENTRY;
+
+    #[test]
+    fn a_count_that_parts_from_its_list_fails_once() {
+        let run = "
+            List [add] count=1 | a
+            add > List [add] count=2 | a b
+            add > List [add] count=3 | a b c
+            add > List [add] count=4 | a b c d
+            add > List [add] count=4 | a b c
+            add > List [add] count=4 | a b";
+        assert_eq!(
+            failures(&ENTRY, run),
+            [r#"4 counts: keeps count at the number of rows in list, but showed "4" where that is 3"#]
+        );
+    }
 }

@@ -1,33 +1,40 @@
-//! Claims that a text is carried along: from a field into a row, from a row to the next screen, from there into a form.
+//! A text is carried along: from a field into a row, from a row to the next screen, from there into a form.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use tracelode_core::text::contains_whole;
 use tracelode_core::trace::Flags;
 
-use super::Say;
-use crate::effect::claim::Claim;
+use super::tuning::MAX_WIDGETS;
+use super::{Contrast, Detector, Entry, Say, Scope};
+use crate::effect::aspect::Aspect;
+use crate::effect::claim::{Claim, Expectation};
+use crate::effect::fault::Symptom;
 use crate::effect::names::Name;
 use crate::effect::scene::Scene;
 use crate::effect::timeline::Kind;
-use crate::effect::view::{Item, View};
+use crate::effect::view::Item;
+use crate::judge::{Basis, Options};
 
-/// A text is carried if that was so on this share of the steps that had both widgets...
-const MIN_SHARE: f64 = 0.5;
-/// ...and with this many different texts.
-const MIN_TEXTS: usize = 2;
-/// Pairs are tried among this many widgets on either side.
-const MAX_WIDGETS: usize = 48;
+pub(super) const ENTRY: Entry = Entry {
+    scope: Scope::Answered,
+    expectations: &[&COPIES],
+    learn: |scenes, options| Box::new(Copies::learn(scenes, options)),
+};
 
-/// A second source may fit this much less often than the best.
-const MAX_SHORTFALL: f64 = 0.1;
+/// The topic shows the text of the other widget.
+static COPIES: Expectation = Expectation {
+    name: "copies",
+    basis: Basis::Evident,
+    symptom: Symptom::WrongText,
+    excuses: |aspect| matches!(aspect, Aspect::Control | Aspect::SourceEdit | Aspect::Setting | Aspect::Answer),
+};
 
 /// The widget that gets a text, how much of it, and the one that gives it.
 type Way = (Name, Extent, Name);
 
 /// The pairs of widgets between which an event carries text.
-pub(super) struct Copies(BTreeMap<Way, Record>);
+struct Copies(BTreeMap<Way, Record>);
 
 /// What the user had before them: the row acted on, and the texts around it that are not always the same.
 fn sources<'a>(scene: &Scene<'a>) -> impl Iterator<Item = &'a Item> {
@@ -43,18 +50,18 @@ fn sources<'a>(scene: &Scene<'a>) -> impl Iterator<Item = &'a Item> {
     all.filter(tells).take(MAX_WIDGETS)
 }
 
-pub(in super::super) fn source<'a>(scene: &Scene<'a>, selector: Name) -> Option<&'a Item> {
+fn source<'a>(scene: &Scene<'a>, selector: Name) -> Option<&'a Item> {
     sources(scene).find(|item| item.selector == selector)
 }
 
 /// A widget that the step may have written, and what it was before if it is not new.
-pub(in super::super) struct Sink<'a> {
-    pub new: &'a Item,
+struct Sink<'a> {
+    new: &'a Item,
     old: Option<&'a Item>,
 }
 
 /// The widgets of the next screen, and the cells of the row that the step added or acted on.
-pub(in super::super) fn sinks<'a>(scene: &Scene<'a>) -> Vec<Sink<'a>> {
+fn sinks<'a>(scene: &Scene<'a>) -> Vec<Sink<'a>> {
     let Scene { after, app, .. } = *scene;
     let left = scene.resumed().map(|(_, view)| view);
     let is_message = |item: &&Item| item.notice.is_some() || app.noise.is_fleeting(item);
@@ -81,18 +88,18 @@ pub(in super::super) fn sinks<'a>(scene: &Scene<'a>) -> Vec<Sink<'a>> {
 
 /// `None` if the text was there already.
 fn is_copied(scene: &Scene<'_>, source: &Item, sink: &Sink<'_>, extent: Extent) -> Option<bool> {
-    let carries = |scene, source: &Item, sink: &Item| match extent {
-        Extent::Whole => carries(scene, source, sink),
-        Extent::Part => sink.text != Name::EMPTY && carries(scene, sink, source),
+    let carries = |sink: &Item| match extent {
+        Extent::Whole => scene.carries(source, sink),
+        Extent::Part => sink.text != Name::EMPTY && scene.carries(sink, source),
     };
-    let holds = carries(scene, source, sink.new);
+    let holds = carries(sink.new);
     if extent == Extent::Part
         && let Some(old) = sink.old
     {
         return (old.text != sink.new.text).then_some(holds);
     }
     let seen = scene.earlier.filter(|_| source.is_field()).and_then(|(_, view)| view.item(sink.new.selector));
-    (!holds || sink.old.or(seen).is_none_or(|old| !carries(scene, source, old))).then_some(holds)
+    (!holds || sink.old.or(seen).is_none_or(|old| !carries(old))).then_some(holds)
 }
 
 /// A name may be copied whole, or its first word, or an address without the "From" before it.
@@ -106,14 +113,14 @@ enum Extent {
 struct Record {
     held: usize,
     steps: usize,
-    /// Whether the source is a field. What is typed does not turn up elsewhere by chance.
+    /// Whether the source is a field.
     is_entry: bool,
     /// The texts that were carried.
     texts: FxHashSet<Name>,
 }
 
 impl Copies {
-    pub fn learn(scenes: &[Scene<'_>], min_usual: usize) -> Self {
+    fn learn(scenes: &[Scene<'_>], options: &Options) -> Self {
         let mut records: BTreeMap<Way, Record> = BTreeMap::new();
         for scene in scenes.iter().filter(|scene| !scene.is_inert && !scene.is_refused()) {
             let is_in_place = scene.stays();
@@ -135,27 +142,28 @@ impl Copies {
             }
         }
         let share = |record: &Record| record.held as f64 / record.steps as f64;
+        // What is typed does not turn up elsewhere by chance, so half of a majority is enough for that.
         records.retain(|_, it| {
-            it.held >= min_usual
-                && share(it) >= MIN_SHARE / if it.is_entry { 2.0 } else { 1.0 }
-                && it.texts.len() >= MIN_TEXTS
+            it.held >= options.min_usual && it.held * if it.is_entry { 4 } else { 2 } >= it.steps && it.texts.len() > 1
         });
         // Where a widget gets its text from one source nearly always, other sources agree with it by chance.
         let mut best: BTreeMap<Name, (f64, Extent)> = BTreeMap::new();
         for (&(sink, extent, _), record) in &records {
             let known = best.entry(sink).or_insert((share(record), extent));
-            if share(record) > known.0 + if extent == known.1 { 0.0 } else { 2.0 * MAX_SHORTFALL } {
+            if share(record) > known.0 + if extent == known.1 { 0.0 } else { options.max_odd_share } {
                 *known = (share(record), extent);
             }
         }
         records.retain(|(sink, extent, _), record| {
-            *extent == best[sink].1 && share(record) >= best[sink].0 - MAX_SHORTFALL
+            *extent == best[sink].1 && share(record) >= best[sink].0 - options.max_odd_share
         });
         Copies(records)
     }
+}
 
-    pub fn check(&self, scene: &Scene<'_>, say: &mut Say<'_>) {
-        let sinks = if self.0.is_empty() { Vec::new() } else { sinks(scene) };
+impl Detector for Copies {
+    fn check(&self, scene: &Scene<'_>, say: &mut Say<'_>) {
+        let sinks = if self.0.is_empty() || scene.step.kind == Kind::Launch { Vec::new() } else { sinks(scene) };
         for (&(to, extent, from), record) in &self.0 {
             let Some((source, sink)) = source(scene, from).zip(sinks.iter().find(|sink| sink.new.selector == to))
             else {
@@ -166,46 +174,42 @@ impl Copies {
             let is_used_up = extent == Extent::Part
                 && sinks.iter().any(|other| other.new.text == source.text && other.new.selector != to);
             if is_text && !is_used_up {
-                is_copied(scene, source, sink, extent).inspect(|&holds| say(Claim::Copies(from, to), holds));
+                is_copied(scene, source, sink, extent).inspect(|&holds| say(COPIES.of(to).with(from), holds));
             }
         }
-        check_echoes(scene, say);
+    }
+
+    fn contrast(&self, claim: Claim, _: &Scene<'_>, odd: &Scene<'_>) -> Contrast {
+        let (from, to) =
+            (source(odd, claim.other), sinks(odd).into_iter().find(|sink| sink.new.selector == claim.topic));
+        let is_whole = self.0.contains_key(&(claim.topic, Extent::Whole, claim.other));
+        Contrast::new(
+            format!("shows the text of {} in {}", odd.tell_widget(claim.other), odd.tell_widget(claim.topic)),
+            format!("showed {} in place of {}", odd.tell_text(to.map(|sink| sink.new)), odd.tell_text(from)),
+        )
+        .asserting(from.filter(|_| is_whole).and_then(|from| odd.assert_shown(from.text)))
     }
 }
 
-fn carries(scene: &Scene<'_>, source: &Item, sink: &Item) -> bool {
-    let names = scene.app.names();
-    let (whole, part) = (&names[sink.text], &names[source.text]);
-    // A number may be written in another way, and a preview may be cut short.
-    source.text == sink.text
-        || names
-            .amount(source.text)
-            .filter(|_| source.is_field() || sink.is_field())
-            .is_some_and(|amount| names.amount(sink.text) == Some(amount))
-        || contains_whole(whole, part)
-        || is_preview(whole, part)
-        || is_preview(part, whole)
-}
+#[cfg(test)]
+mod tests {
+    use super::super::testing::failures;
+    use super::ENTRY;
 
-fn is_preview(shown: &str, text: &str) -> bool {
-    const MIN_PREVIEW_BYTES: usize = 16;
-    let start = shown.trim_end_matches(['.', '…']);
-    !start.is_empty() && text.starts_with(start) && (start.len() >= MIN_PREVIEW_BYTES || start.len() < shown.len())
-}
-
-fn check_echoes(scene: &Scene<'_>, say: &mut Say<'_>) {
-    let Scene { after, app, .. } = *scene;
-    let may_be_out_of_sight = after.lists.iter().any(|list| app.habits.is_cut_off(after, list.selector));
-    for field in scene.entries().into_iter().filter(|_| scene.step.kind != Kind::Type) {
-        let times = |view: &View| {
-            view.everything()
-                .filter(|item| !item.is_field() && !app.noise.is_fleeting(item) && carries(scene, field, item))
-                .count()
-        };
-        let is_shown = times(after) > 0;
-        let was_shown = scene.earlier.is_some_and(|(_, view)| times(view) > 0);
-        if !was_shown && !field.flags.has(Flags::PASSWORD) && (is_shown || !may_be_out_of_sight) {
-            say(Claim::Echoes(field.selector), is_shown);
-        }
+    #[test]
+    fn the_next_screen_shows_the_row_that_opened_it() {
+        let run = "
+            List [new] | tea jam rye
+            name@0 > Item [up] title=tea
+            up > List [new] | tea jam rye
+            name@1 > Item [up] title=jam
+            up > List [new] | tea jam rye
+            name@1 > Item [up] title=rye";
+        assert_eq!(
+            failures(&ENTRY, run),
+            [
+                "5 copies: shows the text of name in title, but showed \"rye\" in place of \"jam\"; {\"kind\":\"contains\",\"text\":\"jam\",\"widget\":null}"
+            ]
+        );
     }
 }

@@ -49,8 +49,6 @@ pub(super) enum Symptom {
     LostAtRestart,
     Stale,
     Twins,
-    #[strum(serialize = "results")]
-    WrongResults,
     Missing,
     Disabled,
     /// Only the vote saw it.

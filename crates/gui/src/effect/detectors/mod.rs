@@ -13,7 +13,6 @@ mod other_rows;
 mod reopening;
 mod response;
 mod restart;
-mod search;
 mod subject;
 mod successors;
 mod switches;
@@ -51,7 +50,6 @@ pub(super) const ALL: &[Entry] = &[
     restart::ENTRY,
     reopening::ENTRY,
     twins::ENTRY,
-    search::ENTRY,
     defaults::ENTRY,
     widgets::ENTRY,
 ];

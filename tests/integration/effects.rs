@@ -68,9 +68,7 @@ fn feeds_toasts_pop_ups_and_lost_events_raise_the_votes_alarms_and_not_ours() {
 
 #[test]
 fn clocks_in_a_list_may_move_on_between_two_looks() {
-    let sandbox = analysed("alarms.toml", "4000");
-    assert_eq!(sandbox.rows("SELECT summary FROM findings"), [""; 0]);
-    assert_eq!(sandbox.rows("SELECT verdict FROM surprising_steps WHERE summary LIKE '%#cities as it is%'"), [""; 0]);
+    assert_eq!(analysed("alarms.toml", "4000").rows("SELECT summary FROM findings"), [""; 0]);
 }
 
 #[test]

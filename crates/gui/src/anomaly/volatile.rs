@@ -4,7 +4,7 @@
 //! nothing was done, or at the same rate whatever is done, or always and to values that cannot be foreseen.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracelode_core::trace::{Flags, Id, Layout, Widget, is_in_row};
+use tracelode_core::trace::{Flags, Id, Layout, is_in_row};
 
 use super::tree::text_hash;
 
@@ -17,7 +17,7 @@ const MIN_STEPS_FOR_ALWAYS: usize = 20;
 const MAX_EXPLAINED: f64 = 0.25;
 /// Changes between steps must be at least this share of all: a few are just slow redraws.
 const MIN_SPONTANEOUS_SHARE: f64 = 0.1;
-/// The bit of a selector's hash that says it names data in the rows of a list.
+/// The bit of a selector's hash that says it names something in the rows of a list.
 const IN_ROW: u32 = 1;
 
 /// The hashes of each selector and of the texts under it, sorted by selector.
@@ -30,8 +30,7 @@ impl Texts {
         let mut texts = Vec::new();
         for (widget, selector) in layout.widgets().iter().zip(layout.screen().selectors()) {
             if widget.flags.has(Flags::VISIBLE) && !widget.flags.has(Flags::EDITABLE) && widget.caption().is_some() {
-                let slot = Id::of(selector).short() & !IN_ROW
-                    | if is_in_row(selector) && !is_clock(widget) { IN_ROW } else { 0 };
+                let slot = Id::of(selector).short() & !IN_ROW | if is_in_row(selector) { IN_ROW } else { 0 };
                 names.entry(slot).or_insert_with(|| selector.clone());
                 texts.push((slot, text_hash(widget)));
             }
@@ -53,12 +52,6 @@ impl Texts {
             Some((slot, old, after.0[after.0.binary_search_by_key(&slot, |text| text.0).ok()?].1))
         })
     }
-}
-
-/// Whether it shows a time of day, which may move on by itself even in a row.
-fn is_clock(widget: &Widget) -> bool {
-    let parts = widget.caption().and_then(|text| text.split_once(':'));
-    parts.is_some_and(|(left, right)| left.ends_with(char::is_numeric) && right.starts_with(char::is_numeric))
 }
 
 /// Two successive screens.
@@ -224,12 +217,6 @@ mod tests {
     #[test]
     fn rows_that_change_now_and_then_are_data() {
         assert_eq!(verdict(2 | IN_ROW, |step, _, _| (true, step / 20)), None);
-    }
-
-    #[test]
-    fn a_time_of_day_is_told_from_other_texts_with_a_colon() {
-        let is_time = |text: &str| is_clock(&Widget { text: Some(text.into()), ..Widget::default() });
-        assert_eq!(["Lima 07:30", "7:05 pm", "Total: 7", "7"].map(is_time), [true, true, false, false]);
     }
 
     #[test]

@@ -40,6 +40,8 @@ pub struct Signs {
     pub excused: usize,
     /// The share of the failures in whose very context the expectation failed in several runs, and never held.
     pub steady: f64,
+    /// Whether it has also held in the very context of a failure.
+    pub is_contradicted: bool,
     /// From 0 to 1: how surely and how exactly a condition that should make no difference picks out the failures.
     pub cause: f64,
 }

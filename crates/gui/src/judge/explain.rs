@@ -54,8 +54,10 @@ impl<C: Copy + Ord + Hash> Circumstances<'_, C> {
             return Weighed { split, signs: Signs { excused, ..Signs::default() }, reason: excuse };
         }
         let steady = self.steady(&split);
+        let failed: FxHashSet<Id> = split.failed.ones().map(|step| self.contexts[step]).collect();
+        let is_contradicted = split.held.ones().any(|step| failed.contains(&self.contexts[step]));
         let (reason, cause) = self.cause(&split, &role);
-        Weighed { split, signs: Signs { excused, steady, cause }, reason }
+        Weighed { split, signs: Signs { excused, steady, is_contradicted, cause }, reason }
     }
 
     fn count_runs(&self, steps: &Steps) -> usize {

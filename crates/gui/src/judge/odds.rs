@@ -94,7 +94,10 @@ impl<'a, D: Copy + Ord> Peers<'a, D> {
             Basis::Fact => return f64::INFINITY,
             Basis::Law => return LAW_ODDS * (record.sound + 1) as f64 / record.broken as f64,
             // The test that flagged it has weighed its counts already. Each of its alarms that has an excuse was false.
-            Basis::Flagged => EVIDENT - RIVAL * (rivals + record.excused as f64),
+            Basis::Flagged => {
+                let prior = if signs.is_contradicted { EVIDENT } else { FIRM };
+                prior - RIVAL * (rivals + record.excused as f64)
+            }
             Basis::Evident => learned(EVIDENT),
             Basis::Firm => learned(FIRM),
             Basis::Soft => learned(SOFT),

@@ -23,7 +23,10 @@ pub fn decide<D: Copy + Ord>(sites: &[Evidence<D>], options: &Options) -> Vec<De
     for nth in ranking(sites, &decisions) {
         let (site, Decision { verdict, doubt }) = (&sites[nth], &mut decisions[nth]);
         let is_likely = *doubt < 0.5;
-        if let Some(owner) = owners.of(&site.failures).filter(|_| is_likely) {
+        // A law that fails on most steps of a page does not account for another law that fails on a few of them.
+        let is_alike =
+            |&owner: &usize| site.basis != Basis::Law || sites[owner].failures.len() <= 2 * site.failures.len();
+        if let Some(owner) = owners.of(&site.failures).filter(is_alike).filter(|_| is_likely) {
             *verdict = Verdict::Duplicate(owner);
         } else if site.basis == Basis::Law && peers.is_widespread(site) {
             *verdict = if widespread.insert(site.detector) { Verdict::Widespread } else { Verdict::Unconfirmed };

@@ -21,7 +21,7 @@ pub(super) struct Peers<'a, D> {
 
 #[derive(Default)]
 struct Record {
-    /// Numbers of sites: without failures, with some, and with none but those that have an excuse.
+    /// Numbers of sites: that are sound, that are not, and with none but those that have an excuse.
     sound: usize,
     broken: usize,
     excused: usize,
@@ -68,7 +68,8 @@ impl<'a, D: Copy + Ord> Peers<'a, D> {
                 *if site.signs.excused > 0 { &mut record.excused } else { &mut record.sound } += 1;
                 continue;
             }
-            record.broken += 1;
+            // Where a law mostly holds, the app is seen to keep it.
+            *if site.basis == Basis::Law && site.share() < 0.5 { &mut record.sound } else { &mut record.broken } += 1;
             if site.held < options.min_held(site.basis) {
                 continue;
             }
@@ -92,7 +93,7 @@ impl<'a, D: Copy + Ord> Peers<'a, D> {
         let own = match site.basis {
             _ if site.held < self.options.min_held(site.basis) => return 0.0,
             Basis::Fact => return f64::INFINITY,
-            Basis::Law => return LAW_ODDS * (record.sound + 1) as f64 / record.broken as f64,
+            Basis::Law => return LAW_ODDS * (record.sound + 1) as f64 / record.broken.max(1) as f64,
             // The test that flagged it has weighed its counts already. Each of its alarms that has an excuse was false.
             Basis::Flagged => {
                 let prior = if signs.is_contradicted { EVIDENT } else { FIRM };

@@ -36,6 +36,14 @@ fn failures_on_the_same_steps_are_one_discovery() {
     assert_eq!(verdicts, [('c', Discovery), ('b', Duplicate(0))]);
 }
 
+#[test]
+fn a_rare_failure_of_a_law_is_no_duplicate_of_a_common_one_and_a_law_may_fail_at_two_sites() {
+    let check = |detector, site, seq, held| Observation { detector, site, run: 0, seq, held };
+    let counts = (0..30).flat_map(|seq| [check('a', 0, seq, seq >= 5), check('a', 1, seq, seq < 25)]);
+    let rulings = judge(counts.chain([check('b', 2, 3, false)]), |_| Basis::Law, &Options::default());
+    assert_eq!(Vec::from_iter(rulings.iter().map(|it| it.verdict)), [Discovery; 3]);
+}
+
 /// A learned expectation that failed once in each of so many runs, on steps of the site's own.
 fn site(detector: u8, seq: i32, basis: Basis, runs: u32, held: usize) -> Evidence<u8> {
     Evidence { detector, basis, held, failures: (0..runs).map(|run| (run, seq)).collect(), signs: Signs::default() }

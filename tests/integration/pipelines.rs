@@ -35,7 +35,8 @@ fn changing_the_z_threshold_reruns_only_the_stages_after_it() {
     assert_eq!(stages(&sandbox, &dry_run, "z_threshold changed from 3.0 to 50.0"), ["verdicts"]);
     assert!(files(&sandbox.path("lake")) == before);
     assert_eq!(stages(&sandbox, &dry_run[..4], " ran in "), after_z);
-    assert_eq!(sandbox.value("SELECT oracle FROM findings"), "effect");
+    assert_eq!(sandbox.value("SELECT count(*) FROM findings WHERE oracle = 'anomaly'"), "0");
+    assert_eq!(sandbox.value("SELECT count(*) FROM surprising_steps WHERE claim = 'vote'"), "0");
     // A stage whose result comes out the same does not make the next ones run.
     assert_eq!(stages(&sandbox, &["run", "default", "--set", "z_threshold=60"], " ran in "), ["verdicts"]);
 }

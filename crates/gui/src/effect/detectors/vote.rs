@@ -28,13 +28,21 @@ impl Vote {
     }
 }
 
+/// The screen is as the user left it, with a text in a field. That is rare, and no fault.
+fn returns_to_draft(scene: &Scene<'_>) -> bool {
+    let has_draft = scene.after.items.iter().any(|item| item.is_field() && scene.app.habits.was_typed(item.text));
+    has_draft && scene.returns() && scene.resumed().is_some_and(|(_, left)| left.content == scene.after.content)
+}
+
 impl Detector for Vote {
     fn check(&self, scene: &Scene<'_>, say: &mut Say<'_>) {
         // The vote saw the first look at the screen, even if that was too early.
         let is_final = scene.app.timeline.after(scene.at).is_some_and(|view| std::ptr::eq(view, scene.after));
         match scene.step.flagged {
             None => self.0.iter().for_each(|&id| say(VOTE.of(id), true)),
-            Some(PriorFinding::Vote(id)) if is_final && !scene.is_disturbed() => say(VOTE.of(id), false),
+            Some(PriorFinding::Vote(id)) if is_final && !scene.is_disturbed() && !returns_to_draft(scene) => {
+                say(VOTE.of(id), false)
+            }
             Some(_) => {}
         }
     }

@@ -171,8 +171,10 @@ fn effects_and_crashes_are_shown_exported_and_rerun_and_the_files_alone_give_the
         assert_eq!(sandbox.rows(&reproduced), [expected; 2]);
     }
 
-    let worded =
-        sandbox.value("SELECT concat_ws(chr(10) || '     ', summary, cause) FROM findings WHERE oracle = 'effect'");
+    let worded = sandbox.value(
+        "SELECT concat_ws(chr(10) || '     ', summary, 'Expected: ' || expected, 'Got: ' || got, cause)
+        FROM findings WHERE oracle = 'effect'",
+    );
     let out = sandbox.ok(&["analyze"]).out;
     assert!(
         worded.contains('\n')

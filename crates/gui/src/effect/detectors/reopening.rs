@@ -11,7 +11,7 @@ use crate::effect::names::Name;
 use crate::effect::scene::Scene;
 use crate::effect::timeline::Kind;
 use crate::effect::topic::Topic;
-use crate::effect::view::{Item, View};
+use crate::effect::view::{Item, Row, View};
 use crate::judge::Basis;
 
 pub(super) const ENTRY: Entry =
@@ -113,7 +113,7 @@ fn differences(again: &Scene<'_>) -> Vec<(Name, bool)> {
     let mut all: Vec<(Name, bool)> = again
         .changes()
         .into_iter()
-        .filter(|it| is_list(&it.0))
+        .filter(|it| is_list(&it.0) && !has_ticked(again, it.0.name()))
         .map(|(topic, differs)| (topic.name(), differs))
         .collect();
     // A form starts afresh.
@@ -125,6 +125,22 @@ fn differences(again: &Scene<'_>) -> Vec<(Name, bool)> {
         all.push((item.selector, first.item(item.selector) != again.after.item(item.selector)));
     }
     all
+}
+
+/// Whether every row has another time and is otherwise the same, as in a list of clocks. Masks know no such list.
+fn has_ticked(again: &Scene<'_>, list: Name) -> bool {
+    let is_time = |cell: &Item| {
+        let parts = again.app.names()[cell.text].split_once(':');
+        parts.is_some_and(|(left, right)| left.ends_with(char::is_numeric) && right.starts_with(char::is_numeric))
+    };
+    let has_ticked = |(old, new): (&Row, &Row)| {
+        old.content != new.content
+            && old.cells.len() == new.cells.len()
+            && old.cells.iter().zip(&new.cells).all(|(old, new)| old == new || is_time(old) && is_time(new))
+    };
+    let is_clocks =
+        |old: &[Row], new: &[Row]| !old.is_empty() && old.len() == new.len() && old.iter().zip(new).all(has_ticked);
+    again.compare(list).is_some_and(|it| is_clocks(it.old, it.new))
 }
 
 #[cfg(test)]

@@ -18,7 +18,7 @@ fn a_planted_fault_is_found_again_from_the_files_and_reproduces() {
         sandbox.ok(&[args, &["--device", &format!("web:{}", server.url()), "--screenshots", "none"]].concat()).out
     };
 
-    drive(&faulty, &["explore", "--events", "500", "--run-length", "40"]);
+    drive(&faulty, &["explore", "--events", "1500", "--run-length", "40"]);
     let analyzed = sandbox.ok(&["analyze"]).out;
     // The fault logs its name in each step that it spoils. No analysis reads that.
     let found = sandbox.rows(&format!(

@@ -91,7 +91,7 @@ fn the_operator_shows_in_plans_with_what_it_needs_and_its_metrics() {
         "{line}"
     );
     let stages = sandbox.ok(&["run", "default", "--explain"]).out;
-    assert_eq!(stages.matches("GroupwiseExec").count(), 8);
+    assert_eq!(stages.matches("GroupwiseExec").count(), 11);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A list of links that a step brings up, such as a pop-up or the results of a search, names each item once.
 //!
-//! Two records may have one name. So tables are left out, as is all that follows the user's own writes, and a list in
-//! which most names repeat.
+//! Two records may have one name. So tables and a phone's lists are left out, as is all that follows the user's own
+//! writes, and a list in which most names repeat.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -60,7 +60,10 @@ impl Detector for Distinct {
 
 /// Whether each row is one link with a name, and the list is not itself in a row.
 fn is_of_links(view: &View, list: &List) -> bool {
-    let is_link = |row: usize| view.subtree(row).filter(|&idx| view.has(idx, Flags::CLICKABLE)).count() == 1;
+    let is_link = |row: usize| {
+        let controls = view.subtree(row).filter(|&idx| view.has(idx, Flags::CLICKABLE));
+        controls.exactly_one().is_ok_and(|idx| view.class(idx) == "a")
+    };
     let is_named = |text: &str| text.chars().any(char::is_alphabetic);
     let has_text = |row: usize| view.subtree(row).any(|idx| view.widgets()[idx].text.is_some());
     list.headers.is_empty()

@@ -9,7 +9,7 @@ use crate::effect::claim::{Claim, Expectation};
 use crate::effect::fault::Symptom;
 use crate::effect::names::Name;
 use crate::effect::scene::Scene;
-use crate::effect::timeline::PriorFinding;
+use crate::effect::timeline::{Kind, PriorFinding};
 use crate::judge::Basis;
 
 pub(super) const ENTRY: Entry =
@@ -28,7 +28,15 @@ impl Vote {
     }
 }
 
-/// The screen is as the user left it, with a text in a field. That is rare, and no fault.
+/// Whether the user's own typing accounts for a rare outcome.
+fn is_expected(scene: &Scene<'_>) -> bool {
+    let retypes = scene.step.kind == Kind::Type
+        && scene.is_inert
+        && scene.target_before().is_some_and(|field| field.text == scene.step.typed);
+    retypes || returns_to_draft(scene)
+}
+
+/// The screen is as the user left it, with a text in a field.
 fn returns_to_draft(scene: &Scene<'_>) -> bool {
     let has_draft = scene.after.items.iter().any(|item| item.is_field() && scene.app.habits.was_typed(item.text));
     has_draft && scene.returns() && scene.resumed().is_some_and(|(_, left)| left.content == scene.after.content)
@@ -40,7 +48,7 @@ impl Detector for Vote {
         let is_final = scene.app.timeline.after(scene.at).is_some_and(|view| std::ptr::eq(view, scene.after));
         match scene.step.flagged {
             None => self.0.iter().for_each(|&id| say(VOTE.of(id), true)),
-            Some(PriorFinding::Vote(id)) if is_final && !scene.is_disturbed() && !returns_to_draft(scene) => {
+            Some(PriorFinding::Vote(id)) if is_final && !scene.is_disturbed() && !is_expected(scene) => {
                 say(VOTE.of(id), false)
             }
             Some(_) => {}
@@ -66,6 +74,15 @@ mod tests {
             go vote > Main [go] title=b
             go > Main [go] ~
             go vote > Main [go] title=c";
+        assert_eq!(failures(&ENTRY, run), ["2 vote"]);
+    }
+
+    #[test]
+    fn typing_what_a_field_holds_need_not_change_it() {
+        let run = "
+            Main {note=a}
+            note<a vote > Main {note=a}
+            note<b vote > Main {note=a}";
         assert_eq!(failures(&ENTRY, run), ["2 vote"]);
     }
 }

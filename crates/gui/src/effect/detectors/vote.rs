@@ -82,7 +82,9 @@ mod tests {
         let run = "
             Main {note=a}
             note<a vote > Main {note=a}
-            note<b vote > Main {note=a}";
-        assert_eq!(failures(&ENTRY, run), ["2 vote"]);
+            note<b vote > Main {note=a}
+            note<c > Main {note=c}
+            note<d > Main {note=d}";
+        assert_eq!(failures(&ENTRY, run), [r#"2 vote; {"kind":"changes"}"#]);
     }
 }

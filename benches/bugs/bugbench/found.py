@@ -16,7 +16,8 @@ from .tracelode import device_flags, query, tracelode
 
 FINDINGS = """
 WITH shown AS (SELECT DISTINCT run_id, seq FROM ({check}))
-SELECT f.finding_id, f.rank, f.summary, count(s.seq) AS shared, count(*) AS steps
+SELECT f.finding_id, f.rank, f.summary, count(s.seq) AS shared, count(*) AS steps,
+    (SELECT count(*) FROM shown) AS bug_steps
 FROM findings f JOIN occurrences o ON o.finding_id = f.finding_id
 LEFT JOIN shown s ON s.run_id = o.run_id AND s.seq = o.seq
 WHERE f.rank <= 10 AND f.verdict = 'reproduced'
@@ -49,12 +50,17 @@ def run_test(releases: tuple[str, ...], arguments: argparse.Namespace) -> None:
     print(f"{folder.name}: {output.splitlines()[0]}", flush=True)
 
 
+def overlap(row: dict[str, Any]) -> float:
+    """The share of the steps of a finding or a bug that both have."""
+    return float(row["shared"] / (row["steps"] + row["bug_steps"] - row["shared"]))
+
+
 def match(bugs: list[Bug], folder: Path) -> dict[str, dict[str, Any]]:
     """The finding for each bug that has one. Two bugs can show on one step, so a finding counts only for its best."""
     checks = [(bug.id, views_of(bug.host) + FINDINGS.format(check=bug.check)) for bug in bugs if bug.check]
     pairs = [(bug_id, row) for bug_id, sql in checks for row in query(sql, folder)]
     matched: dict[str, dict[str, Any]] = {}
-    for bug_id, row in sorted(pairs, key=lambda pair: (-pair[1]["shared"] / pair[1]["steps"], pair[1]["rank"])):
+    for bug_id, row in sorted(pairs, key=lambda pair: (-overlap(pair[1]), pair[1]["rank"])):
         if all(row["finding_id"] != other["finding_id"] for other in matched.values()):
             matched.setdefault(bug_id, row)
     return matched

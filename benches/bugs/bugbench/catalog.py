@@ -24,6 +24,7 @@ class Host:
     releases: dict[str, list[str]]
     start: list[str]
     path: str = "/"
+    current: str | None = None
     setup: list[str] = field(default_factory=list)
     reset: list[str] = field(default_factory=list)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from . import exported, found
+from . import current, exported, found
 from .catalog import find_bugs, find_host, load_bugs, load_hosts
 from .confirm import confirm
 from .errors import BenchError
@@ -153,6 +153,7 @@ def build_parser() -> argparse.ArgumentParser:
     command.set_defaults(run=explore_hosts)
 
     found.add_arguments(commands.add_parser("find", help="test the buggy releases, and tell which bugs were found"))
+    current.add_arguments(commands.add_parser("current", help="test the current releases, and list what is reported"))
     exported.add_arguments(commands.add_parser("exported", help="run the tests that findings export on both releases"))
 
     command = commands.add_parser("score", help="tell which bugs the kept recordings set off")

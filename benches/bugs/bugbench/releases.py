@@ -18,8 +18,9 @@ def cache_folder() -> Path:
 def install(host: Host, version: str) -> Path:
     """Returns the folder of a release, after installing it if it is missing or its pins have changed."""
     packages = host.packages_of(version)
-    constraints = host.folder / "constraints.txt"
-    pins = "\n".join([host.installer, *packages, constraints.read_text("utf-8") if constraints.exists() else ""])
+    # Those pins keep old releases working.
+    constraints = [] if version == host.current else list(host.folder.glob("constraints.txt"))
+    pins = "\n".join([host.installer, *packages, "".join(path.read_text("utf-8") for path in constraints)])
     folder = cache_folder() / f"{host.name}@{version}"
     # Written last, so that an interrupted install is repeated.
     receipt = folder / "installed.txt"
@@ -44,10 +45,10 @@ def install(host: Host, version: str) -> Path:
     return folder
 
 
-def _pip_install(packages: list[str], constraints: Path, folder: Path) -> None:
+def _pip_install(packages: list[str], constraints: list[Path], folder: Path) -> None:
     run_command([sys.executable, "-m", "venv", "--without-pip", "."], folder)
     pip = [sys.executable, "-m", "pip", "--python", str(folder / "bin" / "python")]
-    run_command([*pip, "install", "--constraint", str(constraints), *packages], folder)
+    run_command([*pip, "install", *(f"--constraint={path}" for path in constraints), *packages], folder)
 
 
 def _npm_install(packages: list[str], folder: Path) -> None:

@@ -24,6 +24,11 @@ pub fn count(number: impl ToString, noun: &str) -> String {
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
+/// A text with its white space as a browser shows it.
+pub fn collapsed(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
 /// Text from a trace, with the control characters that would command a terminal written out.
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());

@@ -1,7 +1,7 @@
 //! Checks the laws on a replay as it goes, and tells when one fails as it did in a finding.
 
 use tracelode_core::trace::{Capture, Goal, Hints, Input, Symptom};
-use tracelode_laws::{Checker, Failure, Step};
+use tracelode_laws::{Checker, Failure};
 
 use crate::replayer::Observer;
 use crate::session::RunEvent;
@@ -11,7 +11,6 @@ pub(crate) struct LawWatch<'a> {
     /// The app and the finding. Without them it does nothing.
     wanted: Option<(&'a str, &'a str)>,
     checker: Checker,
-    screen: Capture,
     /// The event whose first screen has not come yet.
     sent: Option<Input>,
     steps: i32,
@@ -33,10 +32,10 @@ impl Observer for LawWatch<'_> {
             RunEvent::Event(input) => self.sent = Some(input.clone()),
             RunEvent::Screen(screen) => {
                 // A recording has no hints, and the analysis must see the same.
-                let before = std::mem::replace(&mut self.screen, Capture { hints: Hints::default(), ..screen.clone() });
-                let Some(input) = self.sent.take() else { return };
-                let step = Step { seq: self.steps, input: Some(&input), before: &before, after: &self.screen };
-                let own = self.checker.step(&step).into_iter().filter(|check| check.finding_id(app) == finding_id);
+                let screen = Capture { hints: Hints::default(), ..screen.clone() };
+                let Some(input) = self.sent.take() else { return self.checker.show(screen) };
+                let checks = self.checker.step(self.steps, Some(input), screen);
+                let own = checks.into_iter().filter(|check| check.finding_id(app) == finding_id);
                 let symptom =
                     |Failure { expected, got, assertion }| Symptom { expected, got, assertion: Some(assertion) };
                 (self.symptom, self.steps) =

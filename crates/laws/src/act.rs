@@ -1,7 +1,7 @@
 //! What a step means to the user.
 
 use tracelode_core::trace::{Flags, Input, Region};
-use tracelode_core::words::Meaning;
+use tracelode_core::words::{Meaning, Meanings};
 
 use crate::view::{Value, View};
 
@@ -65,7 +65,8 @@ impl Act {
         let (screen, text) = (view.screen(), view.text(idx));
         let column = view.table().and_then(|table| table.column_at(view, idx));
         let is_data = text.split(' ').count() > MAX_CAPTION_WORDS;
-        let says = |meaning| !is_data && view.says(idx).has(meaning);
+        let meanings = if is_data { Meanings::default() } else { view.says(idx) };
+        let says = |meaning| meanings.has(meaning);
         let is_in_form = [Region::Form, Region::Dialog].iter().any(|&it| screen.region_around(idx, it).is_some());
         let may_submit = view.class(idx) != "a" && !view.fields().is_empty();
         match column {

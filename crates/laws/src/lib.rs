@@ -24,38 +24,30 @@ use self::laws::Detector;
 use self::trail::Trail;
 use self::view::View;
 
-pub struct Step<'a> {
-    pub seq: i32,
-    /// `None` if the event is unknown.
-    pub input: Option<&'a Input>,
-    pub before: &'a Capture,
-    pub after: &'a Capture,
-}
-
-/// Checks the steps of one run.
-pub fn check(run: &[Step<'_>]) -> Vec<Check> {
-    let mut checker = Checker::default();
-    run.iter().flat_map(|step| checker.step(step)).collect()
-}
-
 /// Checks one run, step by step.
 pub struct Checker {
+    screen: Rc<View>,
     trail: Trail,
     detectors: Vec<Box<dyn Detector>>,
 }
 
 impl Default for Checker {
     fn default() -> Self {
-        Checker { trail: Trail::default(), detectors: laws::all() }
+        Checker { screen: Rc::new(View::new(Capture::default())), trail: Trail::default(), detectors: laws::all() }
     }
 }
 
 impl Checker {
-    pub fn step(&mut self, step: &Step<'_>) -> Vec<Check> {
-        let last = self.trail.last().map(|turn| &turn.after).filter(|last| last.shows(step.before));
-        let before = last.cloned().unwrap_or_else(|| Rc::new(View::new(step.before.clone())));
-        self.trail.push(step.input.cloned(), before, Rc::new(View::new(step.after.clone())));
-        let mut checks = Checks::new(step.seq);
+    /// Takes the first screen, or one that came with no step.
+    pub fn show(&mut self, screen: Capture) {
+        self.screen = Rc::new(View::new(screen));
+    }
+
+    /// `input` is `None` if the event is unknown.
+    pub fn step(&mut self, seq: i32, input: Option<Input>, after: Capture) -> Vec<Check> {
+        let before = std::mem::replace(&mut self.screen, Rc::new(View::new(after)));
+        self.trail.push(input, before, Rc::clone(&self.screen));
+        let mut checks = Checks::new(seq);
         self.detectors.iter_mut().for_each(|detector| detector.step(&self.trail, &mut checks));
         if self.trail.now().is_settled() { checks.into_vec() } else { Vec::new() }
     }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tracelode_core::trace::{Capture, Flags, Input, Layout, Widget};
 
-use crate::{Check, Checker, Step};
+use crate::{Check, Checker};
 
 /// Reads lines such as `input #name "Two words" ~"Name" +editable`, indented by their depth.
 pub fn page(route: &str, outline: &str) -> Capture {
@@ -62,7 +62,9 @@ pub struct Run {
 
 impl Run {
     pub fn on(screen: Capture) -> Self {
-        Run { checker: Checker::default(), screen, last: Vec::new() }
+        let mut checker = Checker::default();
+        checker.show(screen.clone());
+        Run { checker, screen, last: Vec::new() }
     }
 
     /// The last widget with this caption or id.
@@ -72,7 +74,7 @@ impl Run {
     }
 
     pub fn send(mut self, input: Input, after: Capture) -> Self {
-        self.last = self.checker.step(&Step { seq: 0, input: Some(&input), before: &self.screen, after: &after });
+        self.last = self.checker.step(0, Some(input), after.clone());
         Run { screen: after, ..self }
     }
 

@@ -92,10 +92,6 @@ pub(crate) struct Trail {
 }
 
 impl Trail {
-    pub fn last(&self) -> Option<&Turn> {
-        self.turns.back()
-    }
-
     /// The turn that is being checked.
     pub fn now(&self) -> &Turn {
         &self.turns[self.turns.len() - 1]

@@ -6,7 +6,7 @@ use tracelode_core::trace::Id;
 use tracelode_gui::judge::{Basis, Observation, Options, Verdict, judge};
 use tracelode_lake::{Columns, TableDef, row};
 
-use crate::engine::operator::{Algorithm, Call, Group, Input};
+use crate::engine::operator::{Algorithm, Call, Group, Input, Setting};
 
 inventory::submit!(Algorithm {
     module: module_path!(),
@@ -15,14 +15,14 @@ inventory::submit!(Algorithm {
     keys: &["app"],
     inputs: &[Input::of("law_checks", "run_id seq law finding_id held").ordered_by(&["run_id", "seq"])],
     lookups: None,
-    options: &[],
+    options: &[Setting::Share("false_discovery_rate", 0.15)],
     output: || TableDef::schema_of("law_verdicts"),
     run,
 });
 
 const CHECK_BYTES: usize = 96;
 
-fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
+fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
     let (mut observations, mut runs, mut ids) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
     while let Some(batch) = group.next(0)? {
         group.reserve(batch.num_rows() * CHECK_BYTES)?;
@@ -35,7 +35,8 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
             observations.push(Observation { detector, site, run, seq: seqs.value(row), held: held.value(row) });
         }
     }
-    let (app, rulings) = (group.key(0), judge(observations, |_| Basis::Law, &Options::default()));
+    let options = Options { false_discovery_rate: call.option("false_discovery_rate")?, ..Options::default() };
+    let (app, rulings) = (group.key(0), judge(observations, |_| Basis::Law, &options));
     for (position, ruling) in rulings.iter().enumerate() {
         let (verdict, leader) = match ruling.verdict {
             Verdict::Discovery => ("odd", ruling),

@@ -1,15 +1,16 @@
 //! `check_laws`.
 
+use std::collections::BTreeMap;
+
 use datafusion::arrow::array::RecordBatch;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use tracelode_core::Result;
 use tracelode_core::trace::{Capture, Id, Input as Event};
 use tracelode_lake::{Columns, TableDef, get, row};
-use tracelode_laws::{Check, Checker, Step};
+use tracelode_laws::{Check, Checker};
 
 use super::gathered::{Gathered, Rebuilt};
-use super::layouts::WIDGETS_AS_SHOWN;
+use super::layouts::{PLACES, Place, WIDGETS_AS_SHOWN, read_places};
 use crate::engine::operator::{Algorithm, Call, Group, Input};
 
 inventory::submit!(Algorithm {
@@ -19,7 +20,7 @@ inventory::submit!(Algorithm {
     keys: &["app"],
     inputs: &[
         WIDGETS_AS_SHOWN,
-        Input::of("layouts", "layout_id activity in_app"),
+        PLACES,
         Input::of("steps", "run_id seq kind lifecycle target text detail before_layout after_layout")
             .ordered_by(&["run_id", "seq"]),
     ],
@@ -29,13 +30,11 @@ inventory::submit!(Algorithm {
     run,
 });
 
-const LAYOUT_BYTES: usize = 96;
 const STEP_BYTES: usize = 192;
 
 struct Screens {
     widgets: Gathered,
-    /// The activity of each, and whether it is the app's.
-    places: FxHashMap<Id, (Option<String>, bool)>,
+    places: BTreeMap<Id, Place>,
 }
 
 struct Run {
@@ -51,14 +50,8 @@ struct Recorded {
 }
 
 fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
-    let (app, widgets) = (group.key(0), Gathered::read(group, 0, true)?);
-    let mut screens = Screens { widgets, places: FxHashMap::default() };
-    while let Some(batch) = group.next(1)? {
-        group.reserve(batch.num_rows() * LAYOUT_BYTES)?;
-        let ([ids, activities], in_app) = (batch.all_texts(["layout_id", "activity"])?, batch.bools("in_app")?);
-        let place = |row: usize| (Id::of(ids.value(row)), (get(activities, row).map(str::to_owned), in_app.value(row)));
-        screens.places.extend((0..batch.num_rows()).map(place));
-    }
+    let app = group.key(0);
+    let screens = Screens { widgets: Gathered::read(group, 0, true)?, places: read_places(group, 1)? };
     let (mut runs, mut reserved) = (Vec::new(), 0);
     loop {
         let batch = group.next(2)?;
@@ -101,7 +94,7 @@ fn add_steps(batch: &RecordBatch, runs: &mut Vec<Run>) -> Result<()> {
 
 impl Screens {
     fn capture(&self, id: &str) -> Result<Capture> {
-        let (activity, in_app) = self.places.get(&Id::of(id)).cloned().unwrap_or_default();
+        let Place { activity, in_app } = self.places.get(&Id::of(id)).cloned().unwrap_or_default();
         Ok(Capture {
             activity,
             in_app,
@@ -112,21 +105,18 @@ impl Screens {
 
     fn check(&self, run: &Run) -> Result<Vec<Check>> {
         let (mut checker, mut checks) = (Checker::default(), Vec::new());
-        let mut last: Option<(i32, &str, Capture)> = None;
+        let mut last: Option<(i32, &str)> = None;
         for Recorded { seq, event, before, after } in &run.steps {
-            let Some((before_id, after_id)) = before.as_deref().zip(after.as_deref()) else { continue };
-            let before = match last.take().filter(|(last, ..)| last.checked_add(1) == Some(*seq)) {
-                Some((_, id, shown)) if id == before_id => shown,
-                Some(_) => self.capture(before_id)?,
-                // A step that was lost, or that has no screens, may have done anything.
-                None => {
-                    checker = Checker::default();
-                    self.capture(before_id)?
-                }
-            };
-            let after = self.capture(after_id)?;
-            checks.extend(checker.step(&Step { seq: *seq, input: event.as_ref(), before: &before, after: &after }));
-            last = Some((*seq, after_id, after));
+            let Some((before, after)) = before.as_deref().zip(after.as_deref()) else { continue };
+            let shown = last.replace((*seq, after)).filter(|(last, _)| last.checked_add(1) == Some(*seq));
+            // A step that was lost, or that has no screens, may have done anything.
+            if shown.is_none() {
+                checker = Checker::default();
+            }
+            if shown.is_none_or(|(_, shown)| shown != before) {
+                checker.show(self.capture(before)?);
+            }
+            checks.extend(checker.step(*seq, event.clone(), self.capture(after)?));
         }
         Ok(checks)
     }

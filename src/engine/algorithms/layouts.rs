@@ -1,10 +1,12 @@
 //! Rebuilds layouts from rows of `widgets`, one at a time.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::Result;
 use tracelode_core::trace::{Id, Layout};
 use tracelode_gui::anomaly::Shown;
-use tracelode_lake::{Columns, LayoutBuilder, WidgetRows};
+use tracelode_lake::{Columns, LayoutBuilder, WidgetRows, get};
 
 use crate::engine::operator::{Group, Input};
 
@@ -38,6 +40,28 @@ pub(super) const WIDGETS_OF_ONE: Input = widgets!("").ordered_by(&["idx"]);
 pub(super) const SCREEN_TYPES: Input =
     Input::of("screen_types", "layout_id screen_type screen_name in_app").ordered_by(&["layout_id"]);
 pub(super) const MASKS: Input = Input::of("masks", "selector screen_type");
+
+/// Where each layout was shown.
+pub(super) const PLACES: Input = Input::of("layouts", "layout_id activity in_app");
+const PLACE_BYTES: usize = 96;
+
+#[derive(Clone, Default)]
+pub(super) struct Place {
+    pub activity: Option<String>,
+    pub in_app: bool,
+}
+
+/// Reads an input [`PLACES`].
+pub(super) fn read_places(group: &mut Group<'_>, input: usize) -> Result<BTreeMap<Id, Place>> {
+    let mut places = BTreeMap::new();
+    while let Some(batch) = group.next(input)? {
+        group.reserve(batch.num_rows() * PLACE_BYTES)?;
+        let ([ids, activities], in_app) = (batch.all_texts(["layout_id", "activity"])?, batch.bools("in_app")?);
+        let place = |row: usize| Place { activity: get(activities, row).map(str::to_owned), in_app: in_app.value(row) };
+        places.extend((0..batch.num_rows()).map(|row| (Id::of(ids.value(row)), place(row))));
+    }
+    Ok(places)
+}
 
 /// Calls `each` with every layout in `input`.
 pub(super) fn each_layout(

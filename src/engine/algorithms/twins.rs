@@ -9,7 +9,7 @@ use tracelode_gui::twin::{Failure, Round, ScreenId, Step, Twins};
 use tracelode_lake::ColumnType::{Int32, Text};
 use tracelode_lake::{Columns, TableDef, get, row};
 
-use super::layouts::{WIDGETS_AND_SECRETS, each_layout};
+use super::layouts::{PLACES, WIDGETS_AND_SECRETS, each_layout, read_places};
 use crate::engine::operator::{Algorithm, Call, Group, Input};
 
 inventory::submit!(Algorithm {
@@ -19,7 +19,7 @@ inventory::submit!(Algorithm {
             one change. Gives the columns of `partings`.",
     keys: &["app"],
     inputs: &[
-        Input::of("layouts", "layout_id activity in_app").ordered_by(&["layout_id"]),
+        PLACES,
         WIDGETS_AND_SECRETS,
         Input::of("steps", "run_id seq kind target text before_layout after_layout")
             .with(&[("pair_id", Text), ("pair_side", Text), ("pair_round", Int32)])
@@ -79,19 +79,15 @@ fn run(group: &mut Group<'_>, _: &Call) -> Result<()> {
 }
 
 fn read_screens(group: &mut Group<'_>, twins: &mut Twins) -> Result<FxHashMap<Id, ScreenId>> {
-    let (layouts, mut pending, mut screens) = (group.collect(0)?, BTreeMap::new(), FxHashMap::default());
-    for batch in &layouts {
-        let ([ids, activities], in_app) = (batch.all_texts(["layout_id", "activity"])?, batch.bools("in_app")?);
-        pending.extend((0..batch.num_rows()).map(|row| (ids.value(row), (get(activities, row), in_app.value(row)))));
-    }
+    let (mut pending, mut screens) = (read_places(group, 0)?, FxHashMap::default());
     each_layout(group, 1, |group, id, layout| {
-        let (Some((activity, in_app)), held) = (pending.remove(id), twins.bytes()) else { return Ok(()) };
-        screens.insert(Id::of(id), twins.add_screen(activity, in_app, &layout));
+        let (Some(place), held) = (pending.remove(&Id::of(id)), twins.bytes()) else { return Ok(()) };
+        screens.insert(Id::of(id), twins.add_screen(place.activity.as_deref(), place.in_app, &layout));
         group.reserve(twins.bytes() - held)
     })?;
     // What is left has no widgets.
-    for (id, (activity, in_app)) in pending {
-        screens.insert(Id::of(id), twins.add_screen(activity, in_app, &Layout::default()));
+    for (id, place) in pending {
+        screens.insert(id, twins.add_screen(place.activity.as_deref(), place.in_app, &Layout::default()));
     }
     Ok(screens)
 }

@@ -1,7 +1,7 @@
 //! A finding as a bug report, to paste into an issue tracker.
 
 use itertools::Itertools;
-use tracelode_core::text::printable;
+use tracelode_core::text::{collapsed, printable};
 use tracelode_core::trace::{Flags, Input, Target, event_text, label};
 
 use super::Replay;
@@ -103,7 +103,7 @@ fn spelled(text: &Text) -> String {
 
 /// One line, in which nothing is markup.
 fn plain(text: &str) -> String {
-    let line = printable(&text.split_whitespace().join(" "));
+    let line = printable(&collapsed(text));
     let digits = line.len() - line.trim_start_matches(|c: char| c.is_ascii_digit()).len();
     let is_markup = |at: usize, c: char| {
         r"\`*_[]<>&|~#@$".contains(c) || at == 0 && "-+=".contains(c) || at == digits && at > 0 && ".)".contains(c)

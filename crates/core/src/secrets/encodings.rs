@@ -71,7 +71,7 @@ fn forms(value: &str, length: usize) -> Vec<String> {
     let html = quick_xml::escape::escape(value);
     let mut forms = vec![
         value.to_owned(),
-        value.split_whitespace().collect::<Vec<_>>().join(" "),
+        crate::text::collapsed(value),
         // As the name of a widget cuts it, and as a route has it.
         inner(quoted(value)).trim_end_matches('…').to_owned(),
         value.replace('.', "_"),

@@ -64,21 +64,12 @@ impl Session {
         let device = (source.open)()?;
         let mut app = device.app();
         app.build = source.build.clone().or(app.build).filter(|build| !build.is_empty());
-        let (second_looks, pictured, ordered, login, redactor) = Default::default();
-        Ok(Session {
-            source,
-            app,
-            device: Some(device),
-            losses: 0,
-            second_looks,
-            pictured,
-            ordered,
-            login,
-            camera: None,
-            redactor,
-            base: None,
-            test: None,
-        })
+        Ok(Session { device: Some(device), ..Session::closed(source, app) })
+    }
+
+    fn closed(source: Source, app: App) -> Self {
+        let (device, losses, second_looks, pictured, ordered, login, camera, redactor, base, test) = Default::default();
+        Session { source, app, device, losses, second_looks, pictured, ordered, login, camera, redactor, base, test }
     }
 
     /// Gives it the values of tokens, and secrets to conceal beside what goes into password fields.
@@ -90,20 +81,11 @@ impl Session {
 
     /// A session like this one, which opens a device of its own when it is first used.
     pub fn spare(&self) -> Self {
-        let (second_looks, pictured, ordered, login) = Default::default();
         Session {
-            source: self.source.clone(),
-            app: self.app.clone(),
-            device: None,
-            losses: 0,
-            second_looks,
-            pictured,
-            ordered,
-            login,
-            camera: None,
             redactor: self.redactor.clone(),
             base: self.base.as_ref().map(|base| Box::new(base.spare())),
             test: self.test,
+            ..Session::closed(self.source.clone(), self.app.clone())
         }
     }
 

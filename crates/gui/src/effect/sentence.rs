@@ -1,6 +1,6 @@
 //! Words and assertions for what a step did, which detectors put together.
 
-use tracelode_core::text::count;
+use tracelode_core::text::{collapsed, count};
 use tracelode_core::trace::{Assertion, Flags, quoted};
 
 use super::detectors::Contrast;
@@ -112,8 +112,4 @@ impl Scene<'_> {
         let (min, max) = if more { (now + 1, None) } else { (0, Some(now.checked_sub(1)?)) };
         Some(Assertion::Text { text: collapsed(&self.app.names()[title]), min, max, widget: None })
     }
-}
-
-fn collapsed(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace()).join(" ")
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use strum::VariantArray;
+use tracelode_core::text::collapsed;
 
 use crate::explore::Rng;
 
@@ -13,7 +14,7 @@ pub(super) type Name = Arc<str>;
 const LONG: usize = 50;
 
 pub(super) fn name(text: &str) -> Name {
-    if is_tidy(text) { text.into() } else { text.split_whitespace().collect::<Vec<_>>().join(" ").into() }
+    if is_tidy(text) { text.into() } else { collapsed(text).into() }
 }
 
 pub(super) fn is_tidy(text: &str) -> bool {

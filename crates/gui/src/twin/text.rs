@@ -18,10 +18,6 @@ static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&patterns.join("|").replace(r"\b", r"(?-u:\b)")).expect("the patterns are valid")
 });
 
-pub(super) fn collapsed(text: &str) -> String {
-    Vec::from_iter(text.split_whitespace()).join(" ")
-}
-
 /// What a widget says, as opposed to what was typed into it.
 pub(super) fn caption(widget: &Widget) -> Option<&str> {
     if widget.flags.has(Flags::EDITABLE) {

@@ -3,10 +3,11 @@
 use std::ops::Index;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Digest, Flags, Id, Layout, Notice, Region, Screen, label, widget_name};
 
 use super::align::{Marks, marks};
-use super::text::{bare, caption, collapsed, template, wording};
+use super::text::{bare, caption, template, wording};
 
 /// A screen that was added to [`super::Twins`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,13 +5,14 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
+use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Assertion, Flags, quoted};
 
 use super::Detector;
 use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
-use crate::view::{List, View, collapsed};
+use crate::view::{List, View};
 
 static DISTINCT: Law = Law::strict("distinct", "an item is listed more than once");
 

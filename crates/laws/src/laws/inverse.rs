@@ -3,14 +3,14 @@
 //! Each is a convention. A switch may have side effects, and a pager may snap to whole weeks.
 
 use rustc_hash::FxHashMap;
-use tracelode_core::text::count;
+use tracelode_core::text::{collapsed, count};
 use tracelode_core::trace::{Assertion, Flags, Id, Region, quoted};
 use tracelode_core::words::Meaning;
 
 use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
-use crate::view::{Value, View, collapsed};
+use crate::view::{Value, View};
 
 static STEP_BACK: Law = Law::convention("step_back", "it does not lead back");
 static TOGGLE: Law = Law::convention("toggle_back", "switching back does not restore the rows");

@@ -4,13 +4,14 @@
 //! Each is a convention, since a page may keep a log, and a form may show its errors from the start.
 
 use rustc_hash::FxHashSet;
+use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Assertion, Id, quoted};
 
 use super::Detector;
 use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
-use crate::view::{View, collapsed};
+use crate::view::View;
 
 static EMPTY: Law = Law::convention("empty_message_goes", "the message of an empty table stays");
 static ERROR: Law = Law::convention("error_goes", "an old error stays");

@@ -4,12 +4,13 @@
 //! Messages and rows are left out, since they may tell of the past.
 
 use rustc_hash::FxHashSet;
+use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Assertion, quoted};
 
 use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
-use crate::view::{View, collapsed};
+use crate::view::View;
 
 static RENAMED: Law = Law::strict("rename_shows", "the title keeps an old name");
 static REMOVED: Law = Law::strict("removal_shows", "a link to a removed row stays");

@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use tracelode_core::text::collapsed;
 use tracelode_core::words::{Meaning, Words};
 
-use super::{View, collapsed};
+use super::View;
 
 const NUMBER: &str = r"([0-9]{1,3}(?:[,.\u{a0}\u{202f}][0-9]{3})+|[0-9]+)";
 

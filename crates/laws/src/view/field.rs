@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Flags, Id, quoted, short_id};
 use tracelode_core::words::Meaning;
 
-use super::{View, collapsed, plain};
+use super::{View, plain};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {

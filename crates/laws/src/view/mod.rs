@@ -8,6 +8,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use itertools::Itertools;
+use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Capture, Flags, Id, Screen, Widget, short_id};
 use tracelode_core::words::{Meanings, Words};
 
@@ -52,10 +53,6 @@ impl View {
 
     pub fn selector(&self, idx: usize) -> &str {
         &self.screen().selectors()[idx]
-    }
-
-    pub(crate) fn shows(&self, capture: &Capture) -> bool {
-        self.capture.activity == capture.activity && self.widgets() == capture.layout.widgets()
     }
 
     pub fn has_selector(&self, selector: &str) -> bool {
@@ -173,10 +170,6 @@ impl View {
     pub fn common_ancestor(&self, a: usize, b: usize) -> Option<usize> {
         self.screen().upwards(a).find(|&at| self.subtree(at).contains(&b))
     }
-}
-
-pub fn collapsed(text: &str) -> String {
-    text.split_whitespace().join(" ")
 }
 
 /// A name in the form in which labels, ids and headers are compared: `Due date:` as `duedate`.

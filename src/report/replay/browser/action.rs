@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Direction, Flags, Input, Layout, Point};
 use tracelode_device::{sample_file, web_keys};
 
@@ -10,7 +11,7 @@ use super::super::recorded::{Recorded, RecordedStep};
 use super::super::rendered::{UNFOCUSED, UNKNOWN, UNPLACED, Written};
 use super::aim;
 use super::locate::{Purpose, Search};
-use super::locator::{Locator, squeezed};
+use super::locator::Locator;
 use super::page::Page;
 
 /// Three quarters of the window, as the recorder scrolls.
@@ -188,7 +189,7 @@ impl PageStep<'_> {
         let is_multiple = before.len() > 1 || after.is_some_and(stays);
         let chosen =
             options.filter(|it| if is_multiple { before.contains(it) != (*it == option) } else { *it == option });
-        chosen.map(|it| squeezed(page.widget(it).text.as_deref().unwrap_or_default())).collect()
+        chosen.map(|it| collapsed(page.widget(it).text.as_deref().unwrap_or_default())).collect()
     }
 
     fn set_text(&self, idx: usize, typed: &str) -> Written<Action> {

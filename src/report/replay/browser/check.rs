@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use tracelode_core::secrets::has_token;
+use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Assertion, Flags};
 
 use super::super::defect::{Crash, Defect};
 use super::locate::{Purpose, Search};
-use super::locator::{Locator, Pattern, Step, escaped, squeezed, with_any_numbers};
+use super::locator::{Locator, Pattern, Step, escaped, with_any_numbers};
 use super::page::Page;
 use super::{aim, contrast};
 
@@ -74,7 +75,7 @@ fn of_crash(crash: &Crash) -> Check {
         _ if matches!(&*crash.exception, "TabCrash" | "TabHang") => Check::Responds,
         // The recorder has left the origin out of any address, and put tokens in place of secrets.
         _ => {
-            let message = squeezed(message.unwrap_or(&crash.exception));
+            let message = collapsed(message.unwrap_or(&crash.exception));
             let word = |word: &str| match word.split_once('/') {
                 _ if has_token(word) => ".*".to_owned(),
                 Some((head, rest)) => format!(r"{}\S*\/{}", with_any_numbers(head), with_any_numbers(rest)),
@@ -116,7 +117,7 @@ impl Screens<'_> {
         let page = self.after;
         let plain = |text: String| match has_token(&text) {
             true => Err("the text to check holds a secret".to_owned()),
-            false => Ok(squeezed(&text)),
+            false => Ok(collapsed(&text)),
         };
         Ok(match assertion {
             Assertion::Text { text, min, max, widget } => {
@@ -193,7 +194,7 @@ impl Screens<'_> {
     }
 
     fn count(&self, text: String, times: Times, widget: Option<usize>) -> Checked {
-        let is_it = |own: &Option<String>| own.as_deref().is_some_and(|own| squeezed(own) == text);
+        let is_it = |own: &Option<String>| own.as_deref().is_some_and(|own| collapsed(own) == text);
         let pages = [self.after].into_iter().chain(self.others.iter().flatten());
         let places = Vec::from_iter(pages.flat_map(|page| {
             let shows = move |&it: &usize| is_it(&page.widget(it).text) || is_it(&page.widget(it).description);

@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use tracelode_core::secrets::has_token;
+use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Assertion, Flags, Layout};
 
 use super::super::defect::Example;
-use super::locator::squeezed;
 
 type Masks = BTreeSet<String>;
 
@@ -35,7 +35,7 @@ fn captions<'a>(layout: &'a Layout, masks: &'a Masks) -> impl Iterator<Item = (u
     let screen = layout.screen();
     layout.widgets().iter().enumerate().filter_map(move |(idx, widget)| {
         let is_steady = screen.is_shown(idx) && !screen.is_field(idx) && !masks.contains(&screen.selectors()[idx]);
-        Some((idx, squeezed(widget.text.as_deref().filter(|_| is_steady)?))).filter(|(_, text)| !text.is_empty())
+        Some((idx, collapsed(widget.text.as_deref().filter(|_| is_steady)?))).filter(|(_, text)| !text.is_empty())
     })
 }
 
@@ -50,7 +50,7 @@ fn operands(step: &Example) -> BTreeMap<&str, String> {
     let widgets = screen.fields().chain(row.into_iter().flat_map(|row| row..step.before.end(row)));
     let text =
         |idx: usize| step.text.as_ref().filter(|_| step.target == Some(idx)).or(screen.widget(idx).text.as_ref());
-    widgets.filter_map(|idx| Some((&*screen.selectors()[idx], squeezed(text(idx)?)))).collect()
+    widgets.filter_map(|idx| Some((&*screen.selectors()[idx], collapsed(text(idx)?)))).collect()
 }
 
 /// A text that the odd step should have added, removed or left alone.

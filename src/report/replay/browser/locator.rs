@@ -78,10 +78,6 @@ impl Pattern {
     }
 }
 
-pub(super) fn squeezed(text: &str) -> String {
-    text.split_whitespace().join(" ")
-}
-
 /// A regular expression of both JavaScript and Python that matches this text, and can stand between slashes.
 pub(super) fn escaped(text: &str) -> String {
     let one = |c: char| match c {

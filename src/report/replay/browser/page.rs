@@ -8,9 +8,10 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use tracelode_core::secrets::has_token;
+use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Flags, Layout, Widget};
 
-use super::locator::{Pattern, Step, squeezed};
+use super::locator::{Pattern, Step};
 
 /// Classes that are the role of that name.
 const ROLES: [&str; 16] = [
@@ -35,7 +36,7 @@ impl<'a> Page<'a> {
         let mut page = Page { layout, text: String::new(), starts: vec![0] };
         for idx in page.all() {
             if let Some(text) = page.widget(idx).text.as_deref().filter(|_| !page.has_value(idx)) {
-                page.text += &(squeezed(text) + " ");
+                page.text += &(collapsed(text) + " ");
             }
             page.starts.push(page.text.len());
         }

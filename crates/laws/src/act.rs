@@ -25,7 +25,7 @@ pub enum Act {
     Sort(usize),
     Previous,
     Next,
-    /// Clicks the number of a page.
+    /// Goes to a page by its number, or by a button that says nothing.
     Page,
     /// Any other click.
     Click,
@@ -69,8 +69,9 @@ impl Act {
         let says = |meaning| meanings.has(meaning);
         let is_in_form = [Region::Form, Region::Dialog].iter().any(|&it| screen.region_around(idx, it).is_some());
         let may_submit = view.class(idx) != "a" && !view.fields().is_empty();
+        let is_title = |at: usize| view.widgets()[at].text.is_some() && view.field_around(at).is_none();
         match column {
-            Some(column) if view.widgets()[idx].text.is_some() => Act::Sort(column),
+            Some(column) if view.subtree(idx).any(is_title) || says(Meaning::Sort) => Act::Sort(column),
             _ if says(Meaning::Redo) => Act::Redo,
             _ if says(Meaning::Undo) => Act::Undo,
             _ if says(Meaning::Destroy) => Act::Destroy,
@@ -80,7 +81,7 @@ impl Act {
             _ if says(Meaning::Next) && !is_in_form || ["›", ">", "→"].contains(&text.as_str()) => Act::Next,
             _ if says(Meaning::Create) && !is_in_form => Act::Create,
             _ if may_submit && (says(Meaning::Submit) || says(Meaning::Search)) => Act::Submit,
-            _ if is_page_number(view, idx) => Act::Page,
+            _ if view.is_page_number(idx) => Act::Page,
             _ => Act::Click,
         }
     }
@@ -100,12 +101,9 @@ impl Act {
 /// A longer text is data or prose, and a word in it does not say what a click does.
 const MAX_CAPTION_WORDS: usize = 5;
 
-/// A number in a row of numbers, of which one is marked as the current and has its neighbour beside it. The choices of
-/// a page's size have no such neighbour.
-pub(crate) fn is_page_number(view: &View, idx: usize) -> bool {
-    let number = |at: usize| view.text(at).parse::<u32>().ok();
-    let row = view.screen().row_around(idx).filter(|&row| number(row).is_some());
-    let pages = || row.into_iter().flat_map(|row| view.capture.layout.children(view.widgets()[row].parent));
-    let current = pages().filter(|&row| view.subtree(row).any(|at| view.has(at, Flags::SELECTED))).find_map(number);
-    current.is_some_and(|current| pages().filter_map(number).any(|other| other.abs_diff(current) == 1))
+/// Whether an enabled control outside the table's rows means this.
+pub(crate) fn offers(view: &View, act: Act) -> bool {
+    let is_in_rows = |idx: usize| view.table().is_some_and(|table| view.subtree(table.idx).contains(&idx));
+    let is_offered = |&idx: &usize| view.has(idx, Flags::CLICKABLE | Flags::ENABLED) && !is_in_rows(idx);
+    (0..view.widgets().len()).filter(is_offered).any(|idx| Act::of_touch(idx, view) == act)
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::{Flags, Id, Input, Region, label, widget_name};
 
 use crate::act::Act;
@@ -21,6 +21,8 @@ pub(crate) struct Turn {
     pub after: Rc<View>,
     /// The fields that it submitted or cancelled.
     pub form: Vec<Entry>,
+    /// Whether a text or a choice was waiting in a field, which the step may have sent along or dropped.
+    pub has_unsent: bool,
 }
 
 #[derive(Clone)]
@@ -49,6 +51,19 @@ impl Turn {
 
     pub fn has_effect(&self) -> bool {
         !self.before.is_same(&self.after)
+    }
+
+    /// Whether it only goes to another page of the same list.
+    pub fn turns_page(&self) -> bool {
+        matches!(self.act, Act::Next | Act::Previous | Act::Page) && self.has_stayed() && !self.has_unsent
+    }
+
+    /// The texts that it brought up, with their widgets.
+    pub fn new_texts(&self) -> impl Iterator<Item = (usize, &str)> {
+        let is_same_page = self.has_stayed() && self.act != Act::Launch;
+        let old = FxHashSet::from_iter(self.before.content().iter().filter(|_| is_same_page).map(|it| it.1));
+        let new = self.after.content().iter().filter(move |(_, text)| !old.contains(text));
+        new.filter_map(|&(idx, _)| Some((idx, self.after.widgets()[idx].text.as_deref()?)))
     }
 
     /// Its target for people, or the key that it pressed.
@@ -129,6 +144,9 @@ impl Trail {
         let is_typing = || after.fields().iter().any(|field| after.has(field.idx, Flags::FOCUSED));
         let is_key = matches!(input, Some(Input::Key(..)));
         let act = if matches!(act, Act::Undo | Act::Redo) && is_key && is_typing() { Act::Other } else { act };
+        let act = if act == Act::Click && has_turned_page(&before, &after) { Act::Page } else { act };
+        let is_unsent = |field: &Field| !matches!(field.value, Value::Switch(_)) && self.is_edited(field);
+        let has_unsent = before.fields().iter().any(is_unsent);
         let is_scroll = matches!(input, Some(Input::Scroll(..) | Input::Swipe(..)));
         self.has_scrolled = (self.has_scrolled || is_scroll) && before.has_route_of(&after);
         let aimed = input.as_ref().and_then(|input| Some((input.target()?, input.kind())));
@@ -142,14 +160,21 @@ impl Trail {
         let has_submitted = act == Act::Submit && !(is_key && before.is_same(&after));
         if !before.has_route_of(&after) || matches!(act, Act::Launch | Act::Back) {
             self.originals.clear();
+            // A browser brings back what was typed, whether or not it was sent.
+            let restored = after.fields().iter().filter(|field| field.is_search && act == Act::Back);
+            self.originals.extend(restored.map(|field| (field.key, Value::Text(String::new()))));
         } else if has_submitted {
             form.iter().for_each(|entry| _ = self.originals.remove(&entry.field.key));
         }
         // An edit is over once the app has removed or rewritten its field.
         let edited = target.and_then(|idx| before.field_around(idx)).map(|field| field.key);
+        // A search that filters as one types has been sent.
+        let is_live = target.and_then(|idx| before.field_around(idx)).is_some_and(|field| field.is_search)
+            && before.table().zip(after.table()).is_some_and(|(old, new)| !old.has_rows_of(new));
         self.originals.retain(|&key, _| {
             let value = |view: &View| view.field(key).map(|field| field.value.clone());
-            value(&after).is_some() && (edited == Some(key) || value(&before) == value(&after))
+            value(&after).is_some()
+                && if edited == Some(key) { !is_live } else { act == Act::Back || value(&before) == value(&after) }
         });
         // What the app did by itself in between cannot be put down to a step.
         if self.turns.back().is_some_and(|last| !last.after.has_content_of(&before)) {
@@ -157,7 +182,7 @@ impl Trail {
         } else if self.turns.len() == LENGTH {
             self.turns.pop_front();
         }
-        self.turns.push_back(Turn { act, input, target, before, after, form });
+        self.turns.push_back(Turn { act, input, target, before, after, form, has_unsent });
     }
 
     /// The fields of the form or dialog around a button, or else the nearest ones.
@@ -172,4 +197,11 @@ impl Trail {
         };
         scope.into_iter().flat_map(within).map(entry).collect()
     }
+}
+
+/// Whether the stated range has moved clear of the old one. A new filter or size of page begins with the first row or
+/// keeps some.
+fn has_turned_page(before: &View, after: &View) -> bool {
+    let ranges = before.total().zip(after.total()).and_then(|(old, new)| old.range.zip(new.range));
+    ranges.is_some_and(|(old, new)| before.has_route_of(after) && new.0 > 1 && (new.0 > old.1 || new.1 < old.0))
 }

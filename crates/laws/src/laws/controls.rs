@@ -4,11 +4,11 @@
 //! Next and Previous while they are enabled, a row's command to remove or duplicate, and a menu's current choice.
 
 use rustc_hash::FxHashSet;
-use tracelode_core::trace::{Assertion, Flags, Id, Region, label, quoted};
+use tracelode_core::trace::{Assertion, Flags, Id, Input, Region, label, quoted};
 use tracelode_core::words::Meaning;
 
 use super::Detector;
-use crate::act::{Act, is_page_number};
+use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
 use crate::view::{View, plain};
@@ -42,7 +42,10 @@ impl Detector for Controls {
 impl Controls {
     fn steps_on(&mut self, turn: &Turn, target: usize, checks: &mut Checks) {
         let (view, control) = (&turn.before, Id::of(turn.site()).then((turn.act == Act::Next).into()));
-        let has_worked = !turn.has_effect() && self.worked.contains(&control) && !may_be_at_end(view, target);
+        let has_worked = !turn.has_effect()
+            && self.worked.contains(&control)
+            && has_inverse(view, target, turn.act)
+            && !may_be_at_end(view, target);
         if has_worked || turn.has_effect() {
             self.worked.insert(control);
             let site = format!("{} {:?}", turn.site(), turn.act);
@@ -55,6 +58,15 @@ impl Controls {
     }
 }
 
+/// A link to an article may have the same word. A pager's two buttons have at most one control between them.
+fn has_inverse(view: &View, button: usize, act: Act) -> bool {
+    let inverse = if act == Act::Next { Act::Previous } else { Act::Next };
+    let is_button = |&idx: &usize| view.has(idx, Flags::CLICKABLE);
+    let earlier = (0..button).rev().filter(is_button).take(2);
+    let later = (view.subtree(button).end..view.widgets().len()).filter(is_button).take(2);
+    earlier.chain(later).any(|idx| Act::of(&Input::Touch(idx), view) == inverse)
+}
+
 /// A list of pages or of matches has an end, at which not every app disables the button.
 fn may_be_at_end(view: &View, button: usize) -> bool {
     let is_about_search =
@@ -62,7 +74,7 @@ fn may_be_at_end(view: &View, button: usize) -> bool {
     let siblings = view.screen().upwards(button).nth(2).map_or(0..0, |around| view.subtree(around));
     view.total().is_some()
         || view.screen().upwards(button).take(1).any(is_about_search)
-        || siblings.into_iter().any(|idx| is_page_number(view, idx))
+        || siblings.into_iter().any(|idx| view.is_page_number(idx))
 }
 
 fn menu_entry(opener: &Turn, turn: &Turn, target: usize, checks: &mut Checks) -> Option<()> {
@@ -99,9 +111,14 @@ mod tests {
 
     #[test]
     fn previous_goes_on_while_it_is_enabled() {
-        let week = |title: &str, state: &str| page("/", &format!("body\n h2 \"{title}\"\n button \"‹\" {state}"));
+        let week = |title: &str, state: &str| {
+            page("/", &format!("body\n h2 \"{title}\"\n button \"‹\" {state}\n button \"›\""))
+        };
         let again = |state| Run::on(week("May", "")).click("‹", week("April", state)).click("‹", week("April", state));
         assert_eq!([again("").held("steps_on"), again("-enabled").held("steps_on")], [Some(false), None]);
+        let article = |title: &str| page("/", &format!("body\n a \"Next steps\"\n h2 \"{title}\""));
+        let twice = Run::on(article("Home")).click("Next steps", article("More")).click("Next steps", article("More"));
+        assert_eq!(twice.held("steps_on"), None);
         let first = || listing("", &["Ann|Leeds"], "1 to 1 of 2");
         let run =
             Run::on(listing("", &["Bob|York"], "2 to 2 of 2")).click("Previous", first()).click("Previous", first());

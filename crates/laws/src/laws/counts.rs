@@ -7,7 +7,7 @@
 use tracelode_core::text;
 use tracelode_core::trace::{Assertion, Input, Region, quoted};
 
-use crate::act::{Act, is_page_number};
+use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
 use crate::view::{Count, List, View};
@@ -19,7 +19,7 @@ static TOTAL: Law = Law::convention("total", "the total does not agree with the 
 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let (before, view) = (&trail.now().before, &trail.now().after);
-    for count in view.counts().iter().filter(|count| !view.screen().is_control(count.idx)) {
+    for count in view.counts().iter().filter(|count| count.is_stated) {
         let Some(list) = list_of(view, count) else { continue };
         if before.counts().iter().any(|old| old.text == count.text)
             && before.lists().iter().any(|old| old.has_rows_of(list))
@@ -36,12 +36,15 @@ pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
             // An empty list may say "0 to 0 of 0" or "1 to 0 of 0".
             let is_possible = count.total == 0 || first <= last && last <= count.total;
             checks.expect(&RANGE, site, is_possible, || failure("The page is within the list."));
-            if is_possible {
+            if is_possible && !view.may_hide_rows(list) {
                 let stated = if count.total == 0 { 0 } else { last.saturating_sub(first.saturating_sub(1)) };
                 let law = if is_table { &COUNT } else { &LIST_COUNT };
                 checks.expect(law, site, stated == rows, || failure("The stated range is that of the rows."));
             }
-        } else if is_table && view.total() == Some(count) && (rows >= count.total || !has_pager(view)) {
+        } else if is_table
+            && view.total() == Some(count)
+            && (rows >= count.total || !has_pager(view) && !view.may_hide_rows(list))
+        {
             checks.expect(&TOTAL, site, rows == count.total, || failure("The stated total is that of the rows."));
         }
     }
@@ -51,7 +54,7 @@ pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
 /// The one table that is nearest to a count or, on a screen without tables, the one such list of data.
 fn list_of<'a>(view: &'a View, count: &Count) -> Option<&'a List> {
     let is_data = |list: &List| {
-        let is_pager = list.rows.iter().any(|row| is_page_number(view, row.idx));
+        let is_pager = list.rows.iter().any(|row| view.is_page_number(row.idx));
         !is_pager
             && view.screen().row_around(list.idx).is_none()
             && view.screen().region_around(list.idx, Region::Menu).is_none()

@@ -1,7 +1,7 @@
-//! What the user set up in a table survives other work on it. A search survives sorting and paging, the deletion of a
-//! row keeps the search, order and page, and a group that was folded stays so.
+//! What the user set up in a table survives other work on it. A search survives sorting, paging and a visit to one of its
+//! records, and a group that was folded stays so.
 //!
-//! A detour through another page is not judged, since many sound apps then start the list afresh.
+//! Many sound apps start a list afresh after another page, so that is a convention.
 
 use rustc_hash::FxHashSet;
 use tracelode_core::trace::{Assertion, quoted};
@@ -12,57 +12,53 @@ use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
 
 static SEARCH: Law = Law::strict("search_survives", "the search is lost");
-static DELETION: Law = Law::strict("place_survives", "the search, order or page is lost");
+static RETURN: Law = Law::convention("search_returns", "the search is lost");
 static FOLD: Law = Law::strict("fold_survives", "a folded group opens again");
 
 #[derive(Default)]
 pub(super) struct Detour {
     /// The search whose results the table shows.
     query: Option<String>,
+    /// The route and the search of a list, while the user works on one of its records.
+    left: Option<(Option<String>, String)>,
     /// The rows of the group that the last click on the table folded.
     folded: FxHashSet<String>,
 }
 
 impl Detector for Detour {
     fn step(&mut self, trail: &Trail, checks: &mut Checks) {
+        let left = self.visit(trail.now(), checks);
         if !trail.now().has_stayed() || matches!(trail.now().act, Act::Launch | Act::Back) {
             *self = Detour::default();
         }
+        self.left = left;
         self.search(trail, checks);
         self.fold(trail.now(), checks);
-        deletion(trail, checks);
     }
 }
 
-/// The other rows stay where they were.
-fn deletion(trail: &Trail, checks: &mut Checks) -> Option<()> {
-    let turn = Some(trail.now()).filter(|turn| turn.act == Act::Destroy && turn.has_stayed())?;
-    let click = if turn.before.table().is_some() { turn } else { trail.ago(1).filter(|it| it.has_opened(turn))? };
-    let (old, new) = (click.before.table().filter(|_| click.has_stayed())?, turn.after.table()?);
-    let deleted =
-        old.rows.iter().position(|row| click.target.is_some_and(|it| click.before.subtree(row.idx).contains(&it)))?;
-    let others = || old.rows.iter().enumerate().filter(|(nth, _)| *nth != deleted).map(|(_, row)| row);
-    // Other rows may go with it, or be numbered anew, so one cell that only its row had is enough to find the first.
-    let first = others().next().filter(|_| !old.has_rows_of(new) && old.headers.len() == new.headers.len())?;
-    let is_own = |column: &usize| {
-        old.rows.iter().filter(|row| row.cells[*column].text == first.cells[*column].text).count() == 1
-    };
-    let mut own = (0..old.headers.len()).filter(is_own).peekable();
-    let name = first.cells[*own.peek()?].text.clone();
-    let holds =
-        own.any(|column| new.rows.first().is_some_and(|row| row.cells[column].text == first.cells[column].text));
-    checks.expect(&DELETION, turn.after.selector(new.idx), holds, || Failure {
-        expected: format!(
-            "The search, order and page stay after a row is deleted, so {} comes first.",
-            quoted(&first.text)
-        ),
-        got: new.rows.first().map_or("The table is empty.".into(), |row| format!("{} comes first.", quoted(&row.text))),
-        assertion: Assertion::Contains { text: name, widget: Some(new.rows.first().map_or(new.idx, |row| row.idx)) },
-    });
-    Some(())
-}
-
 impl Detour {
+    /// Gives the list that the user is away from after this turn.
+    fn visit(&mut self, turn: &Turn, checks: &mut Checks) -> Option<(Option<String>, String)> {
+        let Some((route, query)) = self.left.take() else {
+            let (table, target) = (turn.before.table().filter(|_| !turn.has_stayed())?, turn.target?);
+            let is_on_row = turn.before.subtree(table.idx).contains(&target);
+            return Some((turn.before.capture.activity.clone(), self.query.clone().filter(|_| is_on_row)?));
+        };
+        let is_work =
+            matches!(turn.act, Act::Look | Act::Edit | Act::Toggle | Act::Submit | Act::Cancel | Act::Destroy);
+        if turn.after.capture.activity != route {
+            return is_work.then_some((route, query));
+        }
+        let field = turn.after.search_field().filter(|_| is_work)?;
+        checks.expect(&RETURN, &format!("{:?}", turn.act), !field.value.is_blank(), || Failure {
+            expected: format!("The {} leads back to the search for {}.", turn.control(), quoted(&query)),
+            got: "The search is gone.".into(),
+            assertion: Assertion::Value { widget: field.idx, text: query.clone() },
+        });
+        None
+    }
+
     fn search(&mut self, trail: &Trail, checks: &mut Checks) -> Option<()> {
         let turn = trail.now();
         // A dialog hides the list for a while.
@@ -112,7 +108,7 @@ impl Detour {
 
 #[cfg(test)]
 mod tests {
-    use crate::sketch::{Run, listing, page, table};
+    use crate::sketch::{Run, listing, page};
 
     #[test]
     fn a_search_survives_sorting() {
@@ -126,14 +122,14 @@ mod tests {
     }
 
     #[test]
-    fn the_other_rows_stay_after_a_confirmed_deletion() {
-        let list = |rows: &[&str]| page("/", &format!("body{}", table(&[&["Name|Do"], rows].concat())));
-        let delete = |rows: &[&str]| {
-            let question = page("/", "body\n dialog\n  button \"Delete\"");
-            Run::on(list(&["Zed|Delete", "Yan|Delete"])).click("Delete", question).click("Delete", list(rows))
+    fn a_search_survives_a_visit_to_one_of_its_records() {
+        let back = |button, query| {
+            let typed = Run::on(listing("", &["Ann|Leeds"], "")).fill("search", "york");
+            let form = page("/edit", "body\n form\n  input #name\n  button \"Save\"\n a \"People\"");
+            let opened = typed.click("Search", listing("york", &["Bob|York"], "")).click("Bob", form);
+            opened.click(button, listing(query, &["Bob|York"], "")).held("search_returns")
         };
-        assert_eq!(delete(&["Zed|Delete", "Xi|Delete"]).held("place_survives"), Some(true));
-        assert_eq!(delete(&["Ann|Delete", "Bob|Delete"]).held("place_survives"), Some(false));
+        assert_eq!([back("Save", "york"), back("Save", ""), back("People", "")], [Some(true), Some(false), None]);
     }
 
     #[test]

@@ -1,4 +1,5 @@
-//! An action and its inverse restore the screen: Next and Previous, a switch twice, and Undo after a row came or went.
+//! An action and its inverse restore the screen: Next and Previous, a switch twice, Undo after a row came or went,
+//! and Redo after that.
 //!
 //! Each is a convention. A switch may have side effects, and a pager may snap to whole weeks.
 
@@ -15,6 +16,7 @@ use crate::view::{Value, View};
 static STEP_BACK: Law = Law::convention("step_back", "it does not lead back");
 static TOGGLE: Law = Law::convention("toggle_back", "switching back does not restore the rows");
 static UNDO: Law = Law::convention("undo", "the undo does not restore the rows");
+static REDO: Law = Law::convention("redo", "the redo does not restore the rows");
 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let (first, second) = (trail.ago(1)?, trail.now());
@@ -22,7 +24,10 @@ pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
         return None;
     }
     // A pop-up may cover the rows.
-    if second.target.is_some() && second.act != Act::Undo && !second.after.has_selector(second.site()) {
+    if second.target.is_some()
+        && !matches!(second.act, Act::Undo | Act::Redo)
+        && !second.after.has_selector(second.site())
+    {
         return None;
     }
     let (law, origin) = match (first.act, second.act) {
@@ -32,6 +37,7 @@ pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
             // A step that changed no row leaves an earlier one to be undone.
             (&UNDO, trail.origin(1).filter(|origin| difference(origin, &first.after).is_some())?)
         }
+        (Act::Undo, Act::Redo) if second.has_effect() => (&REDO, &*first.before),
         _ => return None,
     };
     // Only rows are compared: a breadcrumb or a status line may rightly tell of the last action.
@@ -99,7 +105,8 @@ mod tests {
 
     fn list(rows: &[&str], switch: &str) -> Capture {
         let rows = String::from_iter(rows.iter().map(|row| format!("\n  li \"{row}\"")));
-        let buttons = String::from_iter(["Previous", "Next", "Remove", "Undo"].map(|it| format!("\n button #{it}")));
+        let buttons =
+            String::from_iter(["Previous", "Next", "Remove", "Undo", "Redo"].map(|it| format!("\n button #{it}")));
         page("/", &format!("body{buttons}\n checkbox #done {switch}\n ul{rows}"))
     }
 
@@ -108,6 +115,7 @@ mod tests {
         for (law, first, second, switch) in [
             ("step_back", "Next", "Previous", ""),
             ("undo", "Remove", "Undo", ""),
+            ("redo", "Undo", "Redo", ""),
             ("toggle_back", "done", "done", "+checked"),
         ] {
             let back =

@@ -3,7 +3,6 @@
 //!
 //! Each is a convention, since a page may keep a log, and a form may show its errors from the start.
 
-use rustc_hash::FxHashSet;
 use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Assertion, Id, quoted};
 
@@ -77,9 +76,7 @@ impl Messages {
 }
 
 fn new_texts(turn: &Turn, fits: impl Fn(usize) -> bool) -> Vec<String> {
-    let old = FxHashSet::from_iter(turn.before.content().iter().map(|it| it.1));
-    let new = turn.after.content().iter().filter(|(idx, text)| !old.contains(text) && fits(*idx));
-    new.filter_map(|&(idx, _)| turn.after.widgets()[idx].text.as_deref().map(collapsed)).collect()
+    turn.new_texts().filter(|&(idx, _)| fits(idx)).map(|(_, text)| collapsed(text)).collect()
 }
 
 fn stale(text: &str, when: &str) -> Failure {

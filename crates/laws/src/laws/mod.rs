@@ -3,8 +3,11 @@
 mod buttons;
 mod controls;
 mod counts;
+mod dead_link;
+mod deletion;
 mod detour;
 mod distinct;
+mod escaping;
 mod inverse;
 mod links;
 mod messages;
@@ -12,6 +15,7 @@ mod numbering;
 mod paging;
 mod query;
 mod read_back;
+mod residue;
 mod revisit;
 mod search;
 mod select_all;
@@ -40,9 +44,10 @@ pub(crate) fn all() -> Vec<Box<dyn Detector>> {
         Box::new(counts::check),
         Box::new(links::check),
         Box::new(paging::check),
-        Box::new(sort::check),
+        Box::<sort::Sort>::default(),
         Box::<search::Search>::default(),
         Box::<detour::Detour>::default(),
+        Box::new(deletion::check),
         Box::new(inverse::check),
         Box::<controls::Controls>::default(),
         Box::<select_all::SelectAll>::default(),
@@ -52,5 +57,8 @@ pub(crate) fn all() -> Vec<Box<dyn Detector>> {
         Box::<messages::Messages>::default(),
         Box::<buttons::Buttons>::default(),
         Box::<revisit::Revisit>::default(),
+        Box::new(residue::check),
+        Box::<escaping::Escaping>::default(),
+        Box::<dead_link::DeadLink>::default(),
     ]
 }

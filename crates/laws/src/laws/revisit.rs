@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 use tracelode_core::trace::{Assertion, quoted};
 
 use super::Detector;
-use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
 use crate::trail::Trail;
 
@@ -23,7 +22,7 @@ impl Detector for Revisit {
         let (turn, view) = (trail.now(), &trail.now().after);
         // Turning a page may send a text that waits in a field, or drop it.
         let has_same_texts = turn.before.search_field().map(|it| &it.value) == view.search_field().map(|it| &it.value);
-        if !matches!(turn.act, Act::Next | Act::Previous | Act::Page) || !turn.has_stayed() || !has_same_texts {
+        if !turn.turns_page() || !has_same_texts {
             self.pages.clear();
         }
         let Some((count, table)) = view.total().filter(|it| it.range.is_some()).zip(view.table()) else { return };

@@ -1,16 +1,18 @@
-//! The box in a table's header stays ticked while all the rows that it ticked are.
+//! The box in a table's header ticks all rows or none, and stays ticked while they are.
 //!
 //! Many sound apps leave it alone when the user ticks rows one by one, so that is not judged.
 
 use tracelode_core::trace::{Assertion, Flags};
+use tracelode_core::words::Meaning;
 
 use super::Detector;
 use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
-use crate::trail::Trail;
+use crate::trail::{Trail, Turn};
 use crate::view::View;
 
 static SELECT_ALL: Law = Law::strict("select_all", "the box for all rows loses its tick");
+static TICKS_ALL: Law = Law::strict("ticks_all", "the box for all rows leaves some out");
 
 #[derive(Default)]
 pub(super) struct SelectAll {
@@ -26,6 +28,7 @@ impl Detector for SelectAll {
             turn.target.zip(turn.before.table()).is_some_and(|(idx, it)| turn.before.subtree(it.idx).contains(&idx));
         if turn.act == Act::Toggle && old.as_ref().is_some_and(|(header, _)| Some(*header) == turn.target) {
             self.was_used = true;
+            new.iter().for_each(|(header, rows)| ticks_all(turn, *header, rows, checks));
         } else if is_on_row || !turn.has_stayed() || turn.act == Act::Launch {
             self.was_used = false;
         }
@@ -37,6 +40,21 @@ impl Detector for SelectAll {
                 assertion: Assertion::Checked { widget: header, is_checked: true },
             });
         }
+    }
+}
+
+fn ticks_all(turn: &Turn, header: usize, rows: &[usize], checks: &mut Checks) {
+    let (view, is_checked) = (&turn.after, turn.after.has(header, Flags::CHECKED));
+    let has_flipped = turn.target.is_some_and(|idx| turn.before.has(idx, Flags::CHECKED) != is_checked);
+    // A filter for a column of ticks has a box there too.
+    let has_same_rows = turn.before.table().zip(view.table()).is_some_and(|(old, new)| old.has_rows_of(new));
+    if has_flipped && has_same_rows && !rows.is_empty() && !view.says(header).has(Meaning::Search) {
+        let failure = rows.iter().find(|&&idx| view.has(idx, Flags::CHECKED) != is_checked).map(|&widget| Failure {
+            expected: format!("{} row is ticked, like the header.", if is_checked { "Every" } else { "No" }),
+            got: format!("A row is {}.", if is_checked { "not" } else { "still ticked" }),
+            assertion: Assertion::Checked { widget, is_checked },
+        });
+        checks.add(&TICKS_ALL, view.selector(header), failure);
     }
 }
 
@@ -59,6 +77,8 @@ mod tests {
             let head = format!("\n   tr\n    th #a\n     checkbox #all {header}\n    th #b \"Name\"");
             page("/", &format!("body\n button #go \"{title}\"\n table\n  thead{head}\n  tbody{row}{row}"))
         };
+        let all = |rows| Run::on(list("", "", "a")).click("all", list("+checked", rows, "a")).held("ticks_all");
+        assert_eq!(["+checked", ""].map(all), [Some(true), Some(false)]);
         let ticked = || Run::on(list("", "", "a")).click("all", list("+checked", "+checked", "a"));
         assert_eq!(ticked().click("go", list("+checked", "+checked", "b")).held("select_all"), Some(true));
         assert_eq!(ticked().click("go", list("", "+checked", "b")).held("select_all"), Some(false));

@@ -1,4 +1,5 @@
-//! A click on a header that reorders a table sorts it by that column, and keeps its rows.
+//! A click on a header that reorders a table sorts it by that column and keeps its rows, and the next page goes on in
+//! that order.
 //!
 //! Only numbers and plain words are compared, since dates and states have orders of their own. A table with groups or
 //! pinned rows is in no single order, so it is left out.
@@ -6,45 +7,106 @@
 use itertools::Itertools;
 use tracelode_core::trace::{Assertion, quoted};
 
+use super::Detector;
 use crate::act::Act;
 use crate::check::{Checks, Failure, Law};
-use crate::trail::Trail;
-use crate::view::{List, Row, View};
+use crate::trail::{Trail, Turn};
+use crate::view::{List, View};
 
 static SORT: Law = Law::convention("sort", "the rows are not sorted");
 static KEEPS_ROWS: Law = Law::strict("sort_keeps_rows", "sorting changes the rows");
+static GOES_ON: Law = Law::strict("order_survives", "the order is lost");
 
-pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
-    let turn = trail.now();
-    let Act::Sort(column) = turn.act else { return None };
-    let (old, new) = (turn.before.table()?, turn.after.table().filter(|_| turn.has_stayed())?);
-    if old.has_rows_of(new) || old.headers.len() != new.headers.len() || has_groups(&turn.after, new) {
-        return None;
+/// A header sorts up and then down. A further click often brings back the first order.
+const SORTING_CLICKS: usize = 2;
+
+#[derive(Default)]
+pub(super) struct Sort {
+    /// The column that was last clicked on this page, and how many clicks its order may stand for.
+    clicked: Option<(usize, usize)>,
+    /// The column by which the user has sorted, and has only turned pages since.
+    sorted: Option<usize>,
+}
+
+impl Detector for Sort {
+    fn step(&mut self, trail: &Trail, checks: &mut Checks) {
+        let (turn, sorted) = (trail.now(), self.sorted.take());
+        if !turn.has_stayed() || matches!(turn.act, Act::Launch | Act::Back) {
+            return *self = Sort::default();
+        }
+        let Some((old, new)) = turn.before.table().zip(turn.after.table()) else { return };
+        if old.headers.len() != new.headers.len() || has_groups(&turn.after, new) {
+            return;
+        }
+        self.sorted = match turn.act {
+            Act::Sort(column) => self.click(turn, column, [old, new], checks),
+            Act::Look => sorted,
+            _ => sorted.filter(|&column| turn.turns_page() && goes_on(turn, column, [old, new], checks)),
+        };
     }
-    let (site, header) = (turn.after.selector(new.idx), quoted(&old.headers[column].text));
-    let values = Vec::from_iter(new.rows.iter().map(|row| row.cells[column].text.as_str()).filter(|it| !it.is_empty()));
-    // The third click on a header often brings back the first order.
-    let is_third = [1, 2].iter().all(|&turns| trail.ago(turns).is_some_and(|it| it.act == turn.act));
-    // A column of links to other records may be sorted by their keys.
-    let is_link = |row: &Row| turn.after.subtree(row.cells[column].idx).any(|idx| turn.after.class(idx) == "a");
-    if let Some(is_sorted) = is_sorted(&values).filter(|&it| it || !is_third && !new.rows.iter().any(is_link)) {
-        checks.expect(&SORT, site, is_sorted, || Failure {
-            expected: format!("The rows are in the order of {header}."),
+}
+
+impl Sort {
+    /// Gives the column if the click has evidently sorted by it.
+    fn click(&mut self, turn: &Turn, column: usize, [old, new]: [&List; 2], checks: &mut Checks) -> Option<usize> {
+        let unseen = if is_sorted(&values(old, column)) == Some(false) { 0 } else { SORTING_CLICKS };
+        let clicks = 1 + self.clicked.filter(|&(last, _)| last == column).map_or(unseen, |(_, clicks)| clicks);
+        self.clicked = Some((column, clicks));
+        if old.has_rows_of(new) {
+            return None;
+        }
+        keeps_rows(turn, column, [old, new], checks);
+        let (values, is_sorting) = (values(new, column), clicks <= SORTING_CLICKS);
+        let is_sorted = is_sorted(&values).filter(|&it| it || is_sorting && !may_have_own_order(turn, new, column))?;
+        checks.expect(&SORT, turn.after.selector(new.idx), is_sorted, || Failure {
+            expected: format!("The rows are in the order of {}.", quoted(&old.headers[column].text)),
             got: format!("The column reads {}.", quoted(&values.join(", "))),
             assertion: Assertion::Differs { widget: new.idx },
         });
+        (is_sorted && is_sorting).then_some(column)
     }
-    // A text that waits in a field may be sent along.
-    let is_plain = turn.before.fields().iter().all(|field| field.value.text().is_none_or(str::is_empty));
-    let (was, is) = (turn.before.total().filter(|_| is_plain)?, turn.after.total()?);
+}
+
+/// Says whether the order is still known to hold.
+fn goes_on(turn: &Turn, column: usize, [old, new]: [&List; 2], checks: &mut Checks) -> bool {
+    let [before, after] = [old, new].map(|table| values(table, column));
+    // A pager may go round, and a number may lead either way.
+    let joined = [[&before[..], &after].concat(), [&after[..], &before].concat()].map(|values| is_sorted(&values));
+    let holds = joined.contains(&Some(true));
+    if !old.has_rows_of(new) && (holds || !joined.contains(&None) && !may_have_own_order(turn, new, column)) {
+        checks.expect(&GOES_ON, turn.after.selector(new.idx), holds, || Failure {
+            expected: format!("The pages are in the order of {}.", quoted(&old.headers[column].text)),
+            got: format!("The column reads {}, and then {}.", quoted(&before.join(", ")), quoted(&after.join(", "))),
+            assertion: Assertion::Differs { widget: new.idx },
+        });
+    }
+    holds || old.has_rows_of(new)
+}
+
+fn keeps_rows(turn: &Turn, column: usize, [old, new]: [&List; 2], checks: &mut Checks) -> Option<()> {
+    let (was, is) = (turn.before.total().filter(|_| !turn.has_unsent)?, turn.after.total()?);
     let is_whole = was.total == old.rows.len();
     let is_kept = was.total == is.total && (!is_whole || has_same_keys(old, new));
-    checks.expect(&KEEPS_ROWS, site, is_kept, || Failure {
-        expected: format!("Sorting by {header} keeps the {} rows.", was.total),
+    checks.expect(&KEEPS_ROWS, turn.after.selector(new.idx), is_kept, || Failure {
+        expected: format!("Sorting by {} keeps the {} rows.", quoted(&old.headers[column].text), was.total),
         got: format!("There are other rows, and the page says {}.", quoted(&is.text)),
         assertion: Assertion::Differs { widget: if was.total == is.total { new.idx } else { is.idx } },
     });
     Some(())
+}
+
+fn values(table: &List, column: usize) -> Vec<&str> {
+    table.rows.iter().map(|row| row.cells[column].text.as_str()).filter(|it| !it.is_empty()).collect()
+}
+
+/// Links to other records may be sorted by their keys, and states such as Low and High by their rank. A placeholder such
+/// as None goes to either end.
+fn may_have_own_order(turn: &Turn, table: &List, column: usize) -> bool {
+    let (view, values) = (&turn.after, values(table, column));
+    let has_links =
+        table.rows.iter().flat_map(|row| view.subtree(row.cells[column].idx)).any(|at| view.class(at) == "a");
+    let are_words = values.iter().any(|it| it.contains(char::is_alphabetic));
+    has_links || are_words && !values.iter().all_unique() && values.iter().dedup().all_unique()
 }
 
 /// Other columns may be worked out anew, such as a rank.
@@ -78,6 +140,8 @@ fn is_sorted(values: &[&str]) -> Option<bool> {
 
 #[cfg(test)]
 mod tests {
+    use tracelode_core::trace::Capture;
+
     use super::is_sorted;
     use crate::sketch::{Run, listing};
 
@@ -91,6 +155,25 @@ mod tests {
         assert_eq!(sort(&["Cy|Hull", "Bob|York", "Ann|Leeds"]), [Some(true), Some(true)]);
         assert_eq!(sort(&["Cy|Hull", "Ann|Leeds", "Bob|York"]), [Some(false), Some(true)]);
         assert_eq!(sort(&["Ann|Leeds", "Ann|Leeds", "Cy|Hull"]), [Some(true), Some(false)]);
+    }
+
+    fn names(names: [&str; 3]) -> Capture {
+        listing("", &names.map(|name| format!("{name}|York")).each_ref().map(String::as_str), "")
+    }
+
+    #[test]
+    fn a_third_click_may_bring_back_the_first_order_whatever_came_between() {
+        let (first, down) = (|| names(["Bob", "Cy", "Ann"]), || names(["Cy", "Bob", "Ann"]));
+        let once = || Run::on(first()).click("Name", names(["Ann", "Bob", "Cy"]));
+        assert_eq!(once().click("Name", first()).held("sort"), Some(false));
+        assert_eq!(once().click("Name", down()).click("Bob", down()).click("Name", first()).held("sort"), None);
+    }
+
+    #[test]
+    fn the_next_page_goes_on_in_the_order() {
+        let sorted = || Run::on(names(["Eve", "Flo", "Ann"])).click("Name", names(["Ann", "Bob", "Eve"]));
+        let next = |rows| sorted().click("Next", names(rows)).held("order_survives");
+        assert_eq!([["Flo", "Gil", "Hal"], ["Cy", "Gil", "Hal"]].map(next), [Some(true), Some(false)]);
     }
 
     #[test]

@@ -59,7 +59,9 @@ pub(super) fn all(view: &View) -> Vec<Field> {
         let (widget, value) = (&view.widgets()[idx], value(view, idx)?);
         let (selector, given) = (view.selector(idx), [widget.description.as_deref(), widget.id().map(short_id)]);
         let nth = *namesakes.entry(selector).and_modify(|nth| *nth += 1).or_default();
-        let is_search = view.says(idx).has(Meaning::Search) || view.screen().meanings(idx).has(Meaning::Search);
+        let wrapper = widget.parent.filter(|&at| view.capture.layout.children(Some(at)).count() == 1);
+        let is_search = view.says(idx).has(Meaning::Search)
+            || [idx].into_iter().chain(wrapper).any(|at| view.screen().meanings(at).has(Meaning::Search));
         Some(Field {
             idx,
             key: Id::of(selector).then(nth),

@@ -2,6 +2,8 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use tracelode_core::trace::Flags;
+use tracelode_core::words::Meaning;
 
 use super::View;
 
@@ -46,29 +48,43 @@ impl List {
 pub(super) fn all(view: &View) -> Vec<List> {
     let (screen, layout) = (view.screen(), &view.capture.layout);
     let shown = || (0..view.widgets().len()).filter(|&idx| screen.is_shown(idx));
-    let cells = |row: usize| Vec::from_iter(layout.children(Some(row)).map(|idx| Cell { idx, text: view.text(idx) }));
     let table_of = |idx: usize| screen.upwards(idx).find(|&at| view.class(at) == "table");
     // A header that stays in place is a table of its own, before one whose header is blank.
     let (mut named, mut heads) = (FxHashMap::<usize, Vec<Cell>>::default(), FxHashMap::default());
     for row in shown().filter(|&idx| is_header(view, idx)) {
-        let head = cells(row);
+        let head = Vec::from_iter(cells(view, row).into_iter().map(|idx| Cell { idx, text: title(view, idx) }));
         let columns = head.len();
         named.extend(head.iter().any(|cell| !cell.text.is_empty()).then_some((columns, head)));
         heads.extend(table_of(row).zip(named.get(&columns).cloned()));
     }
     let list = |idx: usize| {
-        let (class, children) = (view.class(idx), layout.children(Some(idx)).filter(|&at| screen.is_shown(at)));
-        let is_body = class == "tbody" || class == "table";
-        let is_row = |&at: &usize| screen.is_row(at) || is_body && view.class(at) == "tr";
-        let rows = Vec::from_iter(children.filter(is_row));
+        let (class, children) = (view.class(idx), || layout.children(Some(idx)).filter(|&at| screen.is_shown(at)));
+        // A grid of `div`s need not mark what holds its rows.
+        let is_body = class == "tbody" || class == "table" || children().any(|at| view.class(at) == "tr");
+        let is_row = |&at: &usize| {
+            if is_body && class != "tbody" {
+                view.class(at) == "tr"
+            } else {
+                screen.is_row(at) || view.class(at) == "tr"
+            }
+        };
+        let mut rows = Vec::from_iter(children().filter(is_row));
         let is_head = !rows.is_empty() && rows.iter().all(|&row| is_header(view, row));
         if rows.is_empty() && !screen.is_list(idx) || is_head || ["select", "menu", "tr"].contains(&class) {
             return None;
         }
+        let within = screen.upwards(idx).take_while(|&at| view.class(at) != "table");
+        let is_data = is_body
+            && !within.into_iter().any(|at| view.class(at) == "thead" || screen.meanings(at).has(Meaning::Footer));
         let headers: Vec<Cell> =
-            table_of(idx).filter(|_| is_body).and_then(|it| heads.get(&it).cloned()).unwrap_or_default();
+            table_of(idx).filter(|_| is_data).and_then(|it| heads.get(&it).cloned()).unwrap_or_default();
+        if !headers.is_empty() {
+            // A grid may place its rows in any order.
+            rows.sort_by_key(|&row| view.widgets()[row].bounds[1]);
+        }
         let row = |idx: usize| {
-            let cells = if headers.is_empty() { Vec::new() } else { cells(idx) };
+            let places = if headers.is_empty() { Vec::new() } else { cells(view, idx) };
+            let cells = Vec::from_iter(places.into_iter().map(|idx| Cell { idx, text: view.text(idx) }));
             let text = if cells.is_empty() { view.text(idx) } else { row_text(view, &cells) };
             (cells.len() == headers.len() && !is_header(view, idx)).then_some(Row { idx, text, cells })
         };
@@ -78,12 +94,32 @@ pub(super) fn all(view: &View) -> Vec<List> {
     shown().filter_map(list).collect()
 }
 
+/// The class of the cell that a widget is or wraps.
+fn cell_class(view: &View, idx: usize) -> Option<&str> {
+    let first = view.subtree(idx).map(|at| view.class(at)).find(|class| matches!(*class, "td" | "th" | "tr"));
+    first.filter(|&class| class != "tr")
+}
+
+/// From left to right, without the handles between them.
+fn cells(view: &View, row: usize) -> Vec<usize> {
+    let children = view.capture.layout.children(Some(row));
+    children.filter(|&at| cell_class(view, at).is_some()).sorted_by_key(|&at| view.widgets()[at].bounds[0]).collect()
+}
+
 /// A row of two cells or more, of which most are headers.
 fn is_header(view: &View, idx: usize) -> bool {
-    let cells = || view.capture.layout.children(Some(idx));
-    view.class(idx) == "tr"
-        && cells().count() > 1
-        && cells().filter(|&at| view.class(at) == "th").count() * 2 > cells().count()
+    let is_row = view.class(idx) == "tr" || view.capture.layout.children(Some(idx)).any(|at| view.class(at) == "th");
+    let cells = if is_row { cells(view, idx) } else { Vec::new() };
+    cells.len() > 1 && cells.iter().filter(|&&at| cell_class(view, at) == Some("th")).count() * 2 > cells.len()
+}
+
+/// Without what a filter in the header holds.
+fn title(view: &View, header: usize) -> String {
+    let is_filter = |idx: usize| view.has(idx, Flags::EDITABLE) || view.class(idx) == "select";
+    match view.subtree(header).find(|&idx| is_filter(idx)) {
+        Some(filter) => (header..filter).filter_map(|idx| view.widgets()[idx].text.as_deref()).join(" "),
+        None => view.text(header),
+    }
 }
 
 /// Leaves out the icons, which are mostly a row's buttons.
@@ -94,7 +130,9 @@ fn row_text(view: &View, cells: &[Cell]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::sketch::page;
+    use tracelode_core::trace::{Capture, Layout};
+
+    use crate::sketch::{page, table};
     use crate::view::View;
 
     #[test]
@@ -110,6 +148,9 @@ mod tests {
             format!("table{}{}", head(1), ann(1)),
             format!("table\n tbody{}\n div #holder\n  tbody{}", head(2), ann(3)),
             format!("table\n thead{}\ntable\n thead{}\n tbody{}", head(2), row(2, "th", ["", ""]), ann(2)),
+            format!("table\n div\n  th \"Name\"\n  span\n  th \"City\"\n   input \"L\"\n div{}", ann(2)),
+            format!("table\n tr\n  div\n   th \"Name\"\n  div\n   th \"City\"\n tbody{}", ann(2)),
+            format!("table\n thead{}\n tbody{}\n div #footer{}{}", head(2), ann(2), ann(2), ann(2)),
         ] {
             let view = View::new(page("/", &outline));
             let table = view.table().expect(&outline);
@@ -119,5 +160,15 @@ mod tests {
                 "{outline}"
             );
         }
+    }
+
+    #[test]
+    fn rows_are_in_the_order_in_which_they_are_shown() {
+        let screen = page("/", &format!("body{}", table(&["Name|City", "Ann|Leeds", "Bob|York"])));
+        let mut widgets = screen.layout.into_widgets();
+        let rows = widgets.iter_mut().filter(|it| it.class.as_deref() == Some("tr"));
+        rows.zip([0, 40, 20]).for_each(|(row, top)| row.bounds[1] = top);
+        let view = View::new(Capture { layout: Layout::new(widgets).unwrap(), ..Capture::default() });
+        assert_eq!(Vec::from_iter(view.table().unwrap().texts()), ["Bob York", "Ann Leeds"]);
     }
 }

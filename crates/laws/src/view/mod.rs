@@ -3,6 +3,7 @@
 mod count;
 mod field;
 mod list;
+mod pager;
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -15,6 +16,7 @@ use tracelode_core::words::{Meanings, Words};
 pub use self::count::Count;
 pub use self::field::{Field, Value};
 pub use self::list::{Cell, List, Row};
+pub use self::pager::Pager;
 
 /// Each part is worked out when it is first asked for.
 pub struct View {
@@ -22,13 +24,14 @@ pub struct View {
     lists: OnceCell<Vec<List>>,
     fields: OnceCell<Vec<Field>>,
     counts: OnceCell<Vec<Count>>,
+    pagers: OnceCell<Vec<Pager>>,
     content: OnceCell<Vec<(usize, Id)>>,
 }
 
 impl View {
     pub fn new(capture: Capture) -> Self {
-        let (lists, fields, counts, content) = Default::default();
-        View { capture, lists, fields, counts, content }
+        let (lists, fields, counts, pagers, content) = Default::default();
+        View { capture, lists, fields, counts, pagers, content }
     }
 
     pub fn screen(&self) -> Screen<'_> {
@@ -125,6 +128,32 @@ impl View {
         self.screen().upwards(idx).any(|at| self.screen().is_list(at))
     }
 
+    /// Whether a widget is in a block of code, or is a field for a long text.
+    pub fn is_verbatim(&self, idx: usize) -> bool {
+        self.screen().upwards(idx).any(|at| matches!(self.class(at), "pre" | "code" | "textarea"))
+    }
+
+    /// Its selector or, in a row, that of the list, since one fault shows in all columns.
+    pub fn site(&self, idx: usize) -> &str {
+        self.selector(self.screen().row_around(idx).and_then(|row| self.widgets()[row].parent).unwrap_or(idx))
+    }
+
+    /// Whether a list scrolls by itself, so that it may have only the rows in sight.
+    pub fn may_hide_rows(&self, list: &List) -> bool {
+        let bottom = |idx: usize| self.widgets()[idx].bounds[3];
+        let last = list.rows.last().map_or(list.idx, |row| row.idx);
+        let mut holders = self.screen().upwards(list.idx).filter(|&at| self.widgets()[at].parent.is_some());
+        holders.any(|at| self.has(at, Flags::SCROLLABLE) && bottom(last) >= bottom(at))
+    }
+
+    pub fn pagers(&self) -> &[Pager] {
+        self.pagers.get_or_init(|| pager::all(self))
+    }
+
+    pub fn is_page_number(&self, idx: usize) -> bool {
+        self.pagers().iter().flat_map(|pager| &pager.numbers).any(|&(item, _)| self.subtree(item).contains(&idx))
+    }
+
     pub fn lists(&self) -> &[List] {
         self.lists.get_or_init(|| list::all(self))
     }
@@ -162,7 +191,7 @@ impl View {
 
     /// How many rows the screen says that there are over all pages, if it says just one number.
     pub fn total(&self) -> Option<&Count> {
-        let stated = || self.counts().iter().filter(|count| !self.screen().is_control(count.idx));
+        let stated = || self.counts().iter().filter(|count| count.is_stated);
         stated().next().filter(|_| stated().map(|count| count.total).all_equal())
     }
 

@@ -230,5 +230,9 @@ function nameFromCaption(caption) {
 const iconName = remembered((attribute) => {
   const isName = (/** @type {string[]} */ [first = "", second = ""]) =>
     WORDS.icon.includes(first) && /^\p{L}/u.test(second) && !WORDS.icon_style.includes(second);
-  return firstOf(attribute.split(/\s+/).map(wordsOf), isName)?.slice(1).join(" ") ?? "";
+  const classes = attribute.split(/\s+/);
+  // A toolkit may put its own name first, as in `ui-icon ui-icon-trash`.
+  const stem = firstOf(classes, (name) => /^[a-z]+-icon$/.test(name));
+  const words = classes.map((name) => wordsOf(name).slice(stem && name.startsWith(`${stem}-`) ? 1 : 0));
+  return firstOf(words, isName)?.slice(1).join(" ") ?? "";
 });

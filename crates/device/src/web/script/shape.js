@@ -27,6 +27,8 @@ function addGestures(widget, { own, exact }, outer, scope) {
   // The background of a drawing takes clicks beside its shapes.
   const isForItself =
     !!loose(element).ownerSVGElement ||
+    // A header sorts, whatever handles and filters it holds.
+    kind === "th" ||
     (!LISTS.has(kind) && (scope.inRow || (!holdsControls && !element.querySelector("ul, ol, table"))));
   const delegatesClicks = holdsControls && scope.inRow && own.has("dblclick");
   const isClicked =

@@ -22,14 +22,16 @@ const SHARE: f64 = 0.2;
 const CHANCE: f64 = 0.5;
 
 /// Each begins only where its first probe can be made. A later one that cannot is passed over.
-const ON_ANY_SCREEN: [&[Probe]; 7] = {
-    use Act::{Cancel, Next, Previous};
+const ON_ANY_SCREEN: [&[Probe]; 9] = {
+    use Act::{Cancel, Next, Previous, Submit};
     use Probe::*;
     [
         &[Press(Previous), Press(Previous), Press(Previous), Press(Next)],
         &[Press(Next), Press(Next), Press(Next), Press(Previous)],
         &[Page, Page, Page, Search, Enter, Sort, Page, Clear, Enter],
         &[Search, Enter, Delete, Confirm],
+        &[Search, Enter, Open, Press(Submit)],
+        &[Sort, Page, Page, Page],
         &[Sort, Sort, Page, Delete, Confirm],
         &[TickAll, Page, Press(Previous)],
         &[Retype, Press(Cancel)],

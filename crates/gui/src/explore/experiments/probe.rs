@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use tracelode_core::trace::{Flags, Input, Region, route};
+use tracelode_core::words::Meaning;
 use tracelode_laws::Act;
 use tracelode_laws::view::{Field, View};
 use url::Url;
@@ -23,6 +24,8 @@ pub(super) enum Probe {
     Clear,
     /// Submits what the last probe typed.
     Enter,
+    /// Follows a row's link.
+    Open,
     /// Presses a row's button for that.
     Delete,
     Confirm,
@@ -63,6 +66,7 @@ impl Probe {
             rng.pick(&Vec::from_iter(offered().filter(is_fit))).map(|&input| input.clone())
         };
         let is_in_rows = |idx: usize| view.table().is_some_and(|table| view.subtree(table.idx).contains(&idx));
+        let is_in_header = |idx: usize| view.table().is_some_and(|table| table.column_at(view, idx).is_some());
         let is_free = |field: &&Field| bench.texts.for_field(bench.screen, field.idx).is_none();
         let search = || view.search_field().filter(is_free).filter(|_| view.table().is_some());
         let (has_typed, has_deleted) = (std::mem::take(&mut notes.has_typed), std::mem::take(&mut notes.has_deleted));
@@ -70,12 +74,13 @@ impl Probe {
             Probe::Press(wanted) => tap(&|idx, act| !is_in_rows(idx) && act() == wanted),
             Probe::Page => {
                 notes.read(view)?;
+                let pager = view.pagers().first();
+                let number = pager.and_then(|it| it.numbers.iter().find(|(_, number)| *number == it.current + 1));
                 tap(&|idx, act| !is_in_rows(idx) && act() == Act::Next)
+                    .or_else(|| tap(&|idx, _| number.is_some_and(|&(item, _)| view.subtree(item).contains(&idx))))
             }
-            Probe::Sort => tap(&|idx, _| {
-                view.table().is_some_and(|table| table.column_at(view, idx).is_some())
-                    && view.widgets()[idx].text.is_some()
-            }),
+            Probe::Sort => tap(&|idx, act| is_in_header(idx) && matches!(act(), Act::Sort(_))),
+            Probe::Open => tap(&|idx, act| is_in_rows(idx) && view.class(idx) == "a" && act() == Act::Click),
             Probe::Search => {
                 notes.read(view)?;
                 let (word, _) = notes.words.iter().max_by_key(|(_, cells)| **cells)?;
@@ -85,13 +90,10 @@ impl Probe {
             Probe::Enter => search().filter(|_| has_typed).map(|field| key("ENTER", Some(field.idx))),
             Probe::Delete => tap(&|idx, act| bench.may_destroy && is_in_rows(idx) && act() == Act::Destroy),
             Probe::Confirm => tap(&|idx, act| {
-                let is_yes = || matches!(act(), Act::Destroy | Act::Submit);
+                let is_yes = || matches!(act(), Act::Destroy | Act::Submit) || view.says(idx).has(Meaning::Submit);
                 has_deleted && view.screen().region_around(idx, Region::Dialog).is_some() && is_yes()
             }),
-            Probe::TickAll => tap(&|idx, _| {
-                view.has(idx, Flags::CHECKABLE)
-                    && view.table().is_some_and(|table| table.column_at(view, idx).is_some())
-            }),
+            Probe::TickAll => tap(&|idx, _| view.has(idx, Flags::CHECKABLE) && is_in_header(idx)),
             Probe::Retype => {
                 tap(&|idx, act| !is_in_rows(idx) && act() == Act::Cancel)?;
                 let is_word = |field: &&Field| {

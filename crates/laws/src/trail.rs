@@ -141,7 +141,11 @@ impl Trail {
     pub fn push(&mut self, input: Option<Input>, before: Rc<View>, after: Rc<View>) {
         let act = input.as_ref().map_or(Act::Other, |input| Act::of(input, &before));
         // The browser has an undo of its own for what was typed.
-        let is_typing = || after.fields().iter().any(|field| after.has(field.idx, Flags::FOCUSED));
+        let is_typing = || {
+            let is_focused = |view: &View| view.fields().iter().any(|field| view.has(field.idx, Flags::FOCUSED));
+            let [old, new] = [&before, &after].map(|view| view.search_field().map(|field| &field.value));
+            is_focused(&before) || is_focused(&after) || old != new
+        };
         let is_key = matches!(input, Some(Input::Key(..)));
         let act = if matches!(act, Act::Undo | Act::Redo) && is_key && is_typing() { Act::Other } else { act };
         let act = if act == Act::Click && has_turned_page(&before, &after) { Act::Page } else { act };
@@ -202,6 +206,7 @@ impl Trail {
 /// Whether the stated range has moved clear of the old one. A new filter or size of page begins with the first row or
 /// keeps some.
 fn has_turned_page(before: &View, after: &View) -> bool {
-    let ranges = before.total().zip(after.total()).and_then(|(old, new)| old.range.zip(new.range));
+    let totals = before.total().zip(after.total()).filter(|(old, new)| old.total == new.total);
+    let ranges = totals.and_then(|(old, new)| old.range.zip(new.range));
     ranges.is_some_and(|(old, new)| before.has_route_of(after) && new.0 > 1 && (new.0 > old.1 || new.1 < old.0))
 }

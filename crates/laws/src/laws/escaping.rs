@@ -63,7 +63,8 @@ impl Detector for Escaping {
                     },
                 };
                 let is_whole = shown.contains(&typed.text);
-                if is_whole || shown.contains(&typed.escaped) {
+                // The source of a rich text has closing tags.
+                if is_whole || shown.contains(&typed.escaped) && !shown.contains("</") {
                     checks.expect(&ESCAPED, view.site(idx), is_whole, failure);
                 }
                 let without_tag = typed.without_tag.as_ref().filter(|_| !is_field);

@@ -20,6 +20,7 @@ static CLEARS: Law = Law::strict("search_clears", "clearing the search does not 
 /// What is known since the user last did anything but page, sort and search.
 #[derive(Default)]
 pub(super) struct Search {
+    /// By their [`words`].
     rows: FxHashMap<String, Row>,
     /// How many rows there are without a query.
     total: Option<usize>,
@@ -45,7 +46,7 @@ impl Detector for Search {
         if query.is_empty() && !trail.is_edited(field) {
             self.total = self.total.or(view.total().map(|count| count.total));
         }
-        self.rows.extend(table.rows.iter().map(|row| (row.text.clone(), row.clone())));
+        self.rows.extend(table.rows.iter().map(|row| (words(row), row.clone())));
     }
 }
 
@@ -83,7 +84,7 @@ impl Search {
             |row: &Row| row.cells.iter().positions(|cell| cell.text.to_lowercase().contains(query)).exactly_one().ok();
         let searched = Vec::from_iter(table.rows.iter().filter_map(sole_column).unique());
         let is_match = |row: &&Row| searched.iter().any(|&column| has_word(&row.cells[column].text));
-        let matches = self.rows.values().chain(&table.rows).filter(is_match).map(|row| &row.text).unique().count();
+        let matches = self.rows.values().chain(&table.rows).filter(is_match).map(words).unique().count();
         (matches > 0).then(|| {
             checks.expect(&FINDS, site, matches <= stated.total, || Failure {
                 expected: format!("The search finds the {matches} rows that were seen with {}.", quoted(query)),
@@ -92,6 +93,12 @@ impl Search {
             });
         })
     }
+}
+
+/// What a row is known by. Its numbers may be worked out anew for each query, such as a position or a score.
+fn words(row: &Row) -> String {
+    let is_number = |text: &str| !text.contains(char::is_alphabetic) || text.parse::<f64>().is_ok();
+    row.cells.iter().map(|cell| &cell.text).filter(|text| !is_number(text)).join(" ")
 }
 
 #[cfg(test)]
@@ -111,6 +118,8 @@ mod tests {
             |rows: &[&str], count| after_two_pages().click("Search", listing("york", rows, count)).held("search_finds");
         assert_eq!(finds(&["Bob|York", "Cy|York"], "1 to 2 of 2"), Some(true));
         assert_eq!(finds(&["Bob|York"], "1 to 1 of 1"), Some(false));
+        let scored = Run::on(listing("", &["York|0"], "1 row")).fill("search", "york");
+        assert_eq!(scored.click("Search", listing("york", &["York|-2.5"], "1 row")).held("search_finds"), Some(true));
         // The column may not be searched at all.
         assert_eq!(finds(&[], "0 to 0 of 0"), None);
     }

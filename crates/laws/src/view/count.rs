@@ -29,7 +29,8 @@ pub struct Count {
     /// The first and last row of this page, from 1.
     pub range: Option<(usize, usize)>,
     pub total: usize,
-    /// Whether it is about this page. A link tells of the page behind it, unless it is the current tab.
+    /// Whether it is about this page's rows. A side bar has its own, and a link tells of the page behind it, unless it is
+    /// the current tab.
     pub is_stated: bool,
 }
 
@@ -41,6 +42,7 @@ pub(super) fn all(view: &View) -> Vec<Count> {
         let (range, total) = parse(text.trim(), is_in_pager, &words).filter(|_| !view.screen().is_field(idx))?;
         let is_current = view.screen().upwards(idx).take(2).any(|at| view.has(at, Flags::SELECTED));
         let is_stated = !view.screen().is_control(idx) || is_current && NAMED.is_match(text.trim());
+        let is_stated = is_stated && view.table().is_none_or(|table| !view.are_side_by_side(idx, table.idx));
         Some(Count { idx, text: collapsed(text), range, total, is_stated })
     };
     view.content().iter().filter_map(count).collect()

@@ -97,7 +97,9 @@ pub(super) fn all(view: &View) -> Vec<List> {
 /// The class of the cell that a widget is or wraps.
 fn cell_class(view: &View, idx: usize) -> Option<&str> {
     let first = view.subtree(idx).map(|at| view.class(at)).find(|class| matches!(*class, "td" | "th" | "tr"));
-    first.filter(|&class| class != "tr")
+    // A cell may give way to its editor.
+    let editor = || view.subtree(idx).any(|at| view.screen().is_field(at)).then_some("td");
+    first.or_else(editor).filter(|&class| class != "tr")
 }
 
 /// From left to right, without the handles between them.

@@ -195,6 +195,16 @@ impl View {
         stated().next().filter(|_| stated().map(|count| count.total).all_equal())
     }
 
+    /// Whether two widgets are in different columns of the page.
+    pub fn are_side_by_side(&self, a: usize, b: usize) -> bool {
+        let around = self.common_ancestor(a, b);
+        let part = |idx: usize| self.screen().upwards(idx).find(|&at| self.widgets()[at].parent == around);
+        let Some(parts) = part(a).zip(part(b)) else { return false };
+        let ([left, top, right, bottom], [x1, y1, x2, y2]) =
+            (self.widgets()[parts.0].bounds, self.widgets()[parts.1].bounds);
+        (right <= x1 || x2 <= left) && top < y2 && y1 < bottom
+    }
+
     /// The innermost widget around both.
     pub fn common_ancestor(&self, a: usize, b: usize) -> Option<usize> {
         self.screen().upwards(a).find(|&at| self.subtree(at).contains(&b))

@@ -51,12 +51,12 @@ fn an_exception_that_only_follows_another_is_minor() {
 
 /// The builds differ in a caption, each has a clock and a random number, and one of them counts wrongly.
 fn basket(title: &str, removed: u32) -> Site {
-    Site::new(&format!(
+    Site::new(String::leak(format!(
         "<!doctype html><title>Basket</title><h1>{title}</h1><p id=time></p><p id=visit></p><p id=count>0 apples</p>
         <button onclick='show(apples + 1)'>More</button> <button onclick='show(Math.max(0, apples - {removed}))'>Fewer</button>
         <script>let apples = 0; const show = (now) => {{ apples = now; count.textContent = `${{now}} apples`; }};
         time.textContent = new Date().toISOString(); visit.textContent = `Visit ${{Math.random()}}`;</script>"
-    ))
+    )))
 }
 
 #[test]

@@ -25,6 +25,7 @@ class Host:
     start: list[str]
     path: str = "/"
     current: str | None = None
+    blind: bool = False
     setup: list[str] = field(default_factory=list)
     reset: list[str] = field(default_factory=list)
 
@@ -77,6 +78,12 @@ def load_bugs() -> list[Bug]:
     """All bugs, sorted by id. Each names a host and two of its releases."""
     hosts = load_hosts()
     return [_read_bug(path, hosts) for path in sorted((BENCH_FOLDER / "bugs").glob("*.toml"))]
+
+
+def bugs_of_set(blind: bool) -> list[Bug]:
+    """The blind set, or the bugs with which the method was developed."""
+    hosts = load_hosts()
+    return [bug for bug in load_bugs() if hosts[bug.host].blind == blind]
 
 
 def _read_bug(path: Path, hosts: dict[str, Host]) -> Bug:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import current, exported, found
-from .catalog import find_bugs, find_host, load_bugs, load_hosts
+from .catalog import bugs_of_set, find_bugs, find_host, load_bugs, load_hosts
 from .confirm import confirm
 from .errors import BenchError
 from .explore import default_folder, explore
@@ -68,7 +68,7 @@ def confirm_bugs(arguments: argparse.Namespace) -> None:
 
 
 def explore_hosts(arguments: argparse.Namespace) -> None:
-    known = {(bug.host, bug.fixed if arguments.fixed else bug.buggy) for bug in load_bugs()}
+    known = {(bug.host, bug.fixed if arguments.fixed else bug.buggy) for bug in bugs_of_set(blind=False)}
     releases: set[tuple[str, str]] = set()
     for name in arguments.hosts or load_hosts():
         host, _, version = name.partition("@")
@@ -92,7 +92,7 @@ def explore_hosts(arguments: argparse.Namespace) -> None:
 
 
 def score_recordings(arguments: argparse.Namespace) -> None:
-    bugs = load_bugs()
+    bugs = bugs_of_set(blind=False)
     scores = score(bugs, arguments.folder.resolve())
     rows = [("bug", "set off", "seconds", "steps", "first at")]
     for bug in bugs:

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -78,6 +79,15 @@ def _run(command: list[str], folder: Path, test: str) -> Outcome:
     return Outcome("failed its assertion" if is_assertion else "broke before its assertion", output)
 
 
+def run_on_both(bug: Bug, test: str, run: Callable[[str, str], Outcome]) -> list[Outcome]:
+    """On the buggy release, and on the fixed one."""
+    outcomes = []
+    for version in (bug.buggy, bug.fixed):
+        with serve(bug.host, version) as server:
+            outcomes.append(run(test, server.url))
+    return outcomes
+
+
 def export(bug: Bug, arguments: argparse.Namespace) -> str | None:
     """The test of the best finding at a step where the bug's check fires. None if there is no such finding."""
     with tempfile.TemporaryDirectory(prefix="exported-") as temporary:
@@ -109,10 +119,7 @@ def check_exports(arguments: argparse.Namespace) -> None:
             print(f"{bug.id}: no finding shows it", flush=True)
             failed += [bug.id] if arguments.bugs else []
             continue
-        outcomes = []
-        for version in (bug.buggy, bug.fixed):
-            with serve(bug.host, version) as server:
-                outcomes.append(run(test, server.url))
+        outcomes = run_on_both(bug, test, run)
         ends = [it.end.replace("failed its assertion", "played") if arguments.steps else it.end for it in outcomes]
         print(f"{bug.id}: {ends[0]} on {bug.buggy}, {ends[1]} on {bug.fixed}", flush=True)
         if arguments.keep:

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from . import testing
-from .catalog import Bug, load_bugs
+from .catalog import Bug, bugs_of_set
 from .checks import views_of
 from .errors import BenchError
+from .exported import run_on_both, run_playwright
 from .testing import Test, run_tests
-from .tracelode import query
+from .tracelode import query, tracelode
 
 FINDINGS = """
 WITH shown AS (SELECT DISTINCT run_id, seq FROM ({check}))
@@ -38,9 +39,18 @@ def match(bugs: list[Bug], folder: Path) -> dict[str, dict[str, Any]]:
     return matched
 
 
+def try_export(bug: Bug, finding: str, folder: Path) -> str:
+    """Keeps the test and its output beside the lake, and says how it ends."""
+    test = tracelode(["export", finding, "--format", "playwright"], folder)
+    buggy, fixed = run_on_both(bug, test, run_playwright)
+    (folder / f"{bug.id}.spec.js").write_text(test, "utf-8")
+    (folder / f"{bug.id}.txt").write_text(buggy.output + fixed.output, "utf-8")
+    return f"Its test {buggy.end} on {bug.buggy}, and {fixed.end} on {bug.fixed}."
+
+
 def find(arguments: argparse.Namespace) -> None:
     tests: dict[Test, list[Bug]] = {}
-    for bug in load_bugs():
+    for bug in bugs_of_set(arguments.blind):
         if not arguments.hosts or {bug.host, f"{bug.host}@{bug.buggy}"} & set(arguments.hosts):
             test = Test(bug.host, bug.buggy, bug.fixed if arguments.against else None, arguments.seed)
             tests.setdefault(test, []).append(bug)
@@ -55,6 +65,8 @@ def find(arguments: argparse.Namespace) -> None:
             if row := matched.get(bug.id):
                 print(f"{bug.id}: {row['finding_id']}, rank {row['rank']}, on {row['shared']} of {row['steps']} steps")
                 print(f"    {row['summary']}")
+                if arguments.export:
+                    print(f"    {try_export(bug, row['finding_id'], test.folder(arguments.out))}", flush=True)
             else:
                 print(f"{bug.id}: not found")
     print(f"\nFound {found} of {total} bugs ({found / total:.0%}).")
@@ -63,5 +75,7 @@ def find(arguments: argparse.Namespace) -> None:
 def add_arguments(command: argparse.ArgumentParser) -> None:
     command.add_argument("hosts", nargs="*", metavar="HOST[@VERSION]", help="default: all hosts")
     command.add_argument("--against", action="store_true", help="test each release against the one with the fix")
+    command.add_argument("--blind", action="store_true", help="take the bugs of the blind set")
+    command.add_argument("--export", action="store_true", help="run each counted finding's test on both releases")
     testing.add_arguments(command)
     command.set_defaults(run=find)

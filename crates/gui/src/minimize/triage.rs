@@ -60,7 +60,7 @@ pub struct Triage<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum ControlState {
     Due,
-    /// The suspected event was not needed, so which one is suspected is known only when the rest has been cut.
+    /// It is made again then. If the suspected event was not needed, only the cuts tell which one to suspect.
     AfterCuts,
     Passed,
     /// The symptom came by itself.
@@ -145,6 +145,10 @@ impl<'a> Triage<'a> {
     pub fn missed(&mut self, experiment: &Experiment) {
         match experiment.purpose {
             Purpose::Check => return self.check += Sample::of(false),
+            // What varies by itself may agree once by chance, and the second try is cheap once the steps are few.
+            Purpose::Control(Control::OtherBuild) if self.control == ControlState::Due => {
+                self.control = ControlState::AfterCuts;
+            }
             Purpose::Control(_) => self.control = ControlState::Passed,
             Purpose::Cut => self.failed_cuts += 1,
             Purpose::Shortcut | Purpose::Whole => drop(self.starts.pop()),
@@ -230,6 +234,23 @@ mod tests {
         let (result, made) = run(&problem(&[]), Control::WithoutPrevious, needs(&[40, LAST]));
         assert_eq!(result.unwrap(), [40, LAST]);
         assert_eq!(made.iter().rfind(|it| matches!(it.purpose, Purpose::Control(_))).unwrap().trace, [LAST]);
+    }
+
+    #[test]
+    fn the_other_build_must_agree_with_itself_before_the_cuts_and_after_them() {
+        let (problem, control) = (problem(&[&[99]]), Purpose::Control(Control::OtherBuild));
+        for (agrees_again, expected) in [(true, true), (false, false)] {
+            let (mut triage, mut controls) = (Triage::new(&problem, Some(LAST)), 0);
+            while let Some(experiment) = triage.next(Control::OtherBuild) {
+                controls += usize::from(experiment.purpose == control);
+                if experiment.purpose == control && (controls == 1 || agrees_again) {
+                    triage.missed(&experiment);
+                } else {
+                    triage.reproduced(&experiment, experiment.trace.clone(), true);
+                }
+            }
+            assert_eq!((controls, triage.result().is_some()), (2, expected));
+        }
     }
 
     #[test]

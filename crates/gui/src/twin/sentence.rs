@@ -5,7 +5,7 @@ use tracelode_core::trace::{Flags, quoted, short_class};
 
 use super::difference::{Difference, Kind};
 use super::parting::{Parting, request_route};
-use super::view::{Item, ScreenId, Views};
+use super::view::{ScreenId, Views};
 
 /// The most kinds of difference that are told of one step.
 const MAX_TOLD: usize = 2;
@@ -62,7 +62,9 @@ fn phrase(views: &Views, parting: &Parting<'_>, first: &Difference, screens: [Sc
         (Kind::Value, Some(field)) if field.text.is_empty() => format!("has nothing in {}", field.name),
         (Kind::Value, Some(field)) => format!("has {} in {}", quoted(&field.text), field.name),
         (Kind::Order, _) => format!("lists {}", order(views, parting, first, screens, side)),
-        (_, Some(own)) if !first.sides.contains(&None) => format!("shows {}", excerpt(own, items[1 - side])),
+        (_, Some(own)) if !first.sides.contains(&None) => {
+            format!("shows {}", excerpt(&own.text, items[1 - side].map_or("", |it| &it.text)))
+        }
         _ => {
             let (text, times) = (quoted(&any.text), screens.map(|screen| views.count(screen, &any.text)));
             let rows = screens.map(|screen| views.items(screen).filter(|it| it.slot == any.slot).count());
@@ -82,14 +84,13 @@ fn phrase(views: &Views, parting: &Parting<'_>, first: &Difference, screens: [Sc
     }
 }
 
-/// A long text is quoted from a few words before it departs from the other.
-fn excerpt(own: &Item, other: Option<&Item>) -> String {
-    const CONTEXT_WORDS: usize = 4;
-    let words = Vec::from_iter(own.text.split(' '));
-    let shared = words.iter().zip(other.map_or("", |it| &it.text).split(' ')).take_while(|(a, b)| *a == b).count();
-    match shared.checked_sub(CONTEXT_WORDS).filter(|&cut| cut > 0 && quoted(&own.text).ends_with("…\"")) {
-        Some(cut) => quoted(&format!("…{}", words[cut..].join(" "))),
-        None => quoted(&own.text),
+/// A long text is quoted from shortly before it departs from the other.
+fn excerpt(own: &str, other: &str) -> String {
+    const CONTEXT: usize = 16;
+    let shared = own.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
+    match shared.checked_sub(CONTEXT).filter(|&cut| cut > 0 && quoted(own).ends_with("…\"")) {
+        Some(cut) => quoted(&format!("…{}", String::from_iter(own.chars().skip(cut)))),
+        None => quoted(own),
     }
 }
 
@@ -106,4 +107,13 @@ fn order(views: &Views, parting: &Parting<'_>, first: &Difference, screens: [Scr
     let shared = own.iter().zip(&other).take_while(|(a, b)| a.wording == b.wording).count();
     let from = if shared < own.len() { shared } else { 0 };
     Vec::from_iter(own[from..].iter().take(TOLD).map(|it| quoted(&it.text))).join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_excerpt_shows_the_difference_however_long_the_words_before_it_are() {
+        let [own, other] = ["7", "9"].map(|last| format!("{} rows={last}", "long_name=true ".repeat(9).trim_end()));
+        assert_eq!(super::excerpt(&own, &other), "\"…_name=true rows=7\"");
+    }
 }

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tracelode_core::trace::{Flags, Id, Widget};
 
-/// What differs between any two copies of an app: origins, times with seconds, durations, timestamps and random ids.
+/// What differs between any two copies of an app: origins, times with seconds, durations, timestamps, random ids, and
+/// numbers with as many decimals as only a measurement has.
 static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
     let patterns = [
         r"https?://[^/\s]+",
@@ -13,6 +14,7 @@ static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
         r"[0-9]{1,2}:[0-9]{2}:[0-9]{2}([.,][0-9]+)?",
         r"[0-9][0-9.,]* ?ms\b",
         r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
+        r"[0-9]+\.[0-9]{9,}",
         r"[0-9a-f]{13,}",
     ];
     Regex::new(&patterns.join("|").replace(r"\b", r"(?-u:\b)")).expect("the patterns are valid")
@@ -89,6 +91,7 @@ mod tests {
             ("See http://localhost:81/a", "see http://127.0.0.1:9000/a", true),
             ("Took 1.25ms at 10:00:59", "Took 12 ms at 10:01:00", true),
             ("6f1c2a9e-77aa-4b1c-9d3e-0123456789ab", "00000000-77aa-4b1c-9d3e-ba9876543210", true),
+            ("took: 3.5021090507507324", "took: 11.25812530517578", true),
             ("23 items", "40 items", false),
             ("10:30", "11:30", false),
         ] {

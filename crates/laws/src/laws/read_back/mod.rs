@@ -15,10 +15,10 @@ use tracelode_core::words::Meaning;
 
 use self::reading::{Reading, Shown, readings};
 use super::Detector;
-use crate::act::Act;
+use crate::act::{Act, offers};
 use crate::check::{Checks, Failure, Law};
 use crate::trail::{Entry, Trail, Turn};
-use crate::view::{Value, plain};
+use crate::view::{Value, View, plain};
 
 static SAVED: Law = Law::strict("reads_back", "what was saved does not read back");
 static RELOADED: Law = Law::convention("survives_reload", "what was saved is lost by a reload");
@@ -43,7 +43,7 @@ impl Detector for ReadBack {
         let Some(record) = &self.record else { return };
         let is_fresh =
             |reading: &Reading| !turn.has_stayed() || turn.act == Act::Launch || reading.is_new(turn, &record.entries);
-        let mut own = readings(&turn.after, &record.entries).filter(|it| record.is_shown_in(it));
+        let mut own = readings(&turn.after, &record.entries).filter(|it| record.is_shown_in(it, &turn.after));
         // Two rows with the same name cannot be told apart.
         let (Some(reading), None) = (own.next(), own.next()) else { return };
         if is_fresh(&reading) {
@@ -115,7 +115,7 @@ fn reverted(entry: &Entry) -> Entry {
 
 impl Record {
     /// Whether more of its names are there than not, as they are or as they were.
-    fn is_shown_in(&self, reading: &Reading) -> bool {
+    fn is_shown_in(&self, reading: &Reading, view: &View) -> bool {
         let vote = |(entry, shown): (&Entry, &Option<Shown>)| {
             let (name, shown) =
                 (entry.field.value.text().filter(|it| it.chars().any(char::is_alphabetic))?, shown.as_ref()?);
@@ -131,7 +131,13 @@ impl Record {
             })
         };
         let votes = Vec::from_iter(self.entries.iter().zip(&reading.values).filter_map(vote));
-        votes.first() != Some(&-1) && votes.iter().sum::<i32>() > 0
+        let has_new_name = |(entry, shown): (&Entry, &Option<Shown>)| {
+            shown.as_ref().is_some_and(|it| it.value == entry.field.value && it.text().contains(char::is_alphabetic))
+        };
+        // A row with only the old name may be a namesake, while the record is on another page.
+        let is_known = self.entries.iter().zip(&reading.values).any(has_new_name)
+            || view.pagers().is_empty() && !offers(view, Act::Next);
+        is_known && votes.first() != Some(&-1) && votes.iter().sum::<i32>() > 0
     }
 
     fn check(&self, reading: &Reading, checks: &mut Checks) {

@@ -63,3 +63,12 @@ fn a_refused_form_and_a_field_for_a_new_tag_are_not_judged() {
     let run = Run::on(form("Ann", "3", tags)).fill("tag", "red").click("Save", list("Ann|3"));
     assert_eq!(run.click("Edit", form("Ann", "3", tags)).held("reads_back"), Some(true));
 }
+
+#[test]
+fn a_row_with_the_old_name_is_the_record_only_if_there_is_no_other_page() {
+    let held = |pager: &str| {
+        let list = page("/list", &format!("body{}{pager}", table(&["Name|Visits", "Ann|3"])));
+        Run::on(form("Ann", "3", "")).fill("name", "Amy").click("Save", list).held("reads_back")
+    };
+    assert_eq!([held(""), held("\n a \"Next\"")], [Some(false), None]);
+}

@@ -74,6 +74,8 @@ impl Act {
             Some(column) if view.subtree(idx).any(is_title) || says(Meaning::Sort) => Act::Sort(column),
             _ if says(Meaning::Redo) => Act::Redo,
             _ if says(Meaning::Undo) => Act::Undo,
+            // Clearing a filter deletes nothing.
+            _ if says(Meaning::Destroy) && says(Meaning::Search) => Act::Click,
             _ if says(Meaning::Destroy) => Act::Destroy,
             _ if says(Meaning::Cancel) => Act::Cancel,
             _ if says(Meaning::Duplicate) => Act::Duplicate,
@@ -100,6 +102,11 @@ impl Act {
 
 /// A longer text is data or prose, and a word in it does not say what a click does.
 const MAX_CAPTION_WORDS: usize = 5;
+
+/// Whether the screen's rows may be only one page of many.
+pub(crate) fn is_paged(view: &View) -> bool {
+    !view.pagers().is_empty() || offers(view, Act::Next)
+}
 
 /// Whether an enabled control outside the table's rows means this.
 pub(crate) fn offers(view: &View, act: Act) -> bool {

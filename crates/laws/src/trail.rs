@@ -21,8 +21,9 @@ pub(crate) struct Turn {
     pub after: Rc<View>,
     /// The fields that it submitted or cancelled.
     pub form: Vec<Entry>,
-    /// Whether a text or a choice was waiting in a field, which the step may have sent along or dropped.
-    pub has_unsent: bool,
+    /// Whether the rows before it may not be those that the app has for what the page asks. A text may have been waiting in
+    /// a field, or the page may have come from the browser's history.
+    pub was_outdated: bool,
 }
 
 #[derive(Clone)]
@@ -55,7 +56,7 @@ impl Turn {
 
     /// Whether it only goes to another page of the same list.
     pub fn turns_page(&self) -> bool {
-        matches!(self.act, Act::Next | Act::Previous | Act::Page) && self.has_stayed() && !self.has_unsent
+        matches!(self.act, Act::Next | Act::Previous | Act::Page) && self.has_stayed() && !self.was_outdated
     }
 
     /// The texts that it brought up, with their widgets.
@@ -104,6 +105,8 @@ pub(crate) struct Trail {
     originals: FxHashMap<Id, Value>,
     /// Whether the user has scrolled on this page. A phone shows only the rows in sight.
     pub has_scrolled: bool,
+    /// Whether the page is as the browser's history kept it, which may be from before a write.
+    pub is_from_history: bool,
 }
 
 impl Trail {
@@ -150,7 +153,10 @@ impl Trail {
         let act = if matches!(act, Act::Undo | Act::Redo) && is_key && is_typing() { Act::Other } else { act };
         let act = if act == Act::Click && has_turned_page(&before, &after) { Act::Page } else { act };
         let is_unsent = |field: &Field| !matches!(field.value, Value::Switch(_)) && self.is_edited(field);
-        let has_unsent = before.fields().iter().any(is_unsent);
+        let was_outdated = self.is_from_history || before.fields().iter().any(is_unsent);
+        let has_same_rows = before.table().zip(after.table()).map(|(old, new)| old.has_rows_of(new));
+        self.is_from_history =
+            act == Act::Back || self.is_from_history && before.has_route_of(&after) && has_same_rows != Some(false);
         let is_scroll = matches!(input, Some(Input::Scroll(..) | Input::Swipe(..)));
         self.has_scrolled = (self.has_scrolled || is_scroll) && before.has_route_of(&after);
         let aimed = input.as_ref().and_then(|input| Some((input.target()?, input.kind())));
@@ -164,21 +170,17 @@ impl Trail {
         let has_submitted = act == Act::Submit && !(is_key && before.is_same(&after));
         if !before.has_route_of(&after) || matches!(act, Act::Launch | Act::Back) {
             self.originals.clear();
-            // A browser brings back what was typed, whether or not it was sent.
-            let restored = after.fields().iter().filter(|field| field.is_search && act == Act::Back);
-            self.originals.extend(restored.map(|field| (field.key, Value::Text(String::new()))));
         } else if has_submitted {
             form.iter().for_each(|entry| _ = self.originals.remove(&entry.field.key));
         }
         // An edit is over once the app has removed or rewritten its field.
         let edited = target.and_then(|idx| before.field_around(idx)).map(|field| field.key);
-        // A search that filters as one types has been sent.
-        let is_live = target.and_then(|idx| before.field_around(idx)).is_some_and(|field| field.is_search)
-            && before.table().zip(after.table()).is_some_and(|(old, new)| !old.has_rows_of(new));
+        // A field that changes the table at once has been sent.
+        let is_outside = |idx: usize| before.table().is_some_and(|table| !before.subtree(table.idx).contains(&idx));
+        let is_live = target.is_some_and(is_outside) && has_same_rows == Some(false);
         self.originals.retain(|&key, _| {
             let value = |view: &View| view.field(key).map(|field| field.value.clone());
-            value(&after).is_some()
-                && if edited == Some(key) { !is_live } else { act == Act::Back || value(&before) == value(&after) }
+            value(&after).is_some() && if edited == Some(key) { !is_live } else { value(&before) == value(&after) }
         });
         // What the app did by itself in between cannot be put down to a step.
         if self.turns.back().is_some_and(|last| !last.after.has_content_of(&before)) {
@@ -186,7 +188,7 @@ impl Trail {
         } else if self.turns.len() == LENGTH {
             self.turns.pop_front();
         }
-        self.turns.push_back(Turn { act, input, target, before, after, form, has_unsent });
+        self.turns.push_back(Turn { act, input, target, before, after, form, was_outdated });
     }
 
     /// The fields of the form or dialog around a button, or else the nearest ones.

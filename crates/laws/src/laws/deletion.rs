@@ -15,7 +15,7 @@ static PLACE: Law = Law::strict("place_survives", "the search, order or page is 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let turn = Some(trail.now()).filter(|turn| turn.has_stayed())?;
     let asked = trail.ago(1).filter(|click| click.act == Act::Destroy && click.has_opened(turn) && is_consent(turn));
-    let click = asked.or(Some(turn).filter(|turn| turn.act == Act::Destroy))?;
+    let click = asked.or(Some(turn).filter(|turn| turn.act == Act::Destroy)).filter(|click| !click.was_outdated)?;
     let (old, new) = (click.before.table()?, turn.after.table()?);
     let row = old.rows.iter().find(|row| click.target.is_some_and(|it| click.before.subtree(row.idx).contains(&it)))?;
     let site = turn.after.selector(new.idx);

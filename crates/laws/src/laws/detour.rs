@@ -64,7 +64,9 @@ impl Detour {
         // A dialog hides the list for a while.
         let (field, _) = turn.after.search_field().zip(turn.after.table())?;
         let shown = field.value.text().unwrap_or_default();
-        if let Some(query) = self.query.as_deref().filter(|_| turn.act.is_browsing()) {
+        // A pop-up with a filter of its own may have closed.
+        let is_same_field = turn.before.search_field().is_some_and(|old| old.key == field.key);
+        if let Some(query) = self.query.as_deref().filter(|_| turn.act.is_browsing() && is_same_field) {
             checks.expect(&SEARCH, turn.after.selector(field.idx), !shown.is_empty(), || Failure {
                 expected: format!("The search for {} stays after the {}.", quoted(query), turn.control()),
                 got: "The search is gone.".into(),

@@ -15,7 +15,7 @@ static LINK: Law = Law::strict("link_count", "it does not lead to the rows that 
 static FACET: Law = Law::convention("facet_count", "it does not lead to the rows that it counts");
 
 pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
-    let turn = Some(trail.now()).filter(|turn| turn.act == Act::Click && turn.has_effect())?;
+    let turn = Some(trail.now()).filter(|turn| turn.act == Act::Click && turn.has_effect() && !turn.was_outdated)?;
     let (link, shown) = (turn.target?, turn.after.total().filter(|_| turn.after.table().is_some())?);
     let own = turn.before.counts().iter().find(|count| count.idx == link && count.range.is_none());
     let (law, promised) = match own {

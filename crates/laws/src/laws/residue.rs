@@ -43,7 +43,8 @@ pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
             },
         };
         if is_telling {
-            checks.add(&RESIDUE, view.site(idx), Some(failure));
+            // Widgets with one id come from one piece of code, wherever they stand.
+            checks.add(&RESIDUE, view.widgets()[idx].id().unwrap_or(view.site(idx)), Some(failure));
         }
     }
     Some(())

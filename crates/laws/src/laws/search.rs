@@ -33,11 +33,11 @@ impl Detector for Search {
         let is_in_field = turn.target.zip(turn.before.search_field()).is_some_and(|(idx, field)| idx == field.idx);
         let is_only_search = turn.is_query() && turn.form.iter().all(|it| it.field.is_search || !it.is_edited());
         let goes_on = turn.act.is_browsing() || turn.act == Act::Look || is_in_field && turn.act == Act::Edit;
-        let columns = |view: &View| view.table().map(|table| table.headers.len());
-        if !(goes_on || is_only_search) || !turn.has_stayed() || columns(&turn.before) != columns(view) {
+        let shape = |view: &View| (view.table().map(|table| table.headers.len()), view.search_field().map(|it| it.key));
+        if !(goes_on || is_only_search) || !turn.has_stayed() || shape(&turn.before) != shape(view) {
             *self = Search::default();
         }
-        let (Some(field), Some(table)) = (field, view.table()) else { return };
+        let (Some(field), Some(table)) = (field.filter(|_| !trail.is_from_history), view.table()) else { return };
         let query = field.value.text().unwrap_or_default().to_lowercase();
         let has_changed = turn.before.table().is_some_and(|old| !old.has_rows_of(table));
         if is_only_search || is_in_field && turn.act == Act::Edit && has_changed {

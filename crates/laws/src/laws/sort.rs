@@ -84,7 +84,7 @@ fn goes_on(turn: &Turn, column: usize, [old, new]: [&List; 2], checks: &mut Chec
 }
 
 fn keeps_rows(turn: &Turn, column: usize, [old, new]: [&List; 2], checks: &mut Checks) -> Option<()> {
-    let (was, is) = (turn.before.total().filter(|_| !turn.has_unsent)?, turn.after.total()?);
+    let (was, is) = (turn.before.total().filter(|_| !turn.was_outdated)?, turn.after.total()?);
     let is_whole = was.total == old.rows.len();
     let is_kept = was.total == is.total && (!is_whole || has_same_keys(old, new));
     checks.expect(&KEEPS_ROWS, turn.after.selector(new.idx), is_kept, || Failure {
@@ -140,7 +140,7 @@ fn is_sorted(values: &[&str]) -> Option<bool> {
 
 #[cfg(test)]
 mod tests {
-    use tracelode_core::trace::Capture;
+    use tracelode_core::trace::{Capture, Input};
 
     use super::is_sorted;
     use crate::sketch::{Run, listing};
@@ -155,6 +155,13 @@ mod tests {
         assert_eq!(sort(&["Cy|Hull", "Bob|York", "Ann|Leeds"]), [Some(true), Some(true)]);
         assert_eq!(sort(&["Cy|Hull", "Ann|Leeds", "Bob|York"]), [Some(false), Some(true)]);
         assert_eq!(sort(&["Ann|Leeds", "Ann|Leeds", "Cy|Hull"]), [Some(true), Some(false)]);
+    }
+
+    #[test]
+    fn a_page_from_the_history_may_have_an_old_total() {
+        let back =
+            Run::on(listing("", &[], "")).send(Input::Key("BACK".into(), None), listing("", &["Bob|York"], "1 row"));
+        assert_eq!(back.click("Name", listing("", &["Ann|Hull", "Bob|York"], "2 rows")).held("sort_keeps_rows"), None);
     }
 
     fn names(names: [&str; 3]) -> Capture {

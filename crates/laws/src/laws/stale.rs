@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Assertion, quoted};
 
-use crate::act::Act;
+use crate::act::{Act, is_paged};
 use crate::check::{Checks, Failure, Law};
 use crate::trail::{Trail, Turn};
 use crate::view::View;
@@ -19,7 +19,10 @@ pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     let turn = trail.now();
     match turn.act {
         Act::Submit if !turn.is_query() => renamed(turn, checks),
-        Act::Destroy if turn.has_stayed() => removed(turn, checks),
+        // A row on another page may have the name too.
+        Act::Destroy if turn.has_stayed() && !(turn.before.table().is_some() && is_paged(&turn.before)) => {
+            removed(turn, checks)
+        }
         _ => {}
     }
     Some(())
@@ -71,7 +74,7 @@ fn removed(turn: &Turn, checks: &mut Checks) {
 
 #[cfg(test)]
 mod tests {
-    use crate::sketch::{Run, page};
+    use crate::sketch::{Run, page, table};
 
     #[test]
     fn the_title_follows_a_rename() {
@@ -90,5 +93,21 @@ mod tests {
         let remove =
             |crumb| Run::on(tree("city", "\n  li \"city\"")).click("remove", tree(crumb, "")).held("removal_shows");
         assert_eq!([remove("root"), remove("city")], [Some(true), Some(false)]);
+    }
+
+    #[test]
+    fn a_filter_may_offer_a_value_that_has_only_left_the_page() {
+        let list = |row, more: &str| {
+            page(
+                "/",
+                &format!("body\n a \"York\"\n button #remove\n a \"Clear filter\"{}{more}", table(&["Name|City", row])),
+            )
+        };
+        let held =
+            |button, more| Run::on(list("Ann|York", more)).click(button, list("Bob|Hull", more)).held("removal_shows");
+        assert_eq!(
+            [held("remove", ""), held("remove", "\n a \"Next\""), held("Clear filter", "")],
+            [Some(false), None, None]
+        );
     }
 }

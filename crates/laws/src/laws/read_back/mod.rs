@@ -15,7 +15,7 @@ use tracelode_core::words::Meaning;
 
 use self::reading::{Reading, Shown, readings};
 use super::Detector;
-use crate::act::{Act, offers};
+use crate::act::{Act, is_paged};
 use crate::check::{Checks, Failure, Law};
 use crate::trail::{Entry, Trail, Turn};
 use crate::view::{Value, View, plain};
@@ -135,8 +135,7 @@ impl Record {
             shown.as_ref().is_some_and(|it| it.value == entry.field.value && it.text().contains(char::is_alphabetic))
         };
         // A row with only the old name may be a namesake, while the record is on another page.
-        let is_known = self.entries.iter().zip(&reading.values).any(has_new_name)
-            || view.pagers().is_empty() && !offers(view, Act::Next);
+        let is_known = self.entries.iter().zip(&reading.values).any(has_new_name) || !is_paged(view);
         is_known && votes.first() != Some(&-1) && votes.iter().sum::<i32>() > 0
     }
 

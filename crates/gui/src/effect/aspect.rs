@@ -14,6 +14,8 @@ pub(super) enum Aspect {
     Way,
     /// The row acted on.
     Subject,
+    /// Whether it is the first or the last.
+    Position,
     /// A number or list is at its least or greatest, or a control is disabled or on already.
     Limit,
     /// A tab, title, switch or empty field.
@@ -37,6 +39,8 @@ pub(super) enum Aspect {
     OutcomeMode,
     OutcomeWidget,
     OutcomeValue,
+    /// That it has kept what the user typed.
+    Draft,
     /// History that the app's stored data can account for.
     Lasting,
     /// History that it cannot.
@@ -73,7 +77,8 @@ impl Aspect {
         match condition {
             C::Label(_) | C::HasSubject => Aspect::Control,
             C::OpenedBy(side, _) => value(side, Aspect::Way),
-            C::SubjectOn | C::SubjectHas(_) | C::SubjectSays(..) | C::SubjectFirst | C::SubjectLast => Aspect::Subject,
+            C::SubjectOn | C::SubjectHas(_) | C::SubjectSays(..) => Aspect::Subject,
+            C::SubjectFirst | C::SubjectLast => Aspect::Position,
             C::TargetOn | C::Highest(_) | C::Disabled(_) => Aspect::Limit,
             C::Zero(side, _) | C::One(side, _) | C::Size(side, ..) => value(side, Aspect::Limit),
             C::Says(side, ..) | C::Selected(side, ..) | C::On(side, _) | C::Blank(side, _) | C::Route(side, _) => {
@@ -89,6 +94,7 @@ impl Aspect {
             C::Setting(..) => Aspect::Setting,
             C::SeenEmpty(..) => Aspect::OtherList,
             C::Brings(_) | C::Tells(..) => Aspect::Answer,
+            C::KeptDraft => Aspect::Draft,
             C::FirstVisit => Aspect::Destination,
             C::Earlier(_) | C::Sent(_) | C::ToSubject(_) | C::Repeated(_) => Aspect::Lasting,
             C::RowsFrom(..) | C::LongText(_) | C::SpacedText(_) => Aspect::Lasting,
@@ -101,7 +107,7 @@ impl Aspect {
 /// What it would mean if the claim failed just where the condition holds, or with `holds` false where it does not.
 pub(super) fn role(claim: Claim, is_about_place: bool, condition: Condition, holds: bool) -> Role {
     let aspect = Aspect::of(condition, claim);
-    let is_effect = aspect == Aspect::Answer || aspect.is_outcome();
+    let is_effect = matches!(aspect, Aspect::Answer | Aspect::Draft) || aspect.is_outcome();
     let is_own_edit = claim.topic != Name::EMPTY && condition == Condition::Edited(claim.topic);
     // No failure may excuse itself, as a missing widget would by being missing. Neither does silence excuse one.
     if is_effect && condition.widget() == Some(claim.topic) || aspect == Aspect::Answer && !holds {

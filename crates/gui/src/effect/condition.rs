@@ -77,6 +77,8 @@ pub(super) enum Condition {
     SubjectSays(Name, Name),
     SubjectFirst,
     SubjectLast,
+    /// The step returns to a screen that is as it was left, with a text that the user typed.
+    KeptDraft,
     /// The screen that the step leads to had not been seen in the run.
     FirstVisit,
     /// It happened since that screen was last seen.
@@ -129,6 +131,7 @@ impl Condition {
                 true
             }
             C::Disabled(_) | C::Highest(_) | C::Zero(..) | C::Size(..) | C::Route(..) | C::Selected(..) => true,
+            C::KeptDraft => true,
             C::Has(side, _) | C::On(side, _) => side == Side::Before,
             _ => false,
         }

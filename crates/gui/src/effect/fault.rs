@@ -51,6 +51,8 @@ pub(super) enum Symptom {
     Twins,
     Missing,
     Disabled,
+    Extra,
+    Enabled,
     /// Only the vote saw it.
     Other,
 }

@@ -9,6 +9,8 @@ use super::names::Name;
 use super::timeline::Kind;
 use crate::judge::{Counts, Rule};
 
+pub(super) const AFTERWARDS: &str = " afterwards";
+
 pub(super) fn hint(app: &App<'_>, rule: &Rule<Condition>, among: Counts) -> String {
     let clauses = Vec::from_iter(rule.literals().map(|literal| clause(app, literal.condition, literal.holds)));
     let [odd, usual] = [(rule.counts.failed, among.failed), (rule.counts.held, among.held)]
@@ -31,14 +33,14 @@ fn act(app: &App<'_>, act: Act) -> String {
     format!("[{} on {}]", names[step.words].replace(&own, &any), &names[act.place])
 }
 
-fn clause(app: &App<'_>, condition: Condition, holds: bool) -> String {
+pub(super) fn clause(app: &App<'_>, condition: Condition, holds: bool) -> String {
     let names = app.names();
     let (widget, text) = (|selector| names.widget(selector, Name::EMPTY), |text: Name| quoted(&names[text]));
     let (not, has) = if holds { ("", "has") } else { (" not", "does not have") };
     let (came, is) = (if holds { "came" } else { "did not come" }, format!("is{not}"));
     let when = |side| match side {
         Side::Before => "",
-        Side::After => " afterwards",
+        Side::After => AFTERWARDS,
         Side::Remembered => " as last seen",
     };
     let rows = |side, list, size, kind: &str| {
@@ -92,6 +94,7 @@ fn clause(app: &App<'_>, condition: Condition, holds: bool) -> String {
         Condition::SubjectSays(_, it) => format!("the row {has} the text {}", text(it)),
         Condition::SubjectFirst => format!("the row {is} the first"),
         Condition::SubjectLast => format!("the row {is} the last"),
+        Condition::KeptDraft => format!("the screen {is} as it was left, with a typed text"),
         Condition::FirstVisit => format!("the next screen {is} new to the run"),
         Condition::Between(it) => format!("{} {came} since the next screen was last seen", act(app, it)),
         Condition::Earlier(it) => format!("{} {came} earlier in the run", act(app, it)),

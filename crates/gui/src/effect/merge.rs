@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::app::App;
 use super::names::Name;
 use super::pool::Suspicion;
-use crate::judge::{Basis, Decision, Verdict};
+use crate::judge::{Basis, Decision, MAJORITY, Verdict};
 
 /// A failure is a consequence of one on the same widget within this many steps, and of any other within the second number.
 const MAX_DELAYS: [usize; 2] = [12, 2];
@@ -88,7 +88,7 @@ impl Finding {
 }
 
 fn is_telling(suspicion: &Suspicion, most: usize) -> bool {
-    3 * suspicion.odd.len() >= 2 * most
+    suspicion.odd.len() as f64 >= MAJORITY * most as f64
 }
 
 /// The same failure in two places, or two failures of one widget after the same history.

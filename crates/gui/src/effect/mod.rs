@@ -48,14 +48,17 @@ pub const STEP_BYTES: usize = size_of::<Step>() + size_of::<Scene<'_>>() + 120;
 pub fn surprises(app_name: &str, timeline: &mut Timeline, options: &Options) -> Vec<Surprise> {
     places::join(timeline);
     let app = &App::learn(timeline);
-    let of_pools = |by_place| {
-        app.pools(by_place)
-            .into_par_iter()
-            .flat_map_iter(move |steps| pool::suspicions(&app.scenes(&steps), by_place, options))
-    };
-    let suspicions: Vec<Suspicion> = of_pools(false).chain(of_pools(true)).collect();
+    let suspicions = suspicions(app, options);
     let evidence = Vec::from_iter(suspicions.iter().map(|it| it.evidence.clone()));
     let decisions = decide(&evidence, options);
     let findings = merge::findings(app, &suspicions, &decisions, &ranking(&evidence, &decisions));
     surprise::describe_all(app_name, app, &suspicions, &decisions, &findings, options)
+}
+
+fn suspicions(app: &App<'_>, options: &Options) -> Vec<Suspicion> {
+    let of_pools = |by_place| {
+        let pools = app.pools(by_place).into_par_iter();
+        pools.flat_map_iter(move |steps| pool::suspicions(&app.scenes(&steps), by_place, options))
+    };
+    of_pools(false).chain(of_pools(true)).collect()
 }

@@ -101,6 +101,13 @@ fn amount(text: &str) -> Option<Amount> {
     Some(if sign.ends_with(['-', '−']) { -size } else { size })
 }
 
+/// The first time in a text, such as `01:05`, counted in its smallest unit.
+pub(super) fn seconds(text: &str) -> Option<u32> {
+    let mut words = text.split(|c: char| !c.is_ascii_digit() && c != ':');
+    let time = words.find(|word| word.trim_matches(':').contains(':'))?.trim_matches(':');
+    time.split(':').try_fold(0_u32, |all, part| all.checked_mul(60)?.checked_add(part.parse().ok()?))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -111,5 +118,11 @@ mod tests {
         assert_eq!(numbers.map(amount), [200, 1200, 123_450, 123_450, -300, 300, 700, 100_000].map(Some));
         let others = ["10:30", "2026-01-31", "mp3", "none", "1.2.3", "99999999999999999999"];
         assert_eq!(others.map(amount), [None; 6]);
+    }
+
+    #[test]
+    fn the_first_time_in_a_text_is_read() {
+        assert_eq!(["01:05 / 03:00", "Left: 1:00:02", "0:07:"].map(seconds), [65, 3602, 7].map(Some));
+        assert_eq!(["Total: 7", "1::2", "99999999999:00"].map(seconds), [None; 3]);
     }
 }

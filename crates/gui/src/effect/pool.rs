@@ -22,7 +22,7 @@ pub(super) struct Suspicion {
     pub evidence: Evidence<usize>,
     /// Those failures, or all if each has an excuse.
     pub odd: Vec<usize>,
-    /// Later steps that may be the wrong ones just as well.
+    /// Other steps that may be the wrong ones just as well.
     pub witnesses: Vec<usize>,
     pub usual: usize,
     /// The likely cause, or else the first excuse; and the steps among which it was sought.

@@ -1,5 +1,7 @@
 //! One step with all that it is judged against.
 
+use tracelode_core::words::{Meaning, Words};
+
 use super::app::{App, Outcome};
 use super::condition::Act;
 use super::names::Name;
@@ -72,6 +74,15 @@ impl<'a> Scene<'a> {
     /// Whether the step is aimed at a row of data, and not at a tab or a menu's entry.
     pub fn opens_record(&self) -> bool {
         self.subject.is_some_and(|subject| subject.step == self.at && !subject.row.is_caption())
+    }
+
+    pub fn label_means(&self, meaning: Meaning) -> bool {
+        Words::in_use().of_whole(&self.app.names()[self.step.label]).has(meaning)
+    }
+
+    /// Whether the step is the key Back, or a control that says so.
+    pub fn goes_back(&self) -> bool {
+        self.step.kind == Kind::Back || self.label_means(Meaning::Back)
     }
 
     pub fn spans_restart(&self) -> bool {

@@ -43,6 +43,13 @@ impl Scene<'_> {
         self.of_answers(add);
         self.of_settings(add);
         self.of_subject(add);
+        self.returns_to_draft().then(|| add(Condition::KeptDraft));
+    }
+
+    fn returns_to_draft(&self) -> bool {
+        let is_draft = |item: &Item| item.is_field() && self.app.habits.was_typed(item.text);
+        let is_as_left = self.returns() && self.resumed().is_some_and(|(_, left)| left.content == self.after.content);
+        is_as_left && self.after.items.iter().any(is_draft)
     }
 
     fn of_stack(&self, side: Side, opener: Option<u32>, add: &mut Add<'_>) {
@@ -135,7 +142,7 @@ impl Scene<'_> {
             .inspect(|_| add(Condition::SubjectLast));
     }
 
-    fn of_view(&self, side: Side, view: &View, add: &mut Add<'_>) {
+    pub fn of_view(&self, side: Side, view: &View, add: &mut Add<'_>) {
         let habits = &self.app.habits;
         add(Condition::Route(side, view.route));
         for item in view.items.iter().filter(|item| !self.app.noise.is_fleeting(item)) {

@@ -23,6 +23,8 @@ pub fn decide<D: Copy + Ord>(sites: &[Evidence<D>], options: &Options) -> Vec<De
     for nth in ranking(sites, &decisions) {
         let (site, Decision { verdict, doubt }) = (&sites[nth], &mut decisions[nth]);
         let is_likely = *doubt < 0.5;
+        // Sure discoveries leave room in the mean, which a far more doubtful one must not use up.
+        let is_near = *doubt <= 2.0 * options.false_discovery_rate;
         // A law that fails on most steps of a page does not account for another law that fails on a few of them.
         let is_alike =
             |&owner: &usize| site.basis != Basis::Law || sites[owner].failures.len() <= 2 * site.failures.len();
@@ -30,7 +32,7 @@ pub fn decide<D: Copy + Ord>(sites: &[Evidence<D>], options: &Options) -> Vec<De
             *verdict = Verdict::Duplicate(owner);
         } else if site.basis == Basis::Law && peers.is_widespread(site) {
             *verdict = if widespread.insert(site.detector) { Verdict::Widespread } else { Verdict::Unconfirmed };
-        } else if is_likely && expected_false + *doubt <= options.false_discovery_rate * (found + 1.0) {
+        } else if is_likely && is_near && expected_false + *doubt <= options.false_discovery_rate * (found + 1.0) {
             // A crash was never in doubt, and vouches for nothing else.
             found += f64::from(site.basis != Basis::Fact);
             (*verdict, expected_false) = (Verdict::Discovery, expected_false + *doubt);

@@ -8,7 +8,7 @@ use tracelode_core::trace::Id;
 use super::conditions::{Conditions, Literal, Rule};
 use super::evidence::Signs;
 use super::steps::{Split, Steps};
-use super::tuning::{EXCUSE_PURITY, SEVERAL};
+use super::tuning::{EXCUSE_PURITY, MAJORITY, SEVERAL};
 
 /// What it would mean if an expectation failed just where a condition is met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,14 +76,16 @@ impl<C: Copy + Ord + Hash> Circumstances<'_, C> {
     /// Removes the steps that have an excuse, as long as `min_held` others have held. Returns the first excuse.
     fn set_aside(&self, split: &mut Split, role: impl Fn(C, bool) -> Role, min_held: usize) -> Option<Rule<C>> {
         let literals = self.conditions.literals(|condition, holds| role(condition, holds) <= Role::Excuse);
-        let price = (literals.len() as f64).ln();
+        let (price, failures) = ((literals.len() as f64).ln(), split.counts().failed as f64);
         let is_boundary = |literal: Literal<C>| role(literal.condition, literal.holds) == Role::Boundary;
         let fits = |rule: &Rule<C>| {
             let is_paid = match rule.second {
                 None => is_boundary(rule.first) || rule.gain >= price,
                 Some(_) => rule.literals().any(|literal| literal.holds) && rule.gain >= 2.0 * price,
             };
-            is_paid && rule.counts.share() >= EXCUSE_PURITY
+            // A fault may spoil the one condition that accounts for the failures, by making the expectation hold under it.
+            let is_whole = rule.gain >= price && rule.counts.failed as f64 >= EXCUSE_PURITY * failures;
+            is_paid && rule.counts.share() >= if is_whole && rule.second.is_none() { MAJORITY } else { EXCUSE_PURITY }
         };
         let mut first = None;
         while !split.failed.is_clear() && split.counts().held >= min_held {

@@ -33,7 +33,7 @@ pub use self::discoveries::{decide, ranking};
 pub use self::evidence::{Basis, Decision, Evidence, Options, Signs, StepId, Verdict};
 pub use self::explain::{Circumstances, Role, Weighed};
 pub use self::steps::{Checks, Counts, Split, Steps};
-pub(crate) use self::tuning::SEVERAL;
+pub(crate) use self::tuning::{MAJORITY, SEVERAL};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Observation<D, S> {

@@ -73,6 +73,19 @@ fn an_expectation_that_seldom_held_or_often_failed_is_no_rule() {
 }
 
 #[test]
+fn no_cause_makes_a_rule_of_the_rarer_outcome() {
+    let caused =
+        |runs| Evidence { signs: Signs { cause: 1.0, ..Signs::default() }, ..site(0, 0, Basis::Evident, runs, 30) };
+    assert!(is_found(caused(40)) && !is_found(caused(90)));
+}
+
+#[test]
+fn a_law_that_has_held_hundreds_of_times_must_fail_in_several_runs() {
+    let is_found = |(runs, held)| is_found(site(0, 0, Basis::Law, runs, held));
+    assert_eq!([(1, 50), (2, 500), (3, 500)].map(is_found), [true, false, true]);
+}
+
+#[test]
 fn more_sound_steps_lose_no_discovery() {
     assert!([100, 5_000, 5_000_000].into_iter().all(|held| is_found(site(0, 0, Basis::Evident, 3, held))));
 }

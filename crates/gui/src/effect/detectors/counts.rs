@@ -27,7 +27,7 @@ static COUNTS: Expectation = Expectation {
 
 /// The number is on what opens the list. That is less sure: a folder may announce only its unread messages.
 static ANNOUNCES: Expectation =
-    Expectation { name: "counts", basis: Basis::Soft, symptom: Symptom::WrongCount, excuses: COUNTS.excuses };
+    Expectation { name: "counts", basis: Basis::Firm, symptom: Symptom::WrongCount, excuses: COUNTS.excuses };
 
 /// The tallies of a place, each with the values on which number and list have agreed.
 struct Counts(Vec<(Tally, FxHashSet<Amount>)>);
@@ -190,6 +190,12 @@ impl Detector for Counts {
             format!("keeps {} at {what} in {}", odd.tell_widget(tally.number), odd.tell_widget(tally.list)),
             format!("showed {} where that is {:.decimals$}", quoted(&odd.app.names()[said]), found as f64 / ONE as f64),
         )
+    }
+
+    /// An announced number may have been wrong when it was shown.
+    fn witness(&self, odd: &Scene<'_>) -> Option<usize> {
+        let mut announced = self.0.iter().filter(|(tally, _)| tally.is_announced);
+        odd.past().next().filter(|_| announced.any(|(tally, agreed)| tally.holds(odd, agreed) == Some(false)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::tuning::MAJORITY;
 use super::{Contrast, Detector, Entry, Say, Scope};
 use crate::effect::aspect::Aspect;
 use crate::effect::claim::{Claim, Expectation};
@@ -41,7 +42,7 @@ impl Defaults {
         }
         let usual = seen.into_iter().filter_map(|(widget, states)| {
             let all: usize = states.values().sum();
-            Some((widget, states.into_iter().find(|&(_, times)| 3 * times > 2 * all)?.0))
+            Some((widget, states.into_iter().find(|&(_, times)| times as f64 > MAJORITY * all as f64)?.0))
         });
         Defaults(usual.collect())
     }

@@ -13,7 +13,7 @@ use crate::judge::{Basis, Options};
 
 pub(super) const ENTRY: Entry = Entry {
     scope: Scope::Answered,
-    expectations: &[&ENDS_ON, &OPENS, &KEEPS_MODE],
+    expectations: &[&ENDS_ON, &OPENS, &RETURNS, &KEEPS_MODE],
     learn: |scenes, options| Box::new(Destinations::learn(scenes, options)),
 };
 
@@ -35,6 +35,14 @@ static KEEPS_MODE: Expectation = Expectation {
     basis: Basis::Soft,
     symptom: Symptom::HarmsValue,
     excuses: Aspect::precedes_outcome,
+};
+
+/// The same on going back to a list from another page, which no state of either excuses.
+static RETURNS: Expectation = Expectation {
+    name: "returns",
+    basis: Basis::Firm,
+    symptom: Symptom::HarmsValue,
+    excuses: |aspect| matches!(aspect, Aspect::Control | Aspect::Way | Aspect::Answer),
 };
 
 /// The routes on which the event has often ended, and by place the controls that it has often brought up.
@@ -76,12 +84,16 @@ impl Detector for Destinations {
         let is_tab = after.everything().any(|item| item.selector == scene.step.selector && item.is_on());
         let is_plain =
             |&(left, _): &(usize, _)| !is_tab && (left == scene.at || !app.habits.belongs_together(before, after));
-        scene.resumed().filter(is_plain).inspect(|(_, left)| say(KEEPS_MODE.claim(), app.modes.agree(left, after)));
+        if let Some((_, left)) = scene.resumed().filter(is_plain) {
+            let returns = left.place != before.place && left.route == after.route && !left.lists.is_empty();
+            let expectation = if returns && scene.goes_back() { &RETURNS } else { &KEEPS_MODE };
+            say(expectation.claim(), app.modes.agree(left, after));
+        }
     }
 
     fn contrast(&self, claim: Claim, usual: &Scene<'_>, odd: &Scene<'_>) -> Contrast {
         let names = odd.app.names();
-        if claim.expectation == &KEEPS_MODE {
+        if [&KEEPS_MODE, &RETURNS].contains(&claim.expectation) {
             return Contrast::new("stays with the same tab, search or record", "showed another");
         }
         if let Some(control) = usual.after.item(claim.topic).filter(|_| claim.expectation == &OPENS) {
@@ -117,6 +129,18 @@ mod tests {
         assert_eq!(
             failures(&ENTRY, run),
             ["5 ends_on: opens Next, but opened Other; {\"kind\":\"route\",\"route\":\"Next\"}"]
+        );
+    }
+
+    #[test]
+    fn going_back_to_another_folder_fails() {
+        let visit = |shown: &str| format!("open > Search [go]\nback > Files [open] {shown}\n");
+        let [home, work] = ["title=home | work", "title=work | tax"];
+        let entered = format!("Files [open] {home}\nname@0 > Files [open] {work}\n");
+        let run = entered.repeat(2) + &[work, work, home].map(visit).concat();
+        assert_eq!(
+            failures(&ENTRY, &run),
+            ["8 returns: stays with the same tab, search or record, but showed another"]
         );
     }
 }

@@ -17,7 +17,7 @@ pub(super) const ENTRY: Entry =
 /// The topic is the field.
 static ECHOES: Expectation = Expectation {
     name: "echoes",
-    basis: Basis::Firm,
+    basis: Basis::Evident,
     symptom: Symptom::LostEntry,
     excuses: |aspect| aspect.precedes_outcome() && aspect != Aspect::Edit,
 };

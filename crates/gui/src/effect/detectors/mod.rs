@@ -1,7 +1,9 @@
 //! Detectors say for a step that an expectation held or failed, and no more. The judge decides what that means.
 
 mod additions;
+mod cancelling;
 mod carrying;
+mod companions;
 mod copies;
 mod counts;
 mod crash;
@@ -13,11 +15,13 @@ mod other_rows;
 mod reopening;
 mod response;
 mod restart;
+mod retracing;
 mod subject;
 mod successors;
 mod switches;
 #[cfg(test)]
 mod testing;
+mod timers;
 mod tuning;
 mod twins;
 mod values;
@@ -38,20 +42,24 @@ pub(super) const ALL: &[Entry] = &[
     loading::ENTRY,
     response::ENTRY,
     destination::ENTRY,
+    retracing::ENTRY,
     copies::ENTRY,
     echoes::ENTRY,
+    cancelling::ENTRY,
     subject::ENTRY,
     additions::ENTRY,
     other_rows::ENTRY,
     switches::ENTRY,
     counts::ENTRY,
     values::ENTRY,
+    timers::ENTRY,
     successors::ENTRY,
     restart::ENTRY,
     reopening::ENTRY,
     twins::ENTRY,
     defaults::ENTRY,
     widgets::ENTRY,
+    companions::ENTRY,
 ];
 
 pub(super) struct Entry {
@@ -70,7 +78,7 @@ pub(super) trait Detector {
     /// For a claim that held on `usual` and failed on `odd`.
     fn contrast(&self, claim: Claim, usual: &Scene<'_>, odd: &Scene<'_>) -> Contrast;
 
-    /// A later step that may be the wrong one just as well as `odd`.
+    /// Another step that may be the wrong one just as well as `odd`.
     fn witness(&self, _odd: &Scene<'_>) -> Option<usize> {
         None
     }

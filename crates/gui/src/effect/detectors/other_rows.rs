@@ -20,7 +20,7 @@ pub(super) const ENTRY: Entry = Entry {
 /// No unchecked one goes.
 static KEEPS_UNCHECKED: Expectation = Expectation {
     name: "keeps_unchecked",
-    basis: Basis::Firm,
+    basis: Basis::Evident,
     symptom: Symptom::HarmsOthers,
     excuses: Aspect::precedes_outcome,
 };

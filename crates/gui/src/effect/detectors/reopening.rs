@@ -1,17 +1,16 @@
 //! A screen is the same when it is left and opened again. If not, it was stale or wrong one of the times.
 
 use tracelode_core::trace::Flags;
-use tracelode_core::words::{Meaning, Words};
 
 use super::tuning::MAX_DETOUR;
 use super::{Contrast, Detector, Entry, Say, Scope};
 use crate::effect::claim::{Claim, Expectation};
 use crate::effect::fault::Symptom;
-use crate::effect::names::Name;
+use crate::effect::names::{Name, seconds};
 use crate::effect::scene::Scene;
 use crate::effect::timeline::Kind;
 use crate::effect::topic::Topic;
-use crate::effect::view::{Item, Row, View};
+use crate::effect::view::{Item, View};
 use crate::judge::Basis;
 
 pub(super) const ENTRY: Entry =
@@ -19,14 +18,15 @@ pub(super) const ENTRY: Entry =
 
 /// The topic is a list or a widget.
 static LASTS: Expectation =
-    Expectation { name: "lasts", basis: Basis::Firm, symptom: Symptom::Stale, excuses: |_| false };
+    Expectation { name: "lasts", basis: Basis::Evident, symptom: Symptom::Stale, excuses: |_| false };
 
 struct Reopening;
 
 impl Detector for Reopening {
     fn check(&self, scene: &Scene<'_>, say: &mut Say<'_>) {
         // What the user has just done on the screen itself may be meant to pass.
-        let stays = scene.resumes() && scene.detour().is_empty();
+        let is_tab = scene.target_after().is_some_and(|target| target.flags.has(Flags::SELECTED));
+        let stays = scene.stays() && (scene.resumes() || !is_tab);
         for (topic, differs) in reopening(scene).filter(|_| !stays).iter().flat_map(differences) {
             say(LASTS.of(topic), !differs);
         }
@@ -71,7 +71,6 @@ fn is_move(scene: &Scene<'_>) -> bool {
     let Scene { step, before, after, app, .. } = *scene;
     let is_entry =
         |item: &Item| item.is_field() && app.habits.is_data(item) && !app.modes.has(before.place, item.selector);
-    let is_back = step.kind == Kind::Back || Words::in_use().of_whole(&app.names()[step.label]).has(Meaning::Back);
     let moves = match scene.resumed() {
         Some((_, left)) => {
             !app.modes.agree(left, after) && scene.target_before().is_none_or(|it| !it.flags.has(Flags::CHECKABLE))
@@ -80,7 +79,7 @@ fn is_move(scene: &Scene<'_>) -> bool {
     };
     !before.items.iter().any(is_entry)
         && after.in_app
-        && (is_back || moves && !scene.opens_record())
+        && (scene.goes_back() || moves && !scene.opens_record())
         && !scene.is_disturbed()
 }
 
@@ -113,34 +112,17 @@ fn differences(again: &Scene<'_>) -> Vec<(Name, bool)> {
     let mut all: Vec<(Name, bool)> = again
         .changes()
         .into_iter()
-        .filter(|it| is_list(&it.0) && !has_ticked(again, it.0.name()))
+        .filter(|it| is_list(&it.0))
         .map(|(topic, differs)| (topic.name(), differs))
         .collect();
-    // A form starts afresh.
+    // A form starts afresh, and a time runs on.
     let has_form =
         |view: &View| view.items.iter().any(|item| item.is_field() && !app.modes.has(view.place, item.selector));
-    for item in
-        first.items.iter().chain(&again.after.items).filter(|item| !app.noise.is_fleeting(item) && !has_form(first))
-    {
+    let lasts = |item: &&Item| !app.noise.is_fleeting(item) && seconds(&app.names()[item.text]).is_none();
+    for item in first.items.iter().chain(&again.after.items).filter(lasts).filter(|_| !has_form(first)) {
         all.push((item.selector, first.item(item.selector) != again.after.item(item.selector)));
     }
     all
-}
-
-/// Whether every row has another time and is otherwise the same, as in a list of clocks. Masks know no such list.
-fn has_ticked(again: &Scene<'_>, list: Name) -> bool {
-    let is_time = |cell: &Item| {
-        let parts = again.app.names()[cell.text].split_once(':');
-        parts.is_some_and(|(left, right)| left.ends_with(char::is_numeric) && right.starts_with(char::is_numeric))
-    };
-    let has_ticked = |(old, new): (&Row, &Row)| {
-        old.content != new.content
-            && old.cells.len() == new.cells.len()
-            && old.cells.iter().zip(&new.cells).all(|(old, new)| old == new || is_time(old) && is_time(new))
-    };
-    let is_clocks =
-        |old: &[Row], new: &[Row]| !old.is_empty() && old.len() == new.len() && old.iter().zip(new).all(has_ticked);
-    again.compare(list).is_some_and(|it| is_clocks(it.old, it.new))
 }
 
 #[cfg(test)]
@@ -165,5 +147,13 @@ mod tests {
                 r#"5 lasts: leaves total as it is when the screen is next opened, but did not: opening it again changed it from "tea" to "jam""#
             ]
         );
+    }
+
+    #[test]
+    fn a_list_of_clocks_is_masked() {
+        let visit = |rows: &str| format!("open > World [add] | {rows}\nback > Main [open]\n");
+        let run = |last: &str| format!("Main [open]\n{}{}", visit("Lima:10:59 Oslo:17:59").repeat(3), visit(last));
+        assert_eq!(failures(&ENTRY, &run("Lima:11:00 Oslo:18:00")), [""; 0]);
+        assert_eq!(failures(&ENTRY, &run("Lima:10:59 Oslo:18:00")).len(), 1);
     }
 }

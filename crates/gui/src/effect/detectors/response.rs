@@ -18,7 +18,7 @@ use crate::judge::Basis;
 
 pub(super) const ENTRY: Entry = Entry {
     scope: Scope::Calm,
-    expectations: &[&RESPONDS, &TAB_RESPONDS],
+    expectations: &[&RESPONDS, &TAB_RESPONDS, &CHECK_RESPONDS],
     learn: |scenes, _| Box::new(Response::learn(scenes)),
 };
 
@@ -33,10 +33,14 @@ static RESPONDS: Expectation = Expectation {
 /// A tab that is not selected responds. Hardly anything on the screen excuses that.
 static TAB_RESPONDS: Expectation = Expectation {
     name: "responds",
-    basis: Basis::Firm,
+    basis: Basis::Evident,
     symptom: Symptom::WrongValue,
     excuses: |aspect| matches!(aspect, Aspect::Control | Aspect::Answer),
 };
+
+/// So does a box that is not checked. That is less sure, as one for all rows has nothing to do if there are none.
+static CHECK_RESPONDS: Expectation =
+    Expectation { name: "responds", basis: Basis::Firm, symptom: Symptom::WrongValue, excuses: TAB_RESPONDS.excuses };
 
 struct Response {
     /// Whether sending the event twice in a row mostly does no more than once.
@@ -109,8 +113,9 @@ impl Detector for Response {
         {
             say(RESPONDS.claim(), !scene.is_inert);
             let turns_on = |(old, new): (&Item, &Item)| !old.is_on() && (new.is_on() || scene.is_inert);
-            if scene.target_before().zip(scene.target_after()).is_some_and(turns_on) {
-                say(TAB_RESPONDS.claim().with(step.selector), !scene.is_inert);
+            if let Some((old, _)) = scene.target_before().zip(scene.target_after()).filter(|&pair| turns_on(pair)) {
+                let expectation = if old.flags.has(Flags::CHECKABLE) { &CHECK_RESPONDS } else { &TAB_RESPONDS };
+                say(expectation.claim().with(step.selector), !scene.is_inert);
             }
         }
     }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::trace::Id;
 
-use super::tuning::SEVERAL;
+use super::tuning::{MAJORITY, SEVERAL};
 use super::{Contrast, Detector, Entry, Say, Scope};
 use crate::effect::aspect::Aspect;
 use crate::effect::changes::Value;
@@ -45,8 +45,9 @@ impl Successors {
         }
         let usual = seen.into_iter().filter_map(|(start, successors)| {
             let all: usize = successors.values().map(FxHashSet::len).sum();
-            let (text, _) =
-                successors.into_iter().find(|(_, runs)| runs.len() >= SEVERAL && 3 * runs.len() >= 2 * all)?;
+            let (text, _) = successors
+                .into_iter()
+                .find(|(_, runs)| runs.len() >= SEVERAL && runs.len() as f64 >= MAJORITY * all as f64)?;
             (text != start.2).then_some((start, text))
         });
         Successors(usual.collect())

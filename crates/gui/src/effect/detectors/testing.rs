@@ -1,7 +1,8 @@
 //! Runs in a few lines of text, for the tests of detectors.
 //!
 //! A line is `event > screen`, or just a screen, which starts a run. An event is `back`, `launch`, a control's name,
-//! `name@1` in the second row, or `name<text` for typing. The word `crash` or `vote` after it flags the step.
+//! `name@1` in the second row, or `name<text` for typing. The word `crash` or `vote` after it flags the step. Only
+//! the control `cancel` has a label.
 //!
 //! A screen is its route and widgets: `[button]`, `![disabled]`, `{field=text}`, `label=text`, `+on`, `-off` and the
 //! spinner `~`. Rows follow a `|`, as `name` or `name:amount`, with `+` or `-` before them for the check box `done`.
@@ -44,7 +45,7 @@ fn item(names: &mut Names, word: &str) -> Item {
 
 fn row(names: &mut Names, nth: u32, word: &str) -> Row {
     let bare = word.trim_start_matches(['+', '-']);
-    let texts = ["name", "amount"].into_iter().zip(bare.split(':')).map(|(cell, text)| format!("{cell}={text}"));
+    let texts = ["name", "amount"].into_iter().zip(bare.splitn(2, ':')).map(|(cell, text)| format!("{cell}={text}"));
     let check = (bare != word).then(|| format!("{}done", &word[..1]));
     let cells = texts.chain(check).map(|cell| item(names, &cell)).collect();
     Row { span: nth..nth + 1, content: Id::of(word), cells: Shelf::default().share(cells) }
@@ -87,7 +88,7 @@ fn timeline(script: &str) -> Timeline {
             event: names.of(&format!("send {control}")),
             kind,
             selector: name,
-            label: Name::EMPTY,
+            label: if control == "cancel" { name } else { Name::EMPTY },
             target: matches!(kind, Kind::Type | Kind::Other).then(|| detail.parse().unwrap_or(u32::MAX)),
             words: name,
             typed: names.of(if kind == Kind::Type { detail } else { "" }),
@@ -130,4 +131,14 @@ pub(super) fn failures(entry: &Entry, script: &str) -> Vec<String> {
     told.sort();
     told.dedup();
     told
+}
+
+/// How many failures of a detector the judge finds no excuse for.
+pub(super) fn unexcused(entry: &Entry, script: &str) -> usize {
+    let timeline = timeline(script);
+    let all = crate::effect::suspicions(&App::learn(&timeline), &Options::default());
+    all.iter()
+        .filter(|it| entry.expectations.contains(&it.claim.expectation))
+        .map(|it| it.evidence.failures.len())
+        .sum()
 }

@@ -1,6 +1,6 @@
 //! Every constant that the detectors are tuned by.
 
-pub(super) use crate::judge::SEVERAL;
+pub(super) use crate::judge::{MAJORITY, SEVERAL};
 
 /// A copied text is sought between this many widgets on either side. It bounds the work on a large page.
 pub(super) const MAX_WIDGETS: usize = 48;

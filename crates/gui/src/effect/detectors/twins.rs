@@ -32,7 +32,8 @@ fn added_twin<'a>(scene: &Scene<'a>, list: Name) -> Option<Option<&'a Row>> {
     let twin = added.iter().copied().find(|row| times[&words(row)] > 1);
     // The user may well enter the same thing again.
     let typed = || scene.detour().iter().map(|step| step.typed).chain(scene.entries().into_iter().map(|it| it.text));
-    let is_entered = twin.is_some_and(|row| typed().any(|typed| row.texts().any(|text| text == typed)));
+    let is_typed = |text: Name| scene.app.habits.was_typed(text) || typed().any(|typed| text == typed);
+    let is_entered = twin.is_some_and(|row| row.texts().any(is_typed));
     (!added.is_empty() && !is_entered).then_some(twin)
 }
 

@@ -10,6 +10,7 @@ use crate::effect::fault::Symptom;
 use crate::effect::names::{Name, ONE};
 use crate::effect::scene::Scene;
 use crate::effect::timeline::Kind;
+use crate::effect::view::Row;
 use crate::judge::Basis;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -31,7 +32,7 @@ pub(super) const ENTRY: Entry = Entry {
 /// The number is one more.
 static RISES_BY_ONE: Expectation = Expectation {
     name: "rises_by_one",
-    basis: Basis::Soft,
+    basis: Basis::Firm,
     symptom: Symptom::WrongValue,
     excuses: |aspect| aspect.precedes_outcome() && aspect != Aspect::Edit,
 };
@@ -39,7 +40,7 @@ static RISES_BY_ONE: Expectation = Expectation {
 /// It is one less.
 static FALLS_BY_ONE: Expectation = Expectation {
     name: "falls_by_one",
-    basis: Basis::Soft,
+    basis: Basis::Firm,
     symptom: Symptom::WrongValue,
     excuses: RISES_BY_ONE.excuses,
 };
@@ -50,8 +51,8 @@ static RISES: Expectation = Expectation {
     basis: Basis::Firm,
     symptom: Symptom::WrongValue,
     excuses: |aspect| {
-        use Aspect::{Answer, Control, Limit, Subject, Way};
-        matches!(aspect, Control | Way | Subject | Limit | Answer)
+        use Aspect::{Answer, Control, Limit, Position, Subject, Way};
+        matches!(aspect, Control | Way | Subject | Position | Limit | Answer)
     },
 };
 
@@ -79,7 +80,7 @@ static STAYS_FILLED: Expectation = Expectation {
     excuses: |aspect| matches!(aspect, Aspect::Control | Aspect::Way | Aspect::Answer),
 };
 
-/// A switch is the same after a screen above it has closed, and a tab after a step that chose none.
+/// A switch is the same after a step that used another control, and a tab after one that chose none.
 static STAYS_SET: Expectation = Expectation {
     name: "stays_set",
     basis: Basis::Evident,
@@ -96,6 +97,8 @@ struct Values;
 impl Detector for Values {
     fn check(&self, scene: &Scene<'_>, say: &mut Say<'_>) {
         let (names, habits, is_from_above) = (scene.app.names(), &scene.app.habits, scene.returns());
+        let rows = [scene.before, scene.after].into_iter().flat_map(|view| &view.lists).flat_map(|list| &list.rows);
+        let has_checks = || rows.clone().any(Row::is_checkable);
         for Value { old, new, row } in scene.values() {
             let mut say = |expectation: &'static Expectation, holds| say(expectation.of(new.selector), holds);
             if new.is_field() {
@@ -110,9 +113,13 @@ impl Detector for Values {
             let is_plain_step = scene.step.kind != Kind::Back
                 && !is_from_above
                 && scene.target_after().is_none_or(|target| !target.is_on());
+            let is_apart = !is_from_above
+                && !scene.target_after().is_some_and(|target| target.is_on() && target.flags.has(Flags::CHECKABLE))
+                && new.selector != scene.step.selector
+                && !has_checks();
             let is_setting = row.is_none()
                 && old.text == new.text
-                && (new.flags.has(Flags::CHECKABLE) && is_from_above
+                && (new.flags.has(Flags::CHECKABLE) && (is_from_above || is_apart)
                     || old.flags.has(Flags::SELECTED) && is_plain_step);
             // A form that was filled in may change any text.
             if is_setting || !is_from_above || scene.entries().is_empty() {
@@ -165,6 +172,17 @@ mod tests {
                 r#"3 rises_by_one: raises likes by one, but changed it from "3" to "2""#
             ]
         );
+    }
+
+    #[test]
+    fn a_switch_that_another_control_turns_off_fails_unless_it_sums_up_rows() {
+        let run = |rows: &str| {
+            let steps =
+                ["+all page=b", "+all page=c", "-all page=d"].map(|it| format!("\nmore > Main [more] {it}{rows}"));
+            failures(&ENTRY, &format!("Main [more] +all page=a{rows}{}", steps.concat()))
+        };
+        assert_eq!(run(""), ["3 stays_set: leaves all as it was, but changed it from on to off"]);
+        assert_eq!(run(" | +a"), ["3 stays: leaves all as it was, but changed it from on to off"]);
     }
 
     #[test]

@@ -9,15 +9,19 @@ use crate::effect::claim::{Claim, Expectation};
 use crate::effect::fault::Symptom;
 use crate::effect::names::Name;
 use crate::effect::scene::Scene;
-use crate::effect::timeline::{Kind, PriorFinding};
+use crate::effect::timeline::PriorFinding;
 use crate::judge::Basis;
 
 pub(super) const ENTRY: Entry =
     Entry { scope: Scope::Sent, expectations: &[&VOTE], learn: |scenes, _| Box::new(Vote::learn(scenes)) };
 
 /// The topic is the id of the vote's finding.
-static VOTE: Expectation =
-    Expectation { name: "vote", basis: Basis::Flagged, symptom: Symptom::Other, excuses: Aspect::is_given };
+static VOTE: Expectation = Expectation {
+    name: "vote",
+    basis: Basis::Flagged,
+    symptom: Symptom::Other,
+    excuses: |aspect| aspect.is_given() || aspect == Aspect::Draft,
+};
 
 struct Vote(FxHashSet<Name>);
 
@@ -28,29 +32,13 @@ impl Vote {
     }
 }
 
-/// Whether the user's own typing accounts for a rare outcome.
-fn is_expected(scene: &Scene<'_>) -> bool {
-    let retypes = scene.step.kind == Kind::Type
-        && scene.is_inert
-        && scene.target_before().is_some_and(|field| field.text == scene.step.typed);
-    retypes || returns_to_draft(scene)
-}
-
-/// The screen is as the user left it, with a text in a field.
-fn returns_to_draft(scene: &Scene<'_>) -> bool {
-    let has_draft = scene.after.items.iter().any(|item| item.is_field() && scene.app.habits.was_typed(item.text));
-    has_draft && scene.returns() && scene.resumed().is_some_and(|(_, left)| left.content == scene.after.content)
-}
-
 impl Detector for Vote {
     fn check(&self, scene: &Scene<'_>, say: &mut Say<'_>) {
         // The vote saw the first look at the screen, even if that was too early.
         let is_final = scene.app.timeline.after(scene.at).is_some_and(|view| std::ptr::eq(view, scene.after));
         match scene.step.flagged {
             None => self.0.iter().for_each(|&id| say(VOTE.of(id), true)),
-            Some(PriorFinding::Vote(id)) if is_final && !scene.is_disturbed() && !is_expected(scene) => {
-                say(VOTE.of(id), false)
-            }
+            Some(PriorFinding::Vote(id)) if is_final && !scene.is_disturbed() => say(VOTE.of(id), false),
             Some(_) => {}
         }
     }
@@ -63,7 +51,7 @@ impl Detector for Vote {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::failures;
+    use super::super::testing::{failures, unexcused};
     use super::ENTRY;
 
     #[test]
@@ -78,13 +66,14 @@ mod tests {
     }
 
     #[test]
-    fn typing_what_a_field_holds_need_not_change_it() {
-        let run = "
-            Main {note=a}
-            note<a vote > Main {note=a}
-            note<b vote > Main {note=a}
-            note<c > Main {note=c}
-            note<d > Main {note=d}";
-        assert_eq!(failures(&ENTRY, run), [r#"2 vote; {"kind":"changes"}"#]);
+    fn typing_what_a_field_holds_and_coming_back_to_a_draft_have_an_excuse() {
+        let typed = "Main [go] {note=}\nnote<a > Main [go] {note=a}\n";
+        let detour = "go > Next [up]\nup";
+        let usual = format!("{typed}Main [go] {{note=}}\n{detour} > Main [go] {{note=}}\n").repeat(3);
+        let unexcused = |odd: &str| unexcused(&ENTRY, &format!("{usual}{typed}{odd}"));
+        assert_eq!(unexcused("note<a vote > Main [go] {note=a}"), 0);
+        assert_eq!(unexcused("note<b vote > Main [go] {note=a}"), 1);
+        assert_eq!(unexcused(&format!("{detour} vote > Main [go] {{note=a}}")), 0);
+        assert_eq!(unexcused(&format!("{detour} vote > Main [go] {{note=}} title=b")), 1);
     }
 }

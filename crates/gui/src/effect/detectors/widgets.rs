@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use tracelode_core::trace::Flags;
-
 use super::{Contrast, Detector, Entry, Say, Scope};
 use crate::effect::aspect::Aspect;
 use crate::effect::claim::{Claim, Expectation};
@@ -54,14 +52,15 @@ impl Detector for Widgets {
             |view: &View| Vec::from_iter(view.items.iter().filter(|item| item.is_control).map(|item| item.selector));
         let is_same_screen =
             before.place == after.place && app.modes.agree(before, after) && controls(before) == controls(after);
-        let is_enabled = |item: &Item| item.flags.has(Flags::ENABLED);
         for &widget in self.0.iter().filter(|_| !scene.is_inert) {
             let (old, new) = (before.item(widget).filter(|_| before.place == after.place), after.item(widget));
             if new.is_some() || (old.is_some() || !is_same_screen) && app.habits.belongs(widget, after) {
                 say(SHOWS.of(widget), new.is_some());
             }
-            if let Some(new) = new.filter(|new| new.is_control && (is_enabled(new) || old.is_none_or(is_enabled))) {
-                say(ENABLED.of(widget), is_enabled(new));
+            if let Some(new) =
+                new.filter(|new| new.is_control && (new.is_enabled() || old.is_none_or(Item::is_enabled)))
+            {
+                say(ENABLED.of(widget), new.is_enabled());
             }
         }
     }

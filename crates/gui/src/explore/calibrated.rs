@@ -1,5 +1,6 @@
 //! Spends the budget: on new pages and forms first, then on untried controls, and then on the repeats that a verdict
-//! needs. Each event has a worth. The explorer walks to one that is worth its way, sends it, and roams a little.
+//! needs. Each event has a worth. The explorer walks to one that is worth its way, sends it, and roams a little. Most of
+//! what is left of the budget then goes to runs that wander.
 
 use tracelode_core::trace::{Id, Input, route};
 use tracelode_core::words::Meaning;
@@ -36,6 +37,10 @@ const NEW_FORM_CHANCE: f64 = 0.8;
 const SATIETY: f64 = 12.0;
 /// What deletes is worth only so much until the run has made data.
 const EARLY_DESTRUCTION: f64 = 0.5;
+/// The share of the runs that wander, once the app has had its repeats.
+const WANDER_CHANCE: f64 = 0.75;
+/// Back weighs so much less in them, because many faults need several steps in one visit.
+const WANDERING_BACK: f64 = 0.4;
 
 /// What is known of the moment.
 pub(super) struct Situation<'a> {
@@ -55,12 +60,16 @@ pub(super) struct Calibration {
     focus: Focus,
     walk: Option<Walk>,
     sequels: Sequels,
+    /// Whether this run has no goals. A walk to a goal takes the shortest way, and so leaves the odd states that many
+    /// faults need, such as another tab or a refused form.
+    pub wanders: bool,
 }
 
 impl Calibration {
     /// `spent` is the share of the budget that is over.
-    pub fn start_run(&mut self, spent: f64) {
+    pub fn start_run(&mut self, spent: f64, rng: &mut Rng) {
         self.focus = Focus::new(&self.knowledge.events, self.steps, spent);
+        self.wanders = self.focus.is_done && rng.chance(WANDER_CHANCE);
         (self.walk, self.sequels) = Default::default();
     }
 
@@ -88,6 +97,9 @@ impl Calibration {
 
     pub fn choose(&mut self, now: &Situation<'_>, rng: &mut Rng) -> Option<Input> {
         let here = self.sight(now)?;
+        if self.wanders {
+            return self.wander(&here, rng);
+        }
         if let Some(submit) = self.new_form(&here, now, rng) {
             self.walk = Some(Walk::to(submit, 1));
         } else if self.walk.is_none() {
@@ -238,14 +250,21 @@ impl Calibration {
             let event = &known.events[*number];
             let nearness = offer.inputs.iter().map(|(_, input)| now.nearness.of(now.screen, input)).fold(1.0, f64::max);
             let salience = nearness.max(if self.sequels.has_just_opened(offer.event) { JUST_OPENED } else { 1.0 });
-            // A restart, and so leaving the app, ends the history that many faults need.
-            let keeps_history =
-                if event.is_restart { 0.3 } else { 1.0 - 0.9 * f64::from(event.exits) / f64::from(event.steps.max(1)) };
             let weight =
                 offer.weight.max(1.0) * self.worth(event, Some(members), now) * known.novelty(&history, offer.event);
-            (it, weight * self.focus.on(event).sqrt() * keeps_history * salience)
+            (it, weight * self.focus.on(event).sqrt() * keeps_history(event) * salience)
         }))?;
         self.input(chosen, None, None, now, rng)
+    }
+
+    /// By chance alone, but slow to leave a page or the app.
+    fn wander(&self, here: &[Here<'_>], rng: &mut Rng) -> Option<Input> {
+        let weight = |Here { offer, event, .. }: &Here<'_>| {
+            let is_back = offer.inputs[0].1.detail() == Some("BACK");
+            offer.weight * keeps_history(&self.knowledge.events[*event]) * if is_back { WANDERING_BACK } else { 1.0 }
+        };
+        let chosen = rng.weighted(here.iter().map(|it| (it.offer, weight(it))))?;
+        rng.pick(&chosen.inputs).map(|(_, input)| input.clone())
     }
 
     /// To that member and slot if they are there, and else rather to one that is untried, in a slot that is seldom tried.
@@ -269,6 +288,11 @@ impl Calibration {
             });
         rng.weighted(weighted).cloned()
     }
+}
+
+/// From 0 to 1. A restart, and so leaving the app, ends the history that many faults need.
+fn keeps_history(event: &Event) -> f64 {
+    if event.is_restart { 0.3 } else { 1.0 - 0.9 * f64::from(event.exits) / f64::from(event.steps.max(1)) }
 }
 
 fn link(screen: &ScreenControls, idx: usize) -> Option<(String, Id)> {

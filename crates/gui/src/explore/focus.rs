@@ -13,11 +13,15 @@ const MAX_RESERVE: f64 = 1100.0;
 const STEPS_PER_REPEAT: f64 = 1.5;
 /// An event with so many observations is as good as finished.
 const FUNDED: f64 = 8.0;
+/// An app has had its repeats once those that are still owed are fewer than this share of the steps so far.
+const NEGLIGIBLE: f64 = 0.03;
 const LEAST: f64 = 0.006;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Focus {
     is_narrow: bool,
+    /// Whether nearly every event that does something has enough for a verdict.
+    pub is_done: bool,
 }
 
 impl Focus {
@@ -26,7 +30,10 @@ impl Focus {
         let begun = events.iter().filter(|event| event.effects > 0);
         let owed: f64 = begun.map(|event| (ENOUGH - f64::from(event.steps)).max(0.0)).sum();
         let reserve = (STEPS_PER_REPEAT * owed).min(MAX_RESERVE);
-        Focus { is_narrow: spent >= DISCOVERY_SHARE && reserve * spent > steps as f64 * (1.0 - spent) }
+        Focus {
+            is_narrow: spent >= DISCOVERY_SHARE && reserve * spent > steps as f64 * (1.0 - spent),
+            is_done: owed < NEGLIGIBLE * steps as f64,
+        }
     }
 
     /// From 0 to 1.
@@ -45,5 +52,11 @@ mod tests {
             Vec::from_iter([1; 50].into_iter().chain([9]).map(|steps| Event { steps, effects: 1, ..Event::default() }));
         let weights = |steps, spent| [0, 50].map(|nth| Focus::new(&events, steps, spent).on(&events[nth]));
         assert_eq!([weights(10, 0.1), weights(5000, 0.5), weights(500, 0.5)], [[1.0, 1.0], [1.0, 1.0], [LEAST, 1.0]]);
+    }
+
+    #[test]
+    fn an_app_is_done_when_few_repeats_are_owed_for_the_steps_taken() {
+        let events = [2, 40].map(|steps| Event { steps, effects: 1, ..Event::default() });
+        assert_eq!([0, 100, 1000].map(|steps| Focus::new(&events, steps, 0.5).is_done), [false, false, true]);
     }
 }

@@ -193,10 +193,15 @@ impl Explorer {
 
     /// Begins a run on the screen that a reset led to.
     pub fn start(&mut self, seed: u64, budget: Budget, shown: Capture) {
-        self.calibration.start_run(budget.spent);
         self.forms.abandon();
         self.experiments.abandon();
         self.run = Run::new(seed, budget, ScreenControls::new(shown));
+        self.calibration.start_run(budget.spent, &mut self.run.rng);
+    }
+
+    /// Whether this run follows goals, tasks and experiments, and does not just take its chances.
+    fn has_goals(&self) -> bool {
+        self.is_calibrated && !self.calibration.wanders
     }
 
     /// The offers that are not avoided, and have not just been refused.
@@ -222,7 +227,7 @@ impl Explorer {
             let mut ways = ways_back(&self.run.screen, &self.avoided, self.run.back_may_help).into_iter();
             return ways.find(|input| self.run.is_open(input));
         }
-        let (offers, may_destroy) = (self.offers(), self.run.may_destroy());
+        let (offers, may_destroy, has_goals) = (self.offers(), self.run.may_destroy(), self.has_goals());
         let Run { rng, experiment_rng, screen, nearness, text_generator: generator, task, is_editing, .. } =
             &mut self.run;
         let route = self.calibration.knowledge.atlas.route(&screen.spot);
@@ -240,7 +245,7 @@ impl Explorer {
             texts: &self.texts,
             may_destroy,
         };
-        if let Some(input) = self.experiments.next(&bench, self.is_calibrated && task.is_none(), experiment_rng) {
+        if let Some(input) = self.experiments.next(&bench, has_goals && task.is_none(), experiment_rng) {
             return Some(input);
         }
         let of_task = task.as_mut().and_then(|task| task.next(screen, &offers, desk.rng));
@@ -253,7 +258,7 @@ impl Explorer {
                 self.forms.begin(screen, field, desk.route, desk.rng);
                 self.forms.type_into(field, Some(text).filter(|text| !text.is_empty()), &mut desk)
             }
-            Input::Touch(button) if self.is_calibrated && is_submit(screen, button) && desk.rng.chance(FILL_CHANCE) => {
+            Input::Touch(button) if has_goals && is_submit(screen, button) && desk.rng.chance(FILL_CHANCE) => {
                 let has_form = self.forms.begin(screen, button, desk.route, desk.rng);
                 has_form.then(|| self.forms.next(&mut desk)).flatten().unwrap_or(Input::Touch(button))
             }
@@ -273,7 +278,7 @@ impl Explorer {
         let after = ScreenControls::new(shown);
         input.text().into_iter().for_each(|text| self.calibration.knowledge.atlas.data.add_typed(text));
         self.remember(input, Some(after.spot()));
-        let run = &mut self.run;
+        let (has_goals, run) = (self.has_goals(), &mut self.run);
         if !self.forms.has_chosen(input) {
             self.forms.abandon();
         }
@@ -282,7 +287,7 @@ impl Explorer {
             self.calibration.saved();
             self.experiments.saved();
         }
-        if let Some(word) = progress.saved.filter(|_| self.is_calibrated) {
+        if let Some(word) = progress.saved.filter(|_| has_goals) {
             run.records += 1;
             let stage = if run.is_editing { Stage::Delete } else { Stage::Find };
             let goes_on =

@@ -173,3 +173,22 @@ fn a_new_form_is_mostly_filled_as_soon_as_it_comes_up() {
     let typed = sequels.iter().filter(|input| input.text().is_some()).count();
     assert!(typed * 10 > sequels.len() * 6, "{typed} of {}", sequels.len());
 }
+
+#[test]
+fn most_runs_wander_once_the_app_has_had_its_repeats_and_none_before() {
+    let page = |step: usize| shown("app", &format!("Frame\n Text \"{step}\"\n{}", buttons(5)));
+    let wandering = |steps: usize| {
+        let mut explorer = started(Strategy::Calibrated, 0, page(0));
+        for step in 1..=steps {
+            let input = explorer.choose().unwrap();
+            explorer.sent(&input, page(step), false, &[]);
+        }
+        let wanders = |&seed: &u64| {
+            explorer.start(seed, Budget { length: 100, spent: 0.5 }, page(0));
+            !explorer.has_goals()
+        };
+        (0..100).filter(wanders).count()
+    };
+    assert_eq!(wandering(20), 0);
+    assert!((60..90).contains(&wandering(600)));
+}

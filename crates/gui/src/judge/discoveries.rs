@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::evidence::{Basis, Decision, Evidence, Options, Verdict};
 use super::odds::Peers;
 use super::owners::Owners;
+use super::tuning::DOUBT_LIMIT;
 
 /// Decides on all sites of one app, and answers in their order.
 ///
@@ -24,7 +25,7 @@ pub fn decide<D: Copy + Ord>(sites: &[Evidence<D>], options: &Options) -> Vec<De
         let (site, Decision { verdict, doubt }) = (&sites[nth], &mut decisions[nth]);
         let is_likely = *doubt < 0.5;
         // Sure discoveries leave room in the mean, which a far more doubtful one must not use up.
-        let is_near = *doubt <= 2.0 * options.false_discovery_rate;
+        let is_near = *doubt <= DOUBT_LIMIT * options.false_discovery_rate;
         // A law that fails on most steps of a page does not account for another law that fails on a few of them.
         let is_alike =
             |&owner: &usize| site.basis != Basis::Law || sites[owner].failures.len() <= 2 * site.failures.len();

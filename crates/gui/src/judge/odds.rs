@@ -129,6 +129,6 @@ impl<'a, D: Copy + Ord> Peers<'a, D> {
     /// Whether the detector fails at so many of the sites that a failure is likelier the app's way than a fault.
     pub fn is_widespread(&self, site: &Evidence<D>) -> bool {
         let record = &self.detectors[&site.detector];
-        record.broken > 2 * (record.sound + 1)
+        record.broken as f64 / (record.broken + record.sound + 1) as f64 > MAJORITY
     }
 }

@@ -86,6 +86,15 @@ fn a_law_that_has_held_hundreds_of_times_must_fail_in_several_runs() {
 }
 
 #[test]
+fn sure_discoveries_buy_no_place_for_a_doubtful_one() {
+    let mut sites = Vec::from_iter((0..3).map(|seq| site(seq as u8, seq, Basis::Evident, 30, 3000)));
+    sites.push(site(3, 3, Basis::Firm, 3, 300));
+    let doubt = decide(&sites, &Options::default())[3].doubt;
+    assert!((0.3..0.5).contains(&doubt), "{doubt}");
+    assert_eq!(found(&sites, &Options::default()), [0, 1, 2]);
+}
+
+#[test]
 fn more_sound_steps_lose_no_discovery() {
     assert!([100, 5_000, 5_000_000].into_iter().all(|held| is_found(site(0, 0, Basis::Evident, 3, held))));
 }

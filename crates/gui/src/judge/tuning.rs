@@ -10,6 +10,9 @@ pub(super) const EXCUSE_PURITY: f64 = 0.85;
 /// An outcome is the usual one from this share of the cases on. A bare half would make a rule of a coin toss.
 pub(crate) const MAJORITY: f64 = 2.0 / 3.0;
 
+/// No discovery's doubt exceeds the false discovery rate by more than this factor, however sure the others are.
+pub(super) const DOUBT_LIMIT: f64 = 2.0;
+
 /// The odds that a broken law is a fault, if the app has no other site to compare with.
 pub(super) const LAW_ODDS: f64 = 9.0;
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::tuning::MAJORITY;
 use super::{Contrast, Detector, Entry, Say, Scope};
 use crate::effect::aspect::Aspect;
@@ -53,11 +55,11 @@ impl Companions {
             }
         }
         let conditions = Conditions::new(scenes.len(), |nth, add| shown(&scenes[nth], add));
+        let is_settled = |scene: &Scene<'_>| !scene.is_inert && !scene.app.noise.is_loading(scene.after);
+        let settled = Vec::from_iter(scenes.iter().enumerate().filter(|(_, scene)| is_settled(scene)));
         let companion = |claim: Claim| {
             let mut checks = Checks::default();
-            for (nth, scene) in
-                scenes.iter().enumerate().filter(|(_, it)| !it.is_inert && !it.app.noise.is_loading(it.after))
-            {
+            for &(nth, scene) in &settled {
                 is_off(claim, scene).inspect(|&is_off| checks.add(nth, scenes.len(), is_off));
             }
             let split = (checks.held() >= options.min_usual).then(|| checks.split(scenes.len()))?;
@@ -76,12 +78,13 @@ impl Companions {
 
 impl Detector for Companions {
     fn check(&self, scene: &Scene<'_>, say: &mut Say<'_>) {
-        let mut met = Vec::new();
-        if !self.0.is_empty() && !scene.is_inert {
-            shown(scene, &mut |condition| met.push(condition));
-            for &(claim, _) in self.0.iter().filter(|(_, it)| met.contains(&it.condition) != it.holds) {
-                is_off(claim, scene).inspect(|&holds| say(claim, holds));
-            }
+        if self.0.is_empty() || scene.is_inert {
+            return;
+        }
+        let mut met = FxHashSet::default();
+        shown(scene, &mut |condition| _ = met.insert(condition));
+        for &(claim, _) in self.0.iter().filter(|(_, it)| met.contains(&it.condition) != it.holds) {
+            is_off(claim, scene).inspect(|&holds| say(claim, holds));
         }
     }
 

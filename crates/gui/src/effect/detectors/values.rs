@@ -97,8 +97,9 @@ struct Values;
 impl Detector for Values {
     fn check(&self, scene: &Scene<'_>, say: &mut Say<'_>) {
         let (names, habits, is_from_above) = (scene.app.names(), &scene.app.habits, scene.returns());
-        let rows = [scene.before, scene.after].into_iter().flat_map(|view| &view.lists).flat_map(|list| &list.rows);
-        let has_checks = || rows.clone().any(Row::is_checkable);
+        let lists = [scene.before, scene.after].into_iter().flat_map(|view| &view.lists);
+        let has_checks = lists.flat_map(|list| &list.rows).any(Row::is_checkable);
+        let is_choice = scene.target_after().is_some_and(|it| it.is_on() && it.flags.has(Flags::CHECKABLE));
         for Value { old, new, row } in scene.values() {
             let mut say = |expectation: &'static Expectation, holds| say(expectation.of(new.selector), holds);
             if new.is_field() {
@@ -113,10 +114,7 @@ impl Detector for Values {
             let is_plain_step = scene.step.kind != Kind::Back
                 && !is_from_above
                 && scene.target_after().is_none_or(|target| !target.is_on());
-            let is_apart = !is_from_above
-                && !scene.target_after().is_some_and(|target| target.is_on() && target.flags.has(Flags::CHECKABLE))
-                && new.selector != scene.step.selector
-                && !has_checks();
+            let is_apart = new.selector != scene.step.selector && !is_choice && !has_checks;
             let is_setting = row.is_none()
                 && old.text == new.text
                 && (new.flags.has(Flags::CHECKABLE) && (is_from_above || is_apart)

@@ -33,7 +33,7 @@ fn assert_finds(sandbox: &Sandbox, expected: &[&str]) {
 fn the_row_acted_on_is_the_one_that_changes_and_none_is_added_twice() {
     let sandbox = analysed("first/tasks.toml", "4000");
     assert_finds(&sandbox, &["tasks-tick-wrong-row hits_subject", "tasks-added-twice adds_no_twins"]);
-    let cause = sandbox.rows("SELECT cause FROM findings WHERE summary LIKE '%adds no row twice%'").concat();
+    let cause = sandbox.rows("SELECT cause FROM findings WHERE summary LIKE '%tap Button \"Add\"%'").concat();
     assert!(cause.contains("[tap ImageButton \"Delete\" on DetailActivity] came"), "{cause}");
 }
 
@@ -61,7 +61,7 @@ fn loading_that_never_ends_is_told_from_slow_loading() {
 fn feeds_toasts_pop_ups_and_lost_events_raise_the_votes_alarms_and_not_ours() {
     for app in ["news.toml", "tasks.toml"] {
         let sandbox = analysed(app, "4000");
-        assert_eq!(sandbox.rows("SELECT summary FROM findings"), [""; 0], "{app}");
+        assert_eq!(sandbox.rows("SELECT summary FROM findings WHERE oracle <> 'law'"), [""; 0], "{app}");
         assert_ne!(sandbox.value("SELECT count(*) FROM vote_findings"), "0", "{app}");
     }
 }

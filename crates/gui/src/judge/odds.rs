@@ -94,11 +94,11 @@ impl<'a, D: Copy + Ord> Peers<'a, D> {
             _ if site.held < self.options.min_held(site.basis) => return 0.0,
             Basis::Fact => return f64::INFINITY,
             // Among so many checks, a lost event or a pop-up spoils one or two.
-            Basis::Law if runs < SEVERAL && site.held > self.options.min_usual.saturating_pow(2) => return 0.0,
+            Basis::Law if runs < SEVERAL && site.held as f64 > LAW_ODDS * self.options.min_usual as f64 => return 0.0,
             Basis::Law => return LAW_ODDS * (record.sound + 1) as f64 / record.broken.max(1) as f64,
             // The test that flagged it has weighed its counts already. Each of its alarms that has an excuse was false.
             Basis::Flagged => {
-                let prior = if signs.is_contradicted && runs > 1 { EVIDENT } else { FIRM };
+                let prior = if signs.is_contradicted { EVIDENT } else { FIRM };
                 prior - RIVAL * (rivals + record.excused as f64)
             }
             // The opposite is the usual outcome, whatever sets the two apart.

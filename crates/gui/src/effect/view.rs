@@ -2,7 +2,7 @@
 
 use tracelode_core::trace::{Flags, Id, Notice};
 
-use super::names::{Name, Names, seconds};
+use super::names::{Name, Names};
 use super::shared::{Shared, Shelf};
 use crate::anomaly::Shown;
 
@@ -51,7 +51,7 @@ pub(super) struct View {
     /// What is in no row, by selector.
     pub items: Shared<Item>,
     pub lists: Shared<List>,
-    /// The masked items that show a number or a time, with their text. It may count a list that changes by itself.
+    /// The masked items that show a number, with their text. It may count a list that changes by itself.
     pub masked_numbers: Box<[(Name, Name)]>,
     pub content: Id,
 }
@@ -172,8 +172,8 @@ impl View {
                 };
                 let hidden =
                     text.filter(|_| shown.masked[idx] && row_of[idx].is_none()).map(|text| names.of(text.trim()));
-                let is_number = |&text: &Name| names.amount(text).is_some() || seconds(&names[text]).is_some();
-                masked_numbers.extend(hidden.filter(is_number).map(|text| (item.selector, text)));
+                masked_numbers
+                    .extend(hidden.filter(|&text| names.amount(text).is_some()).map(|text| (item.selector, text)));
                 row_of[idx].map_or(&mut items, |row| &mut cells[row].2).push(item);
             }
         }

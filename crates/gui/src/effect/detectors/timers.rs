@@ -34,6 +34,7 @@ static REWINDS: Expectation =
 struct Timers(BTreeMap<Name, u32>);
 
 /// The widgets that show a time, each with its texts and times before and after a step that stays.
+/// A masked one is left out, as a clock goes round by itself.
 fn times<'a>(scene: &'a Scene<'_>) -> impl Iterator<Item = (Name, [Name; 2], [u32; 2])> + 'a {
     let names = scene.app.names();
     let texts = scene.after.items.iter().filter(|item| scene.stays() && !item.is_field() && item.notice.is_none());

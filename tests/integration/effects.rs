@@ -61,7 +61,7 @@ fn loading_that_never_ends_is_told_from_slow_loading() {
 fn feeds_toasts_pop_ups_and_lost_events_raise_the_votes_alarms_and_not_ours() {
     for app in ["news.toml", "tasks.toml"] {
         let sandbox = analysed(app, "4000");
-        assert_eq!(sandbox.rows("SELECT summary FROM findings WHERE oracle <> 'law'"), [""; 0], "{app}");
+        assert_eq!(sandbox.rows("SELECT summary FROM findings"), [""; 0], "{app}");
         assert_ne!(sandbox.value("SELECT count(*) FROM vote_findings"), "0", "{app}");
     }
 }

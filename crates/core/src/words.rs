@@ -21,6 +21,7 @@ static IN_USE: LazyLock<RwLock<Arc<Words>>> =
 pub enum Meaning {
     Submit,
     Cancel,
+    Discard,
     Back,
     Create,
     Edit,
@@ -59,6 +60,7 @@ pub enum Meaning {
     Spinner,
     Loaded,
     Footer,
+    Code,
     Container,
     Toast,
     Error,

@@ -13,7 +13,7 @@ inventory::submit!(Algorithm {
     name: "judge_laws",
     about: "Decides which of the laws that failed are worth a finding. Gives the columns of `law_verdicts`.",
     keys: &["app"],
-    inputs: &[Input::of("law_checks", "run_id seq law finding_id held").ordered_by(&["run_id", "seq"])],
+    inputs: &[Input::of("law_checks", "run_id seq law is_convention finding_id held").ordered_by(&["run_id", "seq"])],
     lookups: None,
     options: &[Setting::Share("false_discovery_rate", 0.15)],
     output: || TableDef::schema_of("law_verdicts"),
@@ -27,16 +27,18 @@ fn run(group: &mut Group<'_>, call: &Call) -> Result<()> {
     while let Some(batch) = group.next(0)? {
         group.reserve(batch.num_rows() * CHECK_BYTES)?;
         let [run_ids, laws, finding_ids] = batch.all_texts(["run_id", "law", "finding_id"])?;
-        let (seqs, held) = (batch.ints("seq")?, batch.bools("held")?);
+        let (seqs, held, is_convention) = (batch.ints("seq")?, batch.bools("held")?, batch.bools("is_convention")?);
         for row in 0..batch.num_rows() {
             let (next, site) = (runs.len() as u32, Id::of(finding_ids.value(row)));
-            let (run, detector) = (*runs.entry(Id::of(run_ids.value(row))).or_insert(next), Id::of(laws.value(row)));
+            let run = *runs.entry(Id::of(run_ids.value(row))).or_insert(next);
+            let detector =
+                (Id::of(laws.value(row)), if is_convention.value(row) { Basis::Convention } else { Basis::Law });
             ids.entry(site).or_insert_with(|| finding_ids.value(row).to_owned());
             observations.push(Observation { detector, site, run, seq: seqs.value(row), held: held.value(row) });
         }
     }
     let options = Options { false_discovery_rate: call.option("false_discovery_rate")?, ..Options::default() };
-    let (app, rulings) = (group.key(0), judge(observations, |_| Basis::Law, &options));
+    let (app, rulings) = (group.key(0), judge(observations, |(_, basis)| basis, &options));
     for (position, ruling) in rulings.iter().enumerate() {
         let (verdict, leader) = match ruling.verdict {
             Verdict::Discovery => ("odd", ruling),

@@ -278,6 +278,9 @@ impl Explorer {
         let after = ScreenControls::new(shown);
         input.text().into_iter().for_each(|text| self.calibration.knowledge.atlas.data.add_typed(text));
         self.remember(input, Some(after.spot()));
+        if self.is_calibrated {
+            self.experiments.sent(input, &self.run.screen.shown, &after.shown);
+        }
         let (has_goals, run) = (self.has_goals(), &mut self.run);
         if !self.forms.has_chosen(input) {
             self.forms.abandon();

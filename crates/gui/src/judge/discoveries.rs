@@ -27,11 +27,10 @@ pub fn decide<D: Copy + Ord>(sites: &[Evidence<D>], options: &Options) -> Vec<De
         // Sure discoveries leave room in the mean, which a far more doubtful one must not use up.
         let is_near = *doubt <= DOUBT_LIMIT * options.false_discovery_rate;
         // A law that fails on most steps of a page does not account for another law that fails on a few of them.
-        let is_alike =
-            |&owner: &usize| site.basis != Basis::Law || sites[owner].failures.len() <= 2 * site.failures.len();
+        let is_alike = |&owner: &usize| !site.basis.is_law() || sites[owner].failures.len() <= 2 * site.failures.len();
         if let Some(owner) = owners.of(&site.failures).filter(is_alike).filter(|_| is_likely) {
             *verdict = Verdict::Duplicate(owner);
-        } else if site.basis == Basis::Law && peers.is_widespread(site) {
+        } else if site.basis.is_law() && peers.is_widespread(site) {
             *verdict = if widespread.insert(site.detector) { Verdict::Widespread } else { Verdict::Unconfirmed };
         } else if is_likely && is_near && expected_false + *doubt <= options.false_discovery_rate * (found + 1.0) {
             // A crash was never in doubt, and vouches for nothing else.

@@ -9,12 +9,20 @@ pub enum Basis {
     Flagged,
     /// It is known beforehand, as that a count equals its rows. It needs no repeats, and may fail every time.
     Law,
+    /// It is known beforehand too, but some sound apps do otherwise, or a lost event or a feed can make it fail.
+    Convention,
     /// It is learned from repeats, and a failure is wrong on its face, as when the wrong row is deleted.
     Evident,
     /// It is learned from repeats, and apps at times mean it to fail, as when a button does nothing.
     Firm,
     /// It is learned from repeats, and is just one of many things that an app may rightly do.
     Soft,
+}
+
+impl Basis {
+    pub(super) fn is_law(self) -> bool {
+        matches!(self, Basis::Law | Basis::Convention)
+    }
 }
 
 /// A run's number, and a step's position in it.
@@ -92,7 +100,7 @@ pub struct Options {
 impl Options {
     /// How often an expectation must have held for its failures to count.
     pub fn min_held(&self, basis: Basis) -> usize {
-        if basis <= Basis::Law { 0 } else { self.min_usual }
+        if basis <= Basis::Convention { 0 } else { self.min_usual }
     }
 }
 

@@ -69,7 +69,7 @@ impl<'a, D: Copy + Ord> Peers<'a, D> {
                 continue;
             }
             // Where a law mostly holds, the app is seen to keep it.
-            *if site.basis == Basis::Law && site.share() < 0.5 { &mut record.sound } else { &mut record.broken } += 1;
+            *if site.basis.is_law() && site.share() < 0.5 { &mut record.sound } else { &mut record.broken } += 1;
             if site.held < options.min_held(site.basis) {
                 continue;
             }
@@ -94,8 +94,12 @@ impl<'a, D: Copy + Ord> Peers<'a, D> {
             _ if site.held < self.options.min_held(site.basis) => return 0.0,
             Basis::Fact => return f64::INFINITY,
             // Among so many checks, a lost event or a pop-up spoils one or two.
-            Basis::Law if runs < SEVERAL && site.held as f64 > LAW_ODDS * self.options.min_usual as f64 => return 0.0,
-            Basis::Law => return LAW_ODDS * (record.sound + 1) as f64 / record.broken.max(1) as f64,
+            Basis::Convention if runs < SEVERAL && site.held as f64 > LAW_ODDS * self.options.min_usual as f64 => {
+                return 0.0;
+            }
+            Basis::Law | Basis::Convention => {
+                return LAW_ODDS * (record.sound + 1) as f64 / record.broken.max(1) as f64;
+            }
             // The test that flagged it has weighed its counts already. Each of its alarms that has an excuse was false.
             Basis::Flagged => {
                 let prior = if signs.is_contradicted { EVIDENT } else { FIRM };

@@ -80,8 +80,9 @@ fn no_cause_makes_a_rule_of_the_rarer_outcome() {
 }
 
 #[test]
-fn a_law_that_has_held_hundreds_of_times_must_fail_in_several_runs() {
-    let is_found = |(runs, held)| is_found(site(0, 0, Basis::Law, runs, held));
+fn only_a_convention_that_has_held_hundreds_of_times_must_fail_in_several_runs() {
+    assert!(is_found(site(0, 0, Basis::Law, 1, 500)));
+    let is_found = |(runs, held)| is_found(site(0, 0, Basis::Convention, runs, held));
     assert_eq!([(1, 50), (2, 500), (3, 500)].map(is_found), [true, false, true]);
 }
 

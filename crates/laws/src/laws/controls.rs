@@ -21,6 +21,8 @@ static STAYS: Law = Law::strict("control_stays", "a button vanishes");
 pub(super) struct Controls {
     /// The Next and Previous buttons that have had an effect.
     worked: FxHashSet<Id>,
+    /// Those of them that have then done nothing, each with its screen.
+    dead: FxHashSet<Id>,
 }
 
 impl Detector for Controls {
@@ -42,11 +44,13 @@ impl Detector for Controls {
 impl Controls {
     fn steps_on(&mut self, turn: &Turn, target: usize, checks: &mut Checks) {
         let (view, control) = (&turn.before, Id::of(turn.site()).then((turn.act == Act::Next).into()));
-        let has_worked = !turn.has_effect()
+        let is_dead = !turn.has_effect()
             && self.worked.contains(&control)
             && has_inverse(view, target, turn.act)
             && !may_be_at_end(view, target);
-        if has_worked || turn.has_effect() {
+        // A device may lose one event.
+        let is_dead_again = is_dead && !self.dead.insert(control.then(view.capture.layout.content_hash().0));
+        if is_dead_again || turn.has_effect() {
             self.worked.insert(control);
             let site = format!("{} {:?}", turn.site(), turn.act);
             checks.expect(&STEPS, &site, turn.has_effect(), || Failure {
@@ -114,15 +118,17 @@ mod tests {
         let week = |title: &str, state: &str| {
             page("/", &format!("body\n h2 \"{title}\"\n button \"‹\" {state}\n button \"›\""))
         };
-        let again = |state| Run::on(week("May", "")).click("‹", week("April", state)).click("‹", week("April", state));
+        let once = |state| Run::on(week("May", "")).click("‹", week("April", state)).click("‹", week("April", state));
+        assert_eq!(once("").held("steps_on"), None);
+        let again = |state| once(state).click("‹", week("April", state));
         assert_eq!([again("").held("steps_on"), again("-enabled").held("steps_on")], [Some(false), None]);
         let article = |title: &str| page("/", &format!("body\n a \"Next steps\"\n h2 \"{title}\""));
         let twice = Run::on(article("Home")).click("Next steps", article("More")).click("Next steps", article("More"));
-        assert_eq!(twice.held("steps_on"), None);
+        assert_eq!(twice.click("Next steps", article("More")).held("steps_on"), None);
         let first = || listing("", &["Ann|Leeds"], "1 to 1 of 2");
         let run =
             Run::on(listing("", &["Bob|York"], "2 to 2 of 2")).click("Previous", first()).click("Previous", first());
-        assert_eq!(run.held("steps_on"), None);
+        assert_eq!(run.click("Previous", first()).held("steps_on"), None);
     }
 
     #[test]

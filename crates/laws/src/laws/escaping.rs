@@ -1,6 +1,7 @@
 //! A text that was typed is shown as it was: it is neither escaped twice nor taken for markup.
 //!
-//! Some apps take markup on purpose, so that half is a convention, and is only about fields of one line.
+//! Some apps take markup on purpose, so that half is a convention. It is only about a field of one line, whose text
+//! was seen as it is somewhere else.
 
 use std::collections::VecDeque;
 
@@ -30,6 +31,7 @@ struct Typed {
     escaped: String,
     /// What a browser leaves of it, without white space.
     without_tag: Option<String>,
+    was_whole: bool,
 }
 
 impl Typed {
@@ -40,7 +42,7 @@ impl Typed {
         let after_tag = rest.split_once('>').map(|(_, after)| after).filter(|_| is_one_line && rest.starts_with('<'));
         let without_tag = after_tag.filter(|it| !it.is_empty()).map(|after| unspaced(&format!("{start}{after}")));
         let start = Some(start.trim_end().to_owned()).filter(|it| it.contains(char::is_alphabetic))?;
-        (!text.starts_with(&escaped)).then_some(Typed { text, start, escaped, without_tag })
+        (!text.starts_with(&escaped)).then_some(Typed { text, start, escaped, without_tag, was_whole: false })
     }
 }
 
@@ -51,7 +53,9 @@ fn unspaced(text: &str) -> String {
 impl Detector for Escaping {
     fn step(&mut self, trail: &Trail, checks: &mut Checks) {
         let (turn, view) = (trail.now(), &trail.now().after);
-        for typed in &self.typed {
+        for typed in &mut self.typed {
+            let is_typed = |(idx, text): (usize, &str)| text.contains(&typed.text) && !view.screen().is_field(idx);
+            typed.was_whole |= turn.new_texts().any(is_typed);
             for (idx, _) in turn.new_texts().filter(|&(idx, it)| it.contains(&typed.start) && !view.is_verbatim(idx)) {
                 let (shown, is_field) = (view.text(idx), view.screen().is_field(idx));
                 let failure = || Failure {
@@ -67,7 +71,7 @@ impl Detector for Escaping {
                 if is_whole || shown.contains(&typed.escaped) && !shown.contains("</") {
                     checks.expect(&ESCAPED, view.site(idx), is_whole, failure);
                 }
-                let without_tag = typed.without_tag.as_ref().filter(|_| !is_field);
+                let without_tag = typed.without_tag.as_ref().filter(|_| !is_field && typed.was_whole);
                 if without_tag.is_some_and(|left| is_whole || unspaced(&shown).contains(left)) {
                     checks.expect(&MARKUP, view.site(idx), is_whole, failure);
                 }
@@ -94,7 +98,8 @@ mod tests {
         };
         assert_eq!(held("p \"Saved Ann <b>&%\""), [Some(true), Some(true)]);
         assert_eq!(held("p \"Ann &lt;b&gt;&amp;%\""), [Some(false), None]);
-        assert_eq!(held("td \"Ann\"\n  b \"&%\""), [None, Some(false)]);
+        assert_eq!(held("td \"Ann\"\n  b \"&%\"\n p \"Ann <b>&%\""), [Some(true), Some(false)]);
+        assert_eq!(held("td \"Ann\"\n  b \"&%\""), [None, None]);
         assert_eq!([held("p \"Ann-b\""), held("pre \"Ann &lt;b&gt;\"")], [[None, None]; 2]);
     }
 }

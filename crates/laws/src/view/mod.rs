@@ -11,7 +11,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use tracelode_core::text::collapsed;
 use tracelode_core::trace::{Capture, Flags, Id, Screen, Widget, short_id};
-use tracelode_core::words::{Meanings, Words};
+use tracelode_core::words::{Meaning, Meanings, Words};
 
 pub use self::count::Count;
 pub use self::field::{Field, Value};
@@ -128,9 +128,10 @@ impl View {
         self.screen().upwards(idx).any(|at| self.screen().is_list(at))
     }
 
-    /// Whether a widget is in a block of code, or is a field for a long text.
+    /// Whether a widget is in a block of code or a console, or is a field for a long text.
     pub fn is_verbatim(&self, idx: usize) -> bool {
-        self.screen().upwards(idx).any(|at| matches!(self.class(at), "pre" | "code" | "textarea"))
+        let is_code = |at: usize| self.screen().meanings(at).has(Meaning::Code);
+        self.screen().upwards(idx).any(|at| matches!(self.class(at), "pre" | "code" | "textarea") || is_code(at))
     }
 
     /// Its selector or, in a row, that of the list, since one fault shows in all columns.

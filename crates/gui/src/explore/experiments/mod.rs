@@ -8,7 +8,7 @@ mod tests;
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use tracelode_core::trace::{Digest, Flags, Id, Input};
+use tracelode_core::trace::{Capture, Digest, Flags, Id, Input};
 use tracelode_laws::Act;
 use tracelode_laws::view::View;
 
@@ -48,11 +48,14 @@ pub(super) struct Experiments {
     plan: VecDeque<Probe>,
     notes: Notes,
     has_saved: bool,
+    /// A press of Next or Previous that did nothing, until it has been made again.
+    idle: Option<Input>,
+    is_repeating: bool,
 }
 
 impl Experiments {
     pub fn abandon(&mut self) {
-        (self.plan, self.has_saved) = Default::default();
+        (self.plan, self.has_saved, self.idle) = Default::default();
     }
 
     /// The last step submitted a form, and the app took it.
@@ -60,9 +63,21 @@ impl Experiments {
         self.has_saved = true;
     }
 
+    /// A second press tells a dead Next or Previous from a lost event.
+    pub fn sent(&mut self, input: &Input, before: &Capture, after: &Capture) {
+        let is_first = !std::mem::take(&mut self.is_repeating);
+        let is_idle = is_first && before.layout == after.layout;
+        let act = || Act::of(input, &View::new(before.clone()));
+        self.idle = (is_idle && matches!(act(), Act::Next | Act::Previous)).then(|| input.clone());
+    }
+
     /// For each step that no form has chosen. `may_begin` says that nothing else is under way.
     pub fn next(&mut self, bench: &Bench<'_>, may_begin: bool, rng: &mut Rng) -> Option<Input> {
         self.steps += 1;
+        if let Some(input) = self.idle.take().filter(|input| bench.offered().any(|offered| offered == input)) {
+            self.is_repeating = true;
+            return Some(input);
+        }
         let has_saved = std::mem::take(&mut self.has_saved);
         let may_begin = may_begin && (self.own_steps as f64) < SHARE * self.steps as f64 && rng.chance(CHANCE);
         if self.plan.is_empty() && !may_begin {

@@ -48,6 +48,12 @@ pub(in crate::explore) struct Bench<'a> {
     pub may_destroy: bool,
 }
 
+impl Bench<'_> {
+    pub fn offered(&self) -> impl Iterator<Item = &Input> {
+        self.offers.iter().flat_map(|offer| &offer.inputs).map(|(_, input)| input)
+    }
+}
+
 /// What one experiment has seen and done.
 #[derive(Default)]
 pub(super) struct Notes {
@@ -60,10 +66,9 @@ pub(super) struct Notes {
 
 impl Probe {
     pub fn input(self, bench: &Bench<'_>, view: &View, notes: &mut Notes, rng: &mut Rng) -> Option<Input> {
-        let offered = || bench.offers.iter().flat_map(|offer| &offer.inputs).map(|(_, input)| input);
         let mut tap = |fits: &dyn Fn(usize, &dyn Fn() -> Act) -> bool| {
             let is_fit = |input: &&Input| matches!(**input, Input::Touch(idx) if fits(idx, &|| Act::of(input, view)));
-            rng.pick(&Vec::from_iter(offered().filter(is_fit))).map(|&input| input.clone())
+            rng.pick(&Vec::from_iter(bench.offered().filter(is_fit))).map(|&input| input.clone())
         };
         let is_in_rows = |idx: usize| view.table().is_some_and(|table| view.subtree(table.idx).contains(&idx));
         let is_in_header = |idx: usize| view.table().is_some_and(|table| table.column_at(view, idx).is_some());
@@ -108,7 +113,7 @@ impl Probe {
             // On a phone, restarts are repeated anyway.
             Probe::Reload if bench.screen.shown.hints.is_desktop => {
                 notes.reloaded = view.capture.activity.clone();
-                offered().find(|input| **input == Input::Launch).cloned()
+                bench.offered().find(|input| **input == Input::Launch).cloned()
             }
             Probe::Reload => None,
             Probe::Return => tap(&|idx, _| {

@@ -44,3 +44,15 @@ fn an_experiment_keeps_off_what_is_avoided() {
     let inputs = inputs(Strategy::Calibrated, &["next", "search"], 0);
     assert!(inputs.len() > 20 && inputs.iter().all(|input| !matches!(input.target(), Some(1 | 2))), "{inputs:?}");
 }
+
+#[test]
+fn a_press_of_next_that_does_nothing_is_made_once_more() {
+    let mut explorer =
+        Explorer::new(Strategy::Calibrated, Texts::default(), Avoided { names: Vec::new(), account: None });
+    explorer.start(0, Budget { length: 100, spent: 0.0 }, page(0));
+    for (input, is_repeated) in [(Input::Touch(2), true), (Input::Touch(2), false)] {
+        explorer.sent(&input, page(0), false, &[]);
+        assert_eq!(explorer.experiments.idle.is_some(), is_repeated);
+        assert!(!is_repeated || explorer.choose() == Some(input));
+    }
+}

@@ -41,12 +41,11 @@ impl Detector for ReadBack {
         let turn = trail.now();
         self.record = next_record(self.record.take(), turn);
         let Some(record) = &self.record else { return };
-        let is_fresh =
-            |reading: &Reading| !turn.has_stayed() || turn.act == Act::Launch || reading.is_new(turn, &record.entries);
         let mut own = readings(&turn.after, &record.entries).filter(|it| record.is_shown_in(it, &turn.after));
         // Two rows with the same name cannot be told apart.
         let (Some(reading), None) = (own.next(), own.next()) else { return };
-        if is_fresh(&reading) {
+        if !turn.has_stayed() || matches!(turn.act, Act::Launch | Act::Submit) || record.is_new(&reading, &turn.before)
+        {
             record.check(&reading, checks);
         }
     }
@@ -55,17 +54,18 @@ impl Detector for ReadBack {
 fn next_record(last: Option<Record>, turn: &Turn) -> Option<Record> {
     let is_closed = !turn.form.iter().any(|entry| turn.after.field(entry.field.key).is_some());
     let entries = || turn.form.iter().filter(|entry| !is_for_adding(turn, entry));
+    let discards = || turn.target.is_some_and(|idx| turn.before.says(idx).has(Meaning::Discard));
     match turn.act {
         _ if turn.is_query() => last,
         Act::Submit if turn.target.is_some_and(|idx| turn.before.says(idx).has(Meaning::Send)) => None,
         Act::Submit if turn.has_effect() && !turn.form.is_empty() && !is_refused(turn, is_closed) => {
             Some(Record { law: &SAVED, entries: entries().cloned().collect() })
         }
-        Act::Cancel if is_closed && turn.form.iter().any(Entry::is_edited) => {
+        Act::Cancel if is_closed && discards() && turn.form.iter().any(Entry::is_edited) => {
             Some(Record { law: &CANCELLED, entries: entries().map(reverted).collect() })
         }
-        // It may answer no to a question about that write.
-        Act::Cancel if turn.form.is_empty() => None,
+        // It may answer no to a question about that write, or keep a draft.
+        Act::Cancel if turn.form.is_empty() || turn.form.iter().any(Entry::is_edited) => None,
         Act::Undo if turn.has_effect() => {
             // In a form that is still open, it may undo only the typing.
             let is_open = |record: &Record| record.entries.iter().any(|it| turn.before.field(it.field.key).is_some());
@@ -137,6 +137,13 @@ impl Record {
         // A row with only the old name may be a namesake, while the record is on another page.
         let is_known = self.entries.iter().zip(&reading.values).any(has_new_name) || !is_paged(view);
         is_known && votes.first() != Some(&-1) && votes.iter().sum::<i32>() > 0
+    }
+
+    /// Whether the app has just written it. A form that was open already is the user's, whose buttons may fill it in.
+    fn is_new(&self, reading: &Reading, before: &View) -> bool {
+        let texts = |reading: &Reading| Vec::from_iter(reading.values.iter().flatten().map(Shown::text));
+        let is_open = |old: &Reading| reading.is_form() && old.is_form() && self.is_shown_in(old, before);
+        !readings(before, &self.entries).any(|old| texts(&old) == texts(reading) || is_open(&old))
     }
 
     fn check(&self, reading: &Reading, checks: &mut Checks) {

@@ -3,9 +3,8 @@
 
 use itertools::Itertools;
 
-use crate::act::Act;
-use crate::trail::{Entry, Turn};
-use crate::view::{List, Value, View, plain};
+use crate::trail::Entry;
+use crate::view::{Field, List, Value, View, plain};
 
 pub(super) struct Reading {
     /// For people.
@@ -33,19 +32,18 @@ impl Shown {
 }
 
 impl Reading {
-    /// Whether the app wrote it in this turn, as opposed to the user's typing or an earlier turn.
-    pub fn is_new(&self, turn: &Turn, entries: &[Entry]) -> bool {
-        let texts = |reading: &Reading| Vec::from_iter(reading.values.iter().flatten().map(Shown::text));
-        turn.act == Act::Submit || !readings(&turn.before, entries).any(|old| texts(&old) == texts(self))
+    pub fn is_form(&self) -> bool {
+        self.values.iter().flatten().any(|shown| shown.is_field)
     }
 }
 
 pub(super) fn readings<'a>(view: &'a View, entries: &'a [Entry]) -> impl Iterator<Item = Reading> {
     let in_form = |entry: &Entry| {
-        let by_name = || {
-            view.fields().iter().filter(|it| !it.names.is_empty() && it.names == entry.field.names).exactly_one().ok()
-        };
-        let field = view.field(entry.field.key).filter(|it| it.names == entry.field.names).or_else(by_name)?;
+        let namesakes = || view.fields().iter().filter(|it| it.names == entry.field.names);
+        // Rows of fields may come back in another order.
+        let is_placed = |field: &&Field| field.key == entry.field.key && view.screen().row_around(field.idx).is_none();
+        let field =
+            namesakes().exactly_one().ok().filter(|it| !it.names.is_empty()).or_else(|| namesakes().find(is_placed))?;
         Some(Shown { idx: field.idx, value: field.value.clone(), is_field: true, other_values: 0 })
     };
     let form = Reading { place: "The form", values: entries.iter().map(in_form).collect() };

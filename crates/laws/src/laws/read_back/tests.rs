@@ -72,3 +72,12 @@ fn a_row_with_the_old_name_is_the_record_only_if_there_is_no_other_page() {
     };
     assert_eq!([held(""), held("\n a \"Next\"")], [Some(false), None]);
 }
+
+#[test]
+fn a_button_may_fill_in_the_open_form_and_closing_it_may_keep_a_draft() {
+    let with = |visits, button: &str| form("Ann", visits, &format!("\n  button \"{button}\""));
+    let reopened = edited().click("Save", list("Ann|0")).click("Edit", with("0", "Five"));
+    assert_eq!(reopened.click("Five", with("5", "Five")).held("reads_back"), None);
+    let closed = Run::on(with("3", "Close")).fill("visits", "0").click("Close", list("Ann|0"));
+    assert_eq!(closed.held("cancel_discards"), None);
+}

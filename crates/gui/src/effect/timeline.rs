@@ -15,6 +15,8 @@ pub enum Kind {
     Back,
     Launch,
     Scroll,
+    /// The keys for undo and redo.
+    Rewind,
     Other,
 }
 
@@ -25,6 +27,7 @@ impl Kind {
             _ if starts_app => Kind::Launch,
             ("set_text", _) => Kind::Type,
             ("key", Some("BACK")) => Kind::Back,
+            ("key", Some("CTRL+Z" | "CTRL+Y" | "CTRL+SHIFT+Z")) => Kind::Rewind,
             ("scroll" | "swipe", _) => Kind::Scroll,
             _ => Kind::Other,
         }

@@ -75,7 +75,7 @@ fn is_move(scene: &Scene<'_>) -> bool {
         Some((_, left)) => {
             !app.modes.agree(left, after) && scene.target_before().is_none_or(|it| !it.flags.has(Flags::CHECKABLE))
         }
-        None => step.kind == Kind::Other,
+        None => matches!(step.kind, Kind::Other | Kind::Rewind),
     };
     !before.items.iter().any(is_entry)
         && after.in_app

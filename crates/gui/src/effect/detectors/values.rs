@@ -103,7 +103,8 @@ impl Detector for Values {
         for Value { old, new, row } in scene.values() {
             let mut say = |expectation: &'static Expectation, holds| say(expectation.of(new.selector), holds);
             if new.is_field() {
-                if habits.is_data(old) && scene.step.typed == Name::EMPTY {
+                // The keys for undo and redo are another way to edit it.
+                if habits.is_data(old) && scene.step.typed == Name::EMPTY && scene.step.kind != Kind::Rewind {
                     say(&STAYS_FILLED, new.text == old.text || habits.is_data(new) && !scene.stays());
                     say(&EMPTIES, !habits.is_data(new));
                 }

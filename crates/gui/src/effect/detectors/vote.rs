@@ -10,6 +10,7 @@ use crate::effect::fault::Symptom;
 use crate::effect::names::Name;
 use crate::effect::scene::Scene;
 use crate::effect::timeline::PriorFinding;
+use crate::effect::view::View;
 use crate::judge::Basis;
 
 pub(super) const ENTRY: Entry =
@@ -32,13 +33,29 @@ impl Vote {
     }
 }
 
+/// Whether the step only takes away what another control has just brought up, as any click beside an open menu does.
+fn dismisses(scene: &Scene<'_>) -> bool {
+    let timeline = scene.app.timeline;
+    let opener = timeline.back_from(scene.at).nth(1).filter(|&at| timeline.steps[at].selector != scene.step.selector);
+    let Some(closed) = opener.and_then(|at| timeline.before(at)) else { return false };
+    let controls =
+        |view: &View| FxHashSet::from_iter(view.everything().filter(|it| it.is_control).map(|it| it.selector));
+    let [closed, before, after] = [closed, scene.before, scene.after].map(controls);
+    scene.before.route == scene.after.route
+        && after.len() < before.len()
+        && after.is_subset(&before)
+        && before.difference(&after).all(|gone| !closed.contains(gone))
+}
+
 impl Detector for Vote {
     fn check(&self, scene: &Scene<'_>, say: &mut Say<'_>) {
         // The vote saw the first look at the screen, even if that was too early.
         let is_final = scene.app.timeline.after(scene.at).is_some_and(|view| std::ptr::eq(view, scene.after));
         match scene.step.flagged {
             None => self.0.iter().for_each(|&id| say(VOTE.of(id), true)),
-            Some(PriorFinding::Vote(id)) if is_final && !scene.is_disturbed() => say(VOTE.of(id), false),
+            Some(PriorFinding::Vote(id)) if is_final && !scene.is_disturbed() && !dismisses(scene) => {
+                say(VOTE.of(id), false)
+            }
             Some(_) => {}
         }
     }
@@ -63,6 +80,15 @@ mod tests {
             go > Main [go] ~
             go vote > Main [go] title=c";
         assert_eq!(failures(&ENTRY, run), ["2 vote"]);
+    }
+
+    #[test]
+    fn a_click_beside_an_open_menu_may_close_it() {
+        let run = |after: &str| {
+            format!("Main [go] [more]\ngo > Main [go] [more]\nmore > Main [go] [more] [copy]\ngo vote > {after}")
+        };
+        assert_eq!(failures(&ENTRY, &run("Main [go] [more]")), [""; 0]);
+        assert_eq!(failures(&ENTRY, &run("Main [go]")), ["3 vote"]);
     }
 
     #[test]

@@ -179,7 +179,8 @@ fn a_test_that_can_judge_nothing_does_not_pass() {
 fn a_regression_is_shrunk_on_both_builds() {
     let sandbox = Sandbox::new();
     let head = notes_with(&sandbox, "instead.'confirm.tap.confirm' = 'close to main'");
-    let ran = sandbox.run(&["test", &head, "--against", "sim:sound.toml", "--events", "300"]);
+    // With this seed the example is a note that the app starts with, so no step has to make it.
+    let ran = sandbox.run(&["test", &head, "--against", "sim:sound.toml", "--events", "300", "--seed", "1"]);
     assert!(ran.code == 1 && ran.out.contains("2 of 2 times on build 1.0, and not on the base build."), "{}", ran.out);
     assert_eq!(
         sandbox.rows(&format!("{SHRUNK} WHERE oracle = 'twin' ORDER BY position")),

@@ -3,7 +3,7 @@
 //!
 //! Each is a convention. A switch may have side effects, and a pager may snap to whole weeks.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tracelode_core::text::{collapsed, count};
 use tracelode_core::trace::{Assertion, Flags, Id, Region, quoted};
 use tracelode_core::words::Meaning;
@@ -32,7 +32,9 @@ pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     }
     let (law, origin) = match (first.act, second.act) {
         (Act::Next, Act::Previous) | (Act::Previous, Act::Next) => (&STEP_BACK, &*first.before),
-        (Act::Toggle, Act::Toggle) if is_same_switch(first, second) => (&TOGGLE, &*first.before),
+        (Act::Toggle, Act::Toggle) if is_same_switch(first, second) && !has_news(first, second) => {
+            (&TOGGLE, &*first.before)
+        }
         (Act::Destroy | Act::Duplicate | Act::Create, Act::Undo) if second.has_effect() => {
             // A step that changed no row leaves an earlier one to be undone.
             (&UNDO, trail.origin(1).filter(|origin| difference(origin, &first.after).is_some())?)
@@ -53,6 +55,13 @@ pub(super) fn check(trail: &Trail, checks: &mut Checks) -> Option<()> {
     });
     checks.add(law, if law == &STEP_BACK { "" } else { second.site() }, failure);
     Some(())
+}
+
+/// Whether rows came that a switch in another row cannot have brought, as they do in a feed.
+fn has_news(first: &Turn, second: &Turn) -> bool {
+    let known = FxHashSet::from_iter(row_texts(&first.before));
+    first.target.is_some_and(|idx| first.before.is_listed(idx))
+        && row_texts(&second.after).any(|it| !known.contains(it))
 }
 
 fn is_same_switch(first: &Turn, second: &Turn) -> bool {
@@ -108,6 +117,15 @@ mod tests {
         let buttons =
             String::from_iter(["Previous", "Next", "Remove", "Undo", "Redo"].map(|it| format!("\n button #{it}")));
         page("/", &format!("body{buttons}\n checkbox #done {switch}\n ul{rows}"))
+    }
+
+    #[test]
+    fn a_feed_may_bring_rows_while_one_of_them_is_ticked() {
+        let feed = |state: &str, rest: &str| {
+            page("/", &format!("body\n ul\n  li \"a\"\n   checkbox #star {state}\n  li \"{rest}\""))
+        };
+        let twice = |rest| Run::on(feed("", "b")).click("star", feed("+checked", rest)).click("star", feed("", rest));
+        assert_eq!(["b", "a", "c"].map(|rest| twice(rest).held("toggle_back")), [Some(true), Some(false), None]);
     }
 
     #[test]

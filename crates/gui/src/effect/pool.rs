@@ -84,7 +84,7 @@ impl Pool<'_> {
         let failures = weighed.split.failed.ones().map(|nth| (scenes[nth].step.run.number(), scenes[nth].step.seq));
         let Counts { failed, held } = weighed.split.counts();
         let shown = if failed == 0 { whole } else { &weighed.split };
-        let (odd, usual) = self.examples(shown);
+        let (odd, usual) = self.examples(shown, weighed.reason.as_ref());
         let has_twin =
             usual.is_some_and(|usual| self.circumstances.contexts[usual] == self.circumstances.contexts[odd]);
         Suspicion {
@@ -105,12 +105,14 @@ impl Pool<'_> {
         }
     }
 
-    /// An odd step, and the usual one that is most like it.
-    fn examples(&self, split: &Split) -> (usize, Option<usize>) {
+    /// An odd step, which has the cause if there is one, and the usual step that is most like it.
+    fn examples(&self, split: &Split, cause: Option<&Rule<Condition>>) -> (usize, Option<usize>) {
         let Circumstances { contexts, conditions, .. } = self.circumstances;
         let usual: FxHashSet<Id> = split.held.ones().map(|nth| contexts[nth]).collect();
+        let caused = cause.map(|rule| conditions.meeting(rule));
+        let is_caused = |nth: usize| caused.as_ref().is_none_or(|steps| steps.contains(nth));
         // The earliest step makes for the shortest reproduction.
-        let order = |&nth: &usize| (!usual.contains(&contexts[nth]), self.scenes[nth].step.seq);
+        let order = |&nth: &usize| (!is_caused(nth), !usual.contains(&contexts[nth]), self.scenes[nth].step.seq);
         let odd = split.failed.ones().min_by_key(order).unwrap_or_default();
         let twin = split.held.ones().find(|&nth| contexts[nth] == contexts[odd]);
         (odd, twin.or_else(|| conditions.nearest(odd, &split.held, Condition::is_visible)))
